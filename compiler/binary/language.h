@@ -1,0 +1,18 @@
+// The dialect of OpenCL C that the compiler takes, as far as the device must report it.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace r600cl::compiler {
+
+// Each is defined as a macro in every program, and belongs in CL_DEVICE_EXTENSIONS.
+inline constexpr auto kLanguageExtensions = std::to_array<std::string_view>({
+    "cl_khr_byte_addressable_store",
+    "cl_khr_global_int32_base_atomics",
+    "cl_khr_global_int32_extended_atomics",
+    "cl_khr_local_int32_base_atomics",
+    "cl_khr_local_int32_extended_atomics",
+});
+
+}  // namespace r600cl::compiler

@@ -1,0 +1,97 @@
+// The functions that stand for the hardware, and the form of the IR that holds calls to them.
+// This is OpenCL C. Every file of the built-in library may include it.
+//
+// The front end hands a back end one optimised LLVM module, in which:
+//
+// Functions   Only kernels are defined. They call nothing but LLVM's intrinsics and the functions
+//             under "For the back ends". There are no global variables, no switch and no
+//             irreducible loop, and no value of type double. Vectors, and integers of any width,
+//             remain. So do memcpy, memmove and memset, between any address spaces.
+// Parameters  One pointer for each __global or __constant argument, in order, and nothing else. Its
+//             attribute "r600-offset" is where its value lies in constant buffer 0. It is readonly
+//             unless Argument::written, and noalias if `restrict` can be trusted.
+// Other arguments, and sizes, are calls of __r600_parameter; a __local pointer is inttoptr of one.
+// Address spaces
+//             1 __global and 4 __constant: byte offsets into the slab. Nothing writes what 4 reads.
+//             3 __local: byte addresses. A __local variable is a constant, `null` or inttoptr.
+//             5 private: allocas of fixed size in the entry block. All pointers have 32 bits.
+// Atomics     atomicrmw (add, sub, xchg, and, or, xor, min, max, umin, umax) and cmpxchg on i32,
+//             in address spaces 1 and 3, all monotonic. They order nothing else.
+// Floats      fadd, fsub, fmul, fneg, fcmp, conversions to and from integers of up to 32 bits, and
+//             llvm.{fmuladd, fabs, copysign, floor, ceil, trunc, rint, minnum, maxnum}; llvm.fma
+//             only on chips that have it. There is no fdiv, frem or half: see "Replacements".
+// Integers    No division or remainder is wider than 32 bits.
+#pragma once
+
+#define __R600_PURE __attribute__((const, nothrow))
+#define __R600_OVERLOAD __attribute__((overloadable))
+
+// For the back ends. -----------------------------------------------------------------------------
+
+// The dword at a byte offset, a multiple of 4, in constant buffer 0 (compiler/binary/abi.h). The
+// offset is a constant, except where a struct argument is indexed at run time.
+__R600_PURE uint __r600_parameter(uint offset);
+
+// R0 and R1. `dimension` is the constant 0, 1 or 2. The group is counted within the dispatch.
+__R600_PURE uint __r600_local_id(uint dimension);
+__R600_PURE uint __r600_group_id(uint dimension);
+
+// `flags` is a constant made of CLK_LOCAL_MEM_FENCE (1) and CLK_GLOBAL_MEM_FENCE (2).
+__attribute__((convergent)) void __r600_barrier(uint flags);
+void __r600_fence(uint flags);
+
+// One instruction each, with the hardware's accuracy and special cases.
+__R600_PURE float __r600_recip(float x);             // RECIP_IEEE
+__R600_PURE float __r600_rsqrt(float x);             // RECIPSQRT_IEEE
+__R600_PURE float __r600_sqrt(float x);              // SQRT_IEEE
+__R600_PURE float __r600_exp2(float x);              // EXP_IEEE
+__R600_PURE float __r600_log2(float x);              // LOG_IEEE
+__R600_PURE float __r600_sin(float turns);           // SIN, of -0.5 to 0.5 turns
+__R600_PURE float __r600_cos(float turns);           // COS, likewise
+__R600_PURE float __r600_fract(float x);             // FRACT
+__R600_PURE uint __r600_mul_uint24(uint a, uint b);  // MUL_UINT24
+__R600_PURE int __r600_mul_int24(int a, int b);      // the low 32 bits of the product; undefined
+                                                     // unless both fit 24 bits with their sign
+
+// The texture unit. `resource`, `sampler` and `normalized` (0 or 1) are constants. The result is
+// four floats or integers, as the resource's format says. A 2D image ignores z.
+__R600_PURE uint4 __r600_texture_load(uint resource, int x, int y, int z);  // LD
+__R600_PURE uint4 __r600_texture_sample(uint resource, uint sampler, uint normalized, float x,
+                                        float y, float z);  // SAMPLE_LZ
+
+// For the library: the front end replaces these before it optimises. ------------------------------
+
+__R600_PURE int __r600_has_fma(void);
+
+// The byte offset of an image's ImageRecord in constant buffer 0, and a read image's resource.
+__R600_PURE __R600_OVERLOAD uint __r600_image_record(read_only image2d_t image);
+__R600_PURE __R600_OVERLOAD uint __r600_image_record(read_only image3d_t image);
+__R600_PURE __R600_OVERLOAD uint __r600_image_record(write_only image2d_t image);
+__R600_PURE __R600_OVERLOAD uint __r600_image_resource(read_only image2d_t image);
+__R600_PURE __R600_OVERLOAD uint __r600_image_resource(read_only image3d_t image);
+
+// Use as __r600_parameter(__r600_image_record(image) + __R600_IMAGE_WIDTH).
+enum {
+  __R600_IMAGE_WIDTH = 0,
+  __R600_IMAGE_HEIGHT = 4,
+  __R600_IMAGE_DEPTH = 8,
+  __R600_IMAGE_TEXEL_BYTES = 12,
+  __R600_IMAGE_CHANNEL_ORDER = 16,
+  __R600_IMAGE_CHANNEL_DATA_TYPE = 20,
+  __R600_IMAGE_BASE = 24,
+  __R600_IMAGE_ROW_PITCH = 28,
+};
+
+// The start of a written image in the slab. It overlaps no other argument.
+__R600_PURE global uchar* __r600_image_texels(write_only image2d_t image);
+
+// A sampler's hardware slot, and its CLK_* bits, which are a constant unless it is an argument.
+__R600_PURE uint __r600_sampler_slot(sampler_t sampler);
+__R600_PURE uint __r600_sampler_bits(sampler_t sampler);
+
+// Replacements: the library defines these, and after optimising the front end calls them in place
+// of operations that the hardware lacks. They may not use those operations themselves. ------------
+
+float __r600_divide(float a,
+                    float b);       // fdiv; where fast maths allows, a * __r600_recip(b) instead
+float __r600_square_root(float x);  // llvm.sqrt; where fast maths allows, __r600_sqrt instead
