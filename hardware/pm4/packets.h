@@ -1,0 +1,276 @@
+// The PM4 packets of a compute driver. An address in a packet is an offset into a buffer object
+// until the kernel relocates it; each takes one Relocation packet, right after the packet.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "hardware/pm4/registers.h"
+
+namespace r600cl::hw::pm4 {
+
+enum class Opcode : std::uint8_t {
+  Nop = 0x10,
+  DeallocState = 0x14,
+  DispatchDirect = 0x15,
+  ContextControl = 0x28,
+  MemWrite = 0x3D,
+  CpDma = 0x41,
+  PfpSyncMe = 0x42,
+  SurfaceSync = 0x43,
+  EventWrite = 0x46,
+  EventWriteEop = 0x47,
+  SetConfigReg = 0x68,
+  SetContextReg = 0x69,
+  SetBoolConst = 0x6B,
+  SetLoopConst = 0x6C,
+  SetResource = 0x6D,
+  SetSampler = 0x6E,
+  SetCtlConst = 0x6F,
+};
+
+namespace header {
+inline constexpr Field kPredicate{"PREDICATE", 0};
+inline constexpr Field kCompute{"SHADER_TYPE", 1};
+inline constexpr Field kOpcode{"IT_OPCODE", 8, 8};
+inline constexpr Field kCount{"COUNT", 16, 14};  // words of the body, less one
+inline constexpr Field kType{"TYPE", 30, 2};
+}  // namespace header
+
+constexpr std::uint32_t type3_header(Opcode opcode, std::size_t body_words, bool compute) {
+  return header::kType(3) | header::kCount(body_words - 1) | header::kOpcode(opcode) |
+         header::kCompute(compute);
+}
+
+// A packet of one word that does nothing. Streams are padded with it to a multiple of eight words.
+inline constexpr std::uint32_t kFiller = header::kType(2);
+inline constexpr std::size_t kStreamAlignment = 8;
+
+// A range of registers and the packet that sets them: first the register's index, then values.
+struct RegisterSpace {
+  Opcode opcode;
+  std::uint32_t begin;
+  std::uint32_t end;
+  bool has_compute_copy;
+};
+
+inline constexpr auto kRegisterSpaces = std::to_array<RegisterSpace>({
+    {Opcode::SetConfigReg, 0x8000, 0xAC00, false},
+    {Opcode::SetContextReg, 0x28000, 0x29000, true},
+    {Opcode::SetResource, 0x30000, 0x38000, true},
+    {Opcode::SetLoopConst, 0x3A200, 0x3A500, true},
+    {Opcode::SetBoolConst, 0x3A500, 0x3A518, true},
+    {Opcode::SetSampler, 0x3C000, 0x3C600, true},
+    {Opcode::SetCtlConst, 0x3CFF0, 0x3FF0C, false},
+});
+
+// The space that holds `address`, which must be that of a named register.
+constexpr const RegisterSpace& space_of(std::uint32_t address) {
+  for (const RegisterSpace& space : kRegisterSpaces) {
+    if (address < space.end) return space;
+  }
+  return kRegisterSpaces.back();
+}
+
+// The space that `opcode` sets, or null if it is another kind of packet.
+constexpr const RegisterSpace* space_of(Opcode opcode) {
+  for (const RegisterSpace& space : kRegisterSpaces) {
+    if (space.opcode == opcode) return &space;
+  }
+  return nullptr;
+}
+
+template <std::size_t N>
+using Body = std::array<std::uint32_t, N>;
+using BodyView = std::span<const std::uint32_t>;
+
+// A 40-bit address lies in one word and the low byte of the next.
+inline constexpr Field kAddressHigh{"ADDRESS_HI", 0, 8};
+constexpr std::uint32_t low_word(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
+constexpr std::uint32_t high_word(std::uint64_t value) { return low_word(value >> 32); }
+constexpr std::uint64_t join_address(std::uint32_t low, std::uint32_t high) {
+  return low | (kAddressHigh.of<std::uint64_t>(high) << 32);
+}
+
+// Names the entry of the submission's relocation table that the previous packet's address is in.
+struct Relocation {
+  static constexpr Opcode kOpcode = Opcode::Nop;
+  static constexpr std::uint32_t kEntryWords = 4;
+  std::uint32_t entry = 0;
+  [[nodiscard]] constexpr Body<1> body() const { return {entry * kEntryWords}; }
+};
+
+// Opens every stream: register writes take effect, with nothing loaded from or shadowed in memory.
+struct ContextControl {
+  static constexpr Opcode kOpcode = Opcode::ContextControl;
+  static constexpr Field kEnable{"ENABLE", 31};
+  static constexpr Body<2> body() { return {kEnable(true), kEnable(true)}; }
+};
+
+struct DispatchDirect {
+  static constexpr Opcode kOpcode = Opcode::DispatchDirect;
+  static constexpr Field kComputeShaderEnable{"COMPUTE_SHADER_EN", 0};
+  std::array<std::uint32_t, 3> groups = {1, 1, 1};
+  [[nodiscard]] constexpr Body<4> body() const {
+    return {groups[0], groups[1], groups[2], kComputeShaderEnable(true)};
+  }
+};
+
+// Cayman only, after a dispatch has drained: without it a later flush of a RAT can hang the chip.
+struct DeallocState {
+  static constexpr Opcode kOpcode = Opcode::DeallocState;
+  static constexpr Body<1> body() { return {0}; }
+};
+
+// Stops the prefetcher until the packets before this one have been executed.
+struct PfpSyncMe {
+  static constexpr Opcode kOpcode = Opcode::PfpSyncMe;
+  static constexpr Body<1> body() { return {0}; }
+};
+
+enum class Event : std::uint8_t {
+  CsPartialFlush = 0x07,                    // waits for compute wavefronts
+  PsPartialFlush = 0x10,                    // waits for graphics wavefronts
+  CacheFlushAndInvalidateTimestamp = 0x14,  // for EventWriteEop: flushes, then writes
+  ZpassDone = 0x15,
+  CacheFlushAndInvalidate = 0x16,  // the colour caches, which hold what RATs wrote
+  BottomOfPipeTimestamp = 0x28,    // for EventWriteEop: writes once earlier work has ended
+};
+
+namespace event {
+inline constexpr Field kType{"EVENT_TYPE", 0, 6};
+inline constexpr Field kIndex{"EVENT_INDEX", 8, 4};
+
+constexpr std::uint32_t word(Event type) {
+  switch (type) {
+    case Event::ZpassDone: return kType(type) | kIndex(1);
+    case Event::CsPartialFlush:
+    case Event::PsPartialFlush: return kType(type) | kIndex(4);
+    case Event::CacheFlushAndInvalidateTimestamp:
+    case Event::BottomOfPipeTimestamp: return kType(type) | kIndex(5);
+    default: return kType(type);
+  }
+}
+}  // namespace event
+
+struct EventWrite {
+  static constexpr Opcode kOpcode = Opcode::EventWrite;
+  Event type = Event::CsPartialFlush;
+  [[nodiscard]] constexpr Body<1> body() const { return {event::word(type)}; }
+};
+
+enum class EopData : std::uint8_t { None, Value32, Value64, Clock };
+
+// Writes to memory when the event leaves the pipeline. Eight bytes need an aligned address.
+struct EventWriteEop {
+  static constexpr Opcode kOpcode = Opcode::EventWriteEop;
+  static constexpr Field kData{"DATA_SEL", 29, 3};
+  Event type = Event::CacheFlushAndInvalidateTimestamp;
+  std::uint64_t address = 0;
+  EopData data = EopData::Value32;
+  std::uint64_t value = 0;
+
+  [[nodiscard]] constexpr Body<5> body() const {
+    return {event::word(type), low_word(address), kAddressHigh(high_word(address)) | kData(data),
+            low_word(value), high_word(value)};
+  }
+  static constexpr EventWriteEop decode(BodyView body) {
+    return {.type = event::kType.of<Event>(body[0]),
+            .address = join_address(body[1], body[2]),
+            .data = kData.of<EopData>(body[2]),
+            .value = body[3] | (std::uint64_t{body[4]} << 32)};
+  }
+};
+
+// Writes to an 8-byte aligned address at once, without waiting for earlier work.
+struct MemWrite {
+  static constexpr Opcode kOpcode = Opcode::MemWrite;
+  static constexpr Field kLowWordOnly{"DATA32", 18};
+  std::uint64_t address = 0;
+  std::uint64_t value = 0;
+  bool low_word_only = false;
+
+  [[nodiscard]] constexpr Body<4> body() const {
+    return {low_word(address), kAddressHigh(high_word(address)) | kLowWordOnly(low_word_only),
+            low_word(value), high_word(value)};
+  }
+  static constexpr MemWrite decode(BodyView body) {
+    return {.address = join_address(body[0], body[1]),
+            .value = body[2] | (std::uint64_t{body[3]} << 32),
+            .low_word_only = kLowWordOnly.of<bool>(body[1])};
+  }
+};
+
+// Flushes or invalidates caches over all memory. It does not wait for running shaders.
+struct SurfaceSync {
+  static constexpr Opcode kOpcode = Opcode::SurfaceSync;
+  static constexpr std::uint32_t kAllMemory = 0xFFFFFFFF;
+  static constexpr std::uint32_t kPollInterval = 10;
+  std::uint32_t actions = 0;  // fields of cp_coher_cntl
+
+  // Makes shaders see what the CPU, a copy or a flushed RAT wrote.
+  static constexpr SurfaceSync invalidate(bool vertex_cache) {
+    return {cp_coher_cntl::kTextureCache(true) | cp_coher_cntl::kVertexCache(vertex_cache) |
+            cp_coher_cntl::kShaderCache(true)};
+  }
+  // The same, and writes back what all RATs hold.
+  static constexpr SurfaceSync full(bool vertex_cache) {
+    return {invalidate(vertex_cache).actions | cp_coher_cntl::kColor0To7.mask() |
+            cp_coher_cntl::kColor8To11.mask() | cp_coher_cntl::kColorCache(true) |
+            cp_coher_cntl::kExportCache(true)};
+  }
+  [[nodiscard]] constexpr Body<4> body() const { return {actions, kAllMemory, 0, kPollInterval}; }
+};
+
+// A copy of any alignment (relocations: source, destination), or a fill of whole dwords with the
+// low word of `source` (relocation: destination). The ranges must not overlap or be empty.
+struct CpDma {
+  static constexpr Opcode kOpcode = Opcode::CpDma;
+  static constexpr std::uint32_t kMaxBytes = (1U << 21) - 8;
+  static constexpr Field kToGds{"DST_SEL", 20, 2};  // word 1
+  static constexpr Field kFromGds{"SRC_SEL_GDS", 29};
+  static constexpr Field kFill{"SRC_SEL_DATA", 30};
+  static constexpr Field kSync{"CP_SYNC", 31};
+  static constexpr Field kBytes{"BYTE_COUNT", 0, 21};  // word 4
+  static constexpr Field kSwapsAndSpaces{"COMMAND", 22, 8};
+  std::uint64_t source = 0;
+  std::uint64_t destination = 0;
+  std::uint32_t bytes = 0;
+  bool fill = false;
+  bool sync = false;  // later packets wait for this transfer and those before it
+
+  [[nodiscard]] constexpr Body<5> body() const {
+    return {low_word(source), kAddressHigh(high_word(source)) | kFill(fill) | kSync(sync),
+            low_word(destination), kAddressHigh(high_word(destination)), kBytes(bytes)};
+  }
+  static constexpr CpDma decode(BodyView body) {
+    return {.source = join_address(body[0], body[1]),
+            .destination = join_address(body[2], body[3]),
+            .bytes = kBytes.of(body[4]),
+            .fill = kFill.of<bool>(body[1]),
+            .sync = kSync.of<bool>(body[1])};
+  }
+};
+
+// Our own use of NOP, which the chip skips: names the kernel of the dispatches that follow, for
+// dumps and profiles. The body is kMagic, a word of these fields, and the name padded with zeros.
+namespace label {
+inline constexpr std::uint32_t kMagic = 0x6C633672;  // "r6cl"
+inline constexpr Field kLength{"LENGTH", 0, 10};
+inline constexpr Field kStartsLaunch{"STARTS_LAUNCH", 31};  // clear for later parts of a split one
+}  // namespace label
+
+template <typename P>
+concept Packet = requires(const P& packet) {
+  P::kOpcode;
+  packet.body().size();
+};
+
+// Whether a packet other than a register write belongs to the compute state.
+constexpr bool takes_compute_bit(Opcode opcode) {
+  return opcode == Opcode::DispatchDirect || opcode == Opcode::DeallocState;
+}
+
+}  // namespace r600cl::hw::pm4

@@ -1,0 +1,294 @@
+// The registers that a compute dispatch depends on. Each is followed by a namespace of its fields.
+// Compute runs on the hardware's LS stage.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "hardware/pm4/field.h"
+
+namespace r600cl::hw::pm4 {
+
+inline constexpr std::uint32_t kRatCount = 12;
+inline constexpr std::uint32_t kMaskedRatCount = 8;  // those that CB_TARGET_MASK covers
+inline constexpr std::uint32_t kConstantBufferCount = 16;
+inline constexpr std::uint32_t kResourceCount = 176;
+inline constexpr std::uint32_t kSamplerCount = 18;
+inline constexpr std::uint32_t kLoopConstantCount = 32;
+inline constexpr std::uint32_t kResourceWords = 8;
+inline constexpr std::uint32_t kSamplerWords = 3;
+inline constexpr std::uint32_t kMaxGroupsPerDimension = 65535;
+
+// Base registers hold addresses, and size registers sizes, in blocks of 256 bytes.
+inline constexpr std::uint32_t kBlockBytes = 256;
+
+struct Register {
+  std::string_view name;
+  std::uint32_t address = 0;  // in bytes
+};
+
+// Like registers at regular distances. A '#' in the name stands for the index.
+struct RegisterArray {
+  std::string_view name;
+  std::uint32_t first = 0;
+  std::uint32_t count = 1;
+  std::uint32_t stride = 4;
+
+  [[nodiscard]] constexpr Register operator[](std::uint32_t index) const {
+    return {.name = name, .address = first + (index * stride)};
+  }
+};
+
+// One register of each colour buffer. The last four buffers have fewer and lie closer together.
+struct ColorRegister {
+  std::string_view name;
+  std::uint32_t word = 0;
+  std::uint32_t count = kRatCount;
+
+  [[nodiscard]] constexpr Register operator[](std::uint32_t rat) const {
+    const std::uint32_t base =
+        rat < kMaskedRatCount ? 0x28C60 + (0x3C * rat) : 0x28E40 + (0x1C * (rat - kMaskedRatCount));
+    return {.name = name, .address = base + (4 * word)};
+  }
+};
+
+// Config registers: one copy for the whole chip, so change them only while it is idle.
+
+inline constexpr Register kGrbmGfxIndex{"GRBM_GFX_INDEX", 0x802C};
+namespace grbm_gfx_index {
+inline constexpr Field kSeIndex{"SE_INDEX", 16, 8};
+inline constexpr Field kInstanceBroadcast{"INSTANCE_BROADCAST_WRITES", 30};
+inline constexpr Field kSeBroadcast{"SE_BROADCAST_WRITES", 31};
+}  // namespace grbm_gfx_index
+
+inline constexpr Register kWaitUntil{"WAIT_UNTIL", 0x8040};  // Cayman uses events instead
+namespace wait_until {
+inline constexpr Field kCpDmaIdle{"WAIT_CP_DMA_IDLE", 8};
+inline constexpr Field k3dIdle{"WAIT_3D_IDLE", 15};
+}  // namespace wait_until
+
+inline constexpr Register kCpCoherCntl{"CP_COHER_CNTL", 0x85F0};  // set by SURFACE_SYNC
+namespace cp_coher_cntl {
+inline constexpr Field kColor0To7{"CB0_7_DEST_BASE", 6, 8};
+inline constexpr Field kColor8To11{"CB8_11_DEST_BASE", 15, 4};
+inline constexpr Field kFullCache{"FULL_CACHE", 20};
+inline constexpr Field kTextureCache{"TC_ACTION", 23};
+inline constexpr Field kVertexCache{"VC_ACTION", 24};
+inline constexpr Field kColorCache{"CB_ACTION", 25};
+inline constexpr Field kDepthCache{"DB_ACTION", 26};
+inline constexpr Field kShaderCache{"SH_ACTION", 27};  // instructions and constants
+inline constexpr Field kExportCache{"SMX_ACTION", 28};
+}  // namespace cp_coher_cntl
+
+inline constexpr Register kVgtPrimitiveType{"VGT_PRIMITIVE_TYPE", 0x8958};
+inline constexpr std::uint32_t kPointList = 1;
+
+inline constexpr Register kVgtNumIndices{"VGT_NUM_INDICES", 0x8970};  // work-items in a group
+inline constexpr RegisterArray kVgtComputeStart{"VGT_COMPUTE_START_#", 0x899C, 3};
+inline constexpr Register kVgtComputeThreadGroupSize{"VGT_COMPUTE_THREAD_GROUP_SIZE", 0x89AC};
+
+inline constexpr Register kSqConfig{"SQ_CONFIG", 0x8C00};
+namespace sq_config {
+inline constexpr Field kVertexCacheEnable{"VC_ENABLE", 0};
+inline constexpr Field kExportSrcC{"EXPORT_SRC_C", 1};
+// The priorities exist on Evergreen only.
+inline constexpr Field kCsPriority{"CS_PRIO", 18, 2};
+inline constexpr Field kLsPriority{"LS_PRIO", 20, 2};
+inline constexpr Field kHsPriority{"HS_PRIO", 22, 2};
+inline constexpr Field kPsPriority{"PS_PRIO", 24, 2};
+inline constexpr Field kVsPriority{"VS_PRIO", 26, 2};
+inline constexpr Field kGsPriority{"GS_PRIO", 28, 2};
+inline constexpr Field kEsPriority{"ES_PRIO", 30, 2};
+}  // namespace sq_config
+
+inline constexpr Register kSqGprResourceMgmt1{"SQ_GPR_RESOURCE_MGMT_1", 0x8C04};
+namespace sq_gpr_resource_mgmt_1 {
+inline constexpr Field kClauseTemporaries{"NUM_CLAUSE_TEMP_GPRS", 28, 4};
+}
+inline constexpr Register kSqGprResourceMgmt2{"SQ_GPR_RESOURCE_MGMT_2", 0x8C08};
+inline constexpr Register kSqGprResourceMgmt3{"SQ_GPR_RESOURCE_MGMT_3", 0x8C0C};
+inline constexpr Register kSqGlobalGprResourceMgmt1{"SQ_GLOBAL_GPR_RESOURCE_MGMT_1", 0x8C10};
+inline constexpr Register kSqGlobalGprResourceMgmt2{"SQ_GLOBAL_GPR_RESOURCE_MGMT_2", 0x8C14};
+
+inline constexpr Register kSqThreadResourceMgmt1{"SQ_THREAD_RESOURCE_MGMT_1", 0x8C18};
+inline constexpr Register kSqThreadResourceMgmt2{"SQ_THREAD_RESOURCE_MGMT_2", 0x8C1C};
+namespace sq_thread_resource_mgmt_2 {
+inline constexpr Field kLsWavefronts{"NUM_LS_THREADS", 8, 8};
+}
+inline constexpr Register kSqStackResourceMgmt1{"SQ_STACK_RESOURCE_MGMT_1", 0x8C20};
+inline constexpr Register kSqStackResourceMgmt2{"SQ_STACK_RESOURCE_MGMT_2", 0x8C24};
+inline constexpr Register kSqStackResourceMgmt3{"SQ_STACK_RESOURCE_MGMT_3", 0x8C28};
+namespace sq_stack_resource_mgmt_3 {
+inline constexpr Field kLsEntries{"NUM_LS_STACK_ENTRIES", 16, 12};
+}
+
+inline constexpr Register kSqDynGprCntlPsFlushReq{"SQ_DYN_GPR_CNTL_PS_FLUSH_REQ", 0x8D8C};
+namespace sq_dyn_gpr_cntl_ps_flush_req {
+inline constexpr Field kDynamicGprs{"DYN_GPR_ENABLE", 8};
+}
+
+inline constexpr Register kSqLstmpRingBase{"SQ_LSTMP_RING_BASE", 0x8E10};  // relocated
+inline constexpr Register kSqLstmpRingSize{"SQ_LSTMP_RING_SIZE", 0x8E14};
+
+inline constexpr Register kSqStaticThreadMgmt1{"SQ_STATIC_THREAD_MGMT_1", 0x8E20};
+inline constexpr Register kSqStaticThreadMgmt2{"SQ_STATIC_THREAD_MGMT_2", 0x8E24};
+inline constexpr Register kSqStaticThreadMgmt3{"SQ_STATIC_THREAD_MGMT_3", 0x8E28};
+
+inline constexpr Register kSqLdsResourceMgmt{"SQ_LDS_RESOURCE_MGMT", 0x8E2C};  // Evergreen
+namespace sq_lds_resource_mgmt {
+inline constexpr Field kLsDwords{"NUM_LS_LDS", 16, 16};
+}
+
+inline constexpr Register kSpiConfigCntl{"SPI_CONFIG_CNTL", 0x9100};
+inline constexpr Register kSpiConfigCntl1{"SPI_CONFIG_CNTL_1", 0x913C};
+namespace spi_config_cntl_1 {
+inline constexpr Field kVtxDoneDelay{"VTX_DONE_DELAY", 0, 4};
+}
+
+// The index selects the sampler whose border the four colour registers then set.
+inline constexpr Register kTdCsBorderColorIndex{"TD_CS_BORDER_COLOR_INDEX", 0xA464};
+inline constexpr RegisterArray kTdCsBorderColor{"TD_CS_BORDER_COLOR_#", 0xA468, 4};
+
+// Context registers: a packet's compute bit chooses between the graphics and the compute copy.
+
+inline constexpr RegisterArray kAluConstBufferSizePs{"ALU_CONST_BUFFER_SIZE_PS_#", 0x28140, 16};
+inline constexpr RegisterArray kAluConstBufferSizeVs{"ALU_CONST_BUFFER_SIZE_VS_#", 0x28180, 16};
+inline constexpr RegisterArray kAluConstBufferSizeGs{"ALU_CONST_BUFFER_SIZE_GS_#", 0x281C0, 16};
+inline constexpr RegisterArray kAluConstBufferSizeHs{"ALU_CONST_BUFFER_SIZE_HS_#", 0x28F80, 16};
+inline constexpr RegisterArray kAluConstBufferSizeLs{"ALU_CONST_BUFFER_SIZE_LS_#", 0x28FC0, 16};
+inline constexpr RegisterArray kAluConstCacheLs{"ALU_CONST_CACHE_LS_#", 0x28F40, 16};  // relocated
+
+inline constexpr Register kCbTargetMask{"CB_TARGET_MASK", 0x28238};
+namespace cb_target_mask {
+constexpr Field target(std::uint32_t rat) { return {"TARGET_ENABLE", 4 * rat, 4}; }
+}  // namespace cb_target_mask
+
+inline constexpr Register kSxMisc{"SX_MISC", 0x28350};
+inline constexpr Register kSxSurfaceSync{"SX_SURFACE_SYNC", 0x28354};
+namespace sx_surface_sync {
+inline constexpr Field kMask{"SURFACE_SYNC_MASK", 0, 9};
+}
+
+inline constexpr Register kSpiComputeInputCntl{"SPI_COMPUTE_INPUT_CNTL", 0x286E8};
+namespace spi_compute_input_cntl {
+inline constexpr Field kLocalIds{"TID_IN_GROUP_ENA", 0};
+inline constexpr Field kGroupIds{"TGID_ENA", 1};
+inline constexpr Field kDisableIndexPack{"DISABLE_INDEX_PACK", 2};
+}  // namespace spi_compute_input_cntl
+
+inline constexpr RegisterArray kSpiComputeNumThread{"SPI_COMPUTE_NUM_THREAD_#", 0x286EC, 3};
+
+inline constexpr Register kSpiLdsMgmt{"SPI_LDS_MGMT", 0x286FC};  // Cayman
+namespace spi_lds_mgmt {
+inline constexpr Field kLsUnits{"NUM_LS_LDS", 8, 8};
+inline constexpr std::uint32_t kDwordsPerUnit = 32;
+}  // namespace spi_lds_mgmt
+
+inline constexpr Register kDbDepthControl{"DB_DEPTH_CONTROL", 0x28800};
+
+inline constexpr Register kCbColorControl{"CB_COLOR_CONTROL", 0x28808};
+namespace cb_color_control {
+inline constexpr Field kMode{"MODE", 4, 3};
+inline constexpr Field kRop3{"ROP3", 16, 8};
+inline constexpr std::uint32_t kModeNormal = 1;
+inline constexpr std::uint32_t kRopCopy = 0xCC;
+}  // namespace cb_color_control
+
+inline constexpr Register kSqLstmpRingItemsize{"SQ_LSTMP_RING_ITEMSIZE", 0x28830};
+
+inline constexpr Register kSqDynGprResourceLimit1{"SQ_DYN_GPR_RESOURCE_LIMIT_1", 0x28838};
+namespace sq_dyn_gpr_resource_limit_1 {
+inline constexpr Field kPs{"PS_GPRS", 0, 5};
+inline constexpr Field kVs{"VS_GPRS", 5, 5};
+inline constexpr Field kGs{"GS_GPRS", 10, 5};
+inline constexpr Field kEs{"ES_GPRS", 15, 5};
+inline constexpr Field kHs{"HS_GPRS", 20, 5};
+inline constexpr Field kLs{"LS_GPRS", 25, 5};
+inline constexpr std::uint32_t kGprsPerUnit = 8;
+}  // namespace sq_dyn_gpr_resource_limit_1
+
+inline constexpr Register kSqPgmStartLs{"SQ_PGM_START_LS", 0x288D0};  // relocated
+
+inline constexpr Register kSqPgmResourcesLs{"SQ_PGM_RESOURCES_LS", 0x288D4};
+namespace sq_pgm_resources_ls {
+inline constexpr Field kGprs{"NUM_GPRS", 0, 8};
+inline constexpr Field kStackSize{"STACK_SIZE", 8, 8};
+inline constexpr Field kDx10Clamp{"DX10_CLAMP", 21};
+}  // namespace sq_pgm_resources_ls
+
+inline constexpr Register kSqPgmResources2Ls{"SQ_PGM_RESOURCES_2_LS", 0x288D8};
+namespace sq_pgm_resources_2_ls {
+inline constexpr Field kSingleRound{"SINGLE_ROUND", 0, 2};  // 0: to nearest even
+inline constexpr Field kDoubleRound{"DOUBLE_ROUND", 2, 2};
+inline constexpr Field kSingleDenormals{"ALLOW_SINGLE_DENORM", 4, 2};  // in, out
+inline constexpr Field kDoubleDenormals{"ALLOW_DOUBLE_DENORM", 6, 2};
+}  // namespace sq_pgm_resources_2_ls
+
+inline constexpr Register kSqLdsAlloc{"SQ_LDS_ALLOC", 0x288E8};
+namespace sq_lds_alloc {
+inline constexpr Field kDwords{"SIZE", 0, 14};
+inline constexpr Field kWavefronts{"NUM_WAVES", 14, 8};
+}  // namespace sq_lds_alloc
+
+inline constexpr Register kVgtGsMode{"VGT_GS_MODE", 0x28A40};
+namespace vgt_gs_mode {
+inline constexpr Field kComputeMode{"COMPUTE_MODE", 14};
+inline constexpr Field kPartialLastWavefront{"PARTIAL_THD_AT_EOI", 17};
+}  // namespace vgt_gs_mode
+
+inline constexpr Register kVgtShaderStagesEn{"VGT_SHADER_STAGES_EN", 0x28B54};
+namespace vgt_shader_stages_en {
+inline constexpr Field kLs{"LS_EN", 0, 2};
+inline constexpr std::uint32_t kLsRunsCompute = 2;
+}  // namespace vgt_shader_stages_en
+
+// Where a RAT's returning operations leave their results. Relocated.
+inline constexpr RegisterArray kCbImmedBase{"CB_IMMED#_BASE", 0x28B9C, kRatCount};
+
+// A RAT is a colour buffer. BASE, ATTRIB, CMASK and FMASK each take a relocation.
+inline constexpr ColorRegister kCbColorBase{"CB_COLOR#_BASE", 0};
+inline constexpr ColorRegister kCbColorPitch{"CB_COLOR#_PITCH", 1};
+inline constexpr ColorRegister kCbColorSlice{"CB_COLOR#_SLICE", 2};
+inline constexpr ColorRegister kCbColorView{"CB_COLOR#_VIEW", 3};
+inline constexpr ColorRegister kCbColorInfo{"CB_COLOR#_INFO", 4};
+inline constexpr ColorRegister kCbColorAttrib{"CB_COLOR#_ATTRIB", 5};
+inline constexpr ColorRegister kCbColorDim{"CB_COLOR#_DIM", 6};
+inline constexpr ColorRegister kCbColorCmask{"CB_COLOR#_CMASK", 7, kMaskedRatCount};
+inline constexpr ColorRegister kCbColorFmask{"CB_COLOR#_FMASK", 9, kMaskedRatCount};
+namespace cb_color {
+inline constexpr Field kPitchTileMax{"PITCH_TILE_MAX", 0, 11};  // texels / 8 - 1
+inline constexpr Field kSliceTileMax{"SLICE_TILE_MAX", 0, 22};  // texels / 64 - 1
+inline constexpr Field kFormat{"FORMAT", 2, 6};                 // INFO; zero unbinds
+inline constexpr Field kArrayMode{"ARRAY_MODE", 8, 4};
+inline constexpr Field kNumberType{"NUMBER_TYPE", 12, 3};
+inline constexpr Field kCompSwap{"COMP_SWAP", 15, 2};
+inline constexpr Field kBlendBypass{"BLEND_BYPASS", 20};
+inline constexpr Field kRat{"RAT", 26};
+inline constexpr Field kResourceType{"RESOURCE_TYPE", 27, 3};
+inline constexpr Field kNonDisplayTiling{"NON_DISP_TILING_ORDER", 4};  // ATTRIB
+inline constexpr Field kWidthMax{"WIDTH_MAX", 0, 16};                  // DIM of an image
+inline constexpr Field kHeightMax{"HEIGHT_MAX", 16, 16};
+}  // namespace cb_color
+
+// The compute stage's share of the descriptors and loop constants, numbered as shaders see them.
+
+inline constexpr RegisterArray kResource{"CS_RESOURCE_#", 0x30000 + (816 * 4 * kResourceWords),
+                                         kResourceCount, 4 * kResourceWords};
+inline constexpr RegisterArray kSampler{"CS_SAMPLER_#", 0x3C000 + (90 * 4 * kSamplerWords),
+                                        kSamplerCount, 4 * kSamplerWords};
+inline constexpr RegisterArray kLoopConstant{"CS_LOOP_CONST_#", 0x3A200 + (160 * 4),
+                                             kLoopConstantCount};
+namespace loop_constant {
+inline constexpr Field kCount{"COUNT", 0, 12};
+inline constexpr Field kStart{"INIT", 12, 12};
+inline constexpr Field kStep{"INC", 24, 8};
+}  // namespace loop_constant
+
+// "SQ_CONFIG", "CB_COLOR3_INFO", "CS_RESOURCE_1[2]", or the address in hex if it has no name here.
+std::string register_name(std::uint32_t address);
+
+// The register's name and value, with the fields that are not zero.
+std::string describe_register(std::uint32_t address, std::uint32_t value);
+
+}  // namespace r600cl::hw::pm4
