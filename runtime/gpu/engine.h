@@ -1,0 +1,108 @@
+// What a context asks of one GPU: memory, code, and commands that run in the order of submission.
+//
+// Threads. Everything here may be called from any thread at any time. A thread in wait() holds no
+// lock. submit() does not wait for the GPU unless many thousands of commands are ahead of it; what
+// cannot go to the GPU yet is kept, and a thread that starts on first need passes it on.
+//
+// Failures. submit() throws GpuError or std::bad_alloc for a command that fails at once. A later
+// failure fails that command and every one submitted after it up to that moment. Storage that a
+// failed command was to write is then lost, and after a reset so is all storage in VRAM. Using lost
+// storage throws MemoryLost, until one write, copy or fill replaces all of it. The engine goes on.
+#pragma once
+
+#include <compare>
+#include <memory>
+#include <optional>
+
+#include "runtime/gpu/commands.h"
+#include "runtime/gpu/failure.h"
+#include "runtime/gpu/gpu.h"
+
+namespace r600cl::compiler {
+struct Program;
+}
+
+namespace r600cl::runtime {
+
+class Sequencer;
+struct Block;
+struct ProgramImage;
+
+// Device memory for one buffer or image, of undefined content. It takes no room until a command
+// uses it, and may move between commands. It may be destroyed while commands still use it, and
+// after its engine.
+class Storage {
+ public:
+  Storage() = default;
+  Storage(Storage&& other) noexcept;
+  Storage& operator=(Storage&& other) noexcept;
+  ~Storage();
+
+  explicit operator bool() const { return block_ != nullptr; }
+
+ private:
+  friend class Engine;
+  std::shared_ptr<Sequencer> sequencer_;
+  Block* block_ = nullptr;
+};
+
+// A program's code and constants, which go to the GPU at its first launch. It may be destroyed as
+// freely as a Storage.
+class LoadedProgram {
+ public:
+  LoadedProgram() = default;
+  LoadedProgram(LoadedProgram&& other) noexcept;
+  LoadedProgram& operator=(LoadedProgram&& other) noexcept;
+  ~LoadedProgram();
+
+  explicit operator bool() const { return image_ != nullptr; }
+
+ private:
+  friend class Engine;
+  std::shared_ptr<Sequencer> sequencer_;
+  std::shared_ptr<ProgramImage> image_;
+};
+
+// Names a submitted command. Tickets are done in order, and the default one always is.
+struct Ticket {
+  u64 number = 0;
+  auto operator<=>(const Ticket&) const = default;
+};
+
+struct Progress {
+  bool done = false;
+  std::optional<Failure> failure;  // of a command that is done
+};
+
+class Engine {
+ public:
+  // Makes no ioctl and starts no thread.
+  explicit Engine(std::shared_ptr<const Gpu> gpu);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();  // waits for all commands
+
+  // `padding` is how many of the bytes lie between an image's rows and hold nothing.
+  Storage create_storage(u64 bytes, u64 padding = 0);
+  LoadedProgram load(std::shared_ptr<const compiler::Program> program);
+
+  // `timing`, if given, must stay valid until the ticket is done, and is filled in by then.
+  Ticket submit(const GpuCommand& command, Interval* timing = nullptr);
+
+  // After this, all submitted commands will run without further calls.
+  void flush() noexcept;
+
+  // Does not block. A ticket that is polled will be done in the end, even if never flushed.
+  Progress poll(Ticket ticket) noexcept;
+
+  // Like poll, but only reports what is already known: no flush and no ioctl.
+  Progress peek(Ticket ticket) const noexcept;
+
+  // Flushes if need be, and blocks until the ticket is done. Gives the failure, if there was one.
+  std::optional<Failure> wait(Ticket ticket) noexcept;
+
+ private:
+  std::shared_ptr<Sequencer> sequencer_;
+};
+
+}  // namespace r600cl::runtime

@@ -1,0 +1,41 @@
+// Why a GPU did not carry out a command.
+#pragma once
+
+#include <exception>
+#include <string>
+
+#include "support/types.h"
+
+namespace r600cl::runtime {
+
+struct Failure {
+  enum class Kind : u8 {
+    OutOfHostMemory,    // CL_OUT_OF_HOST_MEMORY
+    OutOfDeviceMemory,  // CL_MEM_OBJECT_ALLOCATION_FAILURE
+    // The rest are CL_OUT_OF_RESOURCES.
+    OutOfResources,  // the launch asks for more than a SIMD has
+    Reset,           // the GPU hung, and the kernel reset it
+    Fault,           // the GPU abandoned the work without a reset
+    MemoryLost,      // an earlier failure damaged memory that this command needs
+    Refused,         // the kernel's driver turned a request down
+  };
+
+  Kind kind = Kind::Refused;
+  const char* reason = "";  // a literal, so that a failure can be recorded without allocating
+  int error_number = 0;     // the kernel's errno, if it gave one
+
+  // One sentence for the user.
+  std::string sentence() const;
+};
+
+class GpuError : public std::exception {
+ public:
+  explicit GpuError(const Failure& failure) : failure_(failure) {}
+  const Failure& failure() const { return failure_; }
+  const char* what() const noexcept override { return failure_.reason; }
+
+ private:
+  Failure failure_;
+};
+
+}  // namespace r600cl::runtime

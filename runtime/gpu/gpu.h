@@ -1,0 +1,56 @@
+// The GPUs that this process may use, and what is known about each.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "hardware/family.h"
+#include "support/types.h"
+
+namespace r600cl::winsys {
+class Device;
+}
+
+namespace r600cl::runtime {
+
+// Every Storage starts at a multiple of this in its slab.
+inline constexpr u64 kStorageAlignment = 256;
+
+struct GpuFacts {
+  const hw::Chip* chip = nullptr;  // also gives local memory, wavefront width and whether an APU
+  std::string name;                // "AMD CEDAR", or "AMD CEDAR (simulated)"
+  u32 pci_id = 0;
+  u32 compute_units = 0;  // enabled SIMDs
+  u32 clock_mhz = 0;
+  u32 timer_resolution_ns = 0;
+  u64 memory_bytes = 0;  // VRAM; on an APU, the GART
+  u64 largest_allocation = 0;
+};
+
+// One card. Thread-safe, and shared by the engines of all contexts.
+class Gpu {
+ public:
+  explicit Gpu(std::shared_ptr<winsys::Device> device);
+
+  const GpuFacts& facts() const { return facts_; }
+  winsys::Device& device() const { return *device_; }
+
+  // The clock that an Interval is measured by, now. One ioctl; throws GpuError.
+  u64 now_ns() const;
+
+ private:
+  std::shared_ptr<winsys::Device> device_;
+  GpuFacts facts_;
+};
+
+struct GpuList {
+  std::vector<std::shared_ptr<const Gpu>> gpus;
+  std::vector<std::string> reasons;  // a sentence for each card that could not be used
+};
+
+// Opens the GPUs that the settings ask for, and starts no thread. If there are none, the reasons
+// are also logged. Call it once and keep the result.
+GpuList find_gpus();
+
+}  // namespace r600cl::runtime
