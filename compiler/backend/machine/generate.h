@@ -1,0 +1,32 @@
+// The lower half of the back end: from IR in hardware terms to machine code. docs/scheduling.md
+// describes its passes.
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "compiler/backend/ir/function.h"
+#include "compiler/binary/program.h"
+#include "hardware/family.h"
+
+namespace r600cl::backend::machine {
+
+// Any function fits this many registers, by spilling.
+inline constexpr u32 kMinGprs = 10;
+// The others are clause temporaries, or not known to be safe.
+inline constexpr u32 kMaxGprs = 123;
+
+struct Target {
+  hw::Family family{};
+  u32 max_gprs = kMaxGprs;  // from kMinGprs to kMaxGprs
+  // If set, receives the code after each pass, under a heading.
+  std::function<void(std::string_view)> dump;
+};
+
+// `function` must be valid at ir::Level::Hardware. Any nesting is encoded; whether its stack fits
+// the chip is for the caller to judge. Fills in all of the variant but max_group_size,
+// assumes_disjoint_buffers and uses_uncached_view. Spills follow the function's own private memory.
+// Throws InternalError, naming the pass, rather than return code that breaks a hardware rule.
+compiler::Variant generate(const ir::Function& function, const Target& target);
+
+}  // namespace r600cl::backend::machine
