@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+
+# Clang compiles the built-in functions in any case, so it compiles the rest too.
+set(CMAKE_C_COMPILER clang-22 CACHE STRING "C compiler")
+set(CMAKE_CXX_COMPILER clang++-22 CACHE STRING "C++ compiler")
+set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type")
+set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "Flags of a release build")
+
+project(r600cl VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "OpenCL 1.1 driver for Radeon HD 5000 and 6000 GPUs")
+
+option(R600CL_TESTS "Build the tests and benchmarks" ON)
+option(R600CL_FUZZ "Link the fuzz targets with libFuzzer" OFF)
+set(R600CL_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize")
+set(R600CL_LIBCLC_ROOT ${PROJECT_SOURCE_DIR}/build/libclc CACHE PATH "Debian's libclc-22, unpacked")
+
+include(cmake/Toolchain.cmake)
+include(cmake/Parts.cmake)
+
+r600cl_add_folders(support hardware winsys simulator compiler runtime tools examples)
+if(R600CL_TESTS)
+  enable_testing()
+  include(cmake/Tests.cmake)
+  r600cl_add_folders(tests benchmarks)
+endif()

@@ -1,0 +1,83 @@
+# How tests, fuzz targets and benchmarks are declared. Tests labelled `long` run only with --all.
+
+find_package(GTest REQUIRED)
+
+r600cl_precompile(r600cl_test_headers gmock/gmock.h gtest/gtest.h)
+target_link_libraries(r600cl_test_headers PUBLIC GTest::gmock)
+target_compile_options(r600cl_test_headers PRIVATE -O0)
+
+set(R600CL_ON_CARD ${PROJECT_SOURCE_DIR}/tests/harness/on-card ${PROJECT_BINARY_DIR})
+
+# r600cl_test_program(NAME [SOURCES file...] [USES target...]): build/tests/NAME, by default of all
+# the .cpp files in this folder. Unoptimised, as compiling a test takes longer than running it.
+function(r600cl_test_program name)
+  cmake_parse_arguments(arg "" "" "SOURCES;USES" ${ARGN})
+  if(NOT arg_SOURCES)
+    r600cl_sources(arg_SOURCES)
+    list(FILTER arg_SOURCES EXCLUDE REGEX "/fuzz[^/]*$")
+  endif()
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_USES} r600cl_test_files GTest::gmock_main)
+  target_precompile_headers(${name} REUSE_FROM r600cl_test_headers)
+  target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endfunction()
+
+# r600cl_test(NAME [SOURCES file...] [USES target...]): a GoogleTest program NAME_test, run as it is.
+function(r600cl_test name)
+  r600cl_test_program(${name}_test ${ARGN})
+  add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()
+
+# r600cl_card_test(NAME [LONG] CHIPS chip... [ENVIRONMENT name=value...] COMMAND word...): runs a
+# command once for each chip, in strict mode, with the kernel's checker reading every submission.
+function(r600cl_card_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg LONG "" "CHIPS;ENVIRONMENT;COMMAND")
+  foreach(chip IN LISTS arg_CHIPS)
+    add_test(NAME ${name}.${chip} COMMAND ${R600CL_ON_CARD} ${chip} ${arg_COMMAND})
+    set_tests_properties(${name}.${chip} PROPERTIES ENVIRONMENT "${arg_ENVIRONMENT}")
+    if(arg_LONG)
+      set_tests_properties(${name}.${chip} PROPERTIES LABELS long TIMEOUT 14400)
+    endif()
+  endforeach()
+endfunction()
+
+# r600cl_opencl_test(NAME [CHIPS chip...] [SOURCES file...] [USES target...]): a GoogleTest program
+# NAME_test that uses the public API. Its suites named Long* are the long ones.
+function(r600cl_opencl_test name)
+  cmake_parse_arguments(arg "" "" "CHIPS;SOURCES;USES" ${ARGN})
+  if(NOT arg_CHIPS)
+    set(arg_CHIPS cedar cayman)
+  endif()
+  r600cl_test_program(${name}_test SOURCES ${arg_SOURCES} USES ${arg_USES} r600cl_harness)
+  set(program $<TARGET_FILE:${name}_test>)
+  r600cl_card_test(${name} CHIPS ${arg_CHIPS} COMMAND ${program} --gtest_filter=-Long*)
+  r600cl_card_test(${name}.long LONG CHIPS ${arg_CHIPS} COMMAND ${program} --gtest_filter=Long*)
+endfunction()
+
+# r600cl_fuzzer(NAME [USES target...]): build/tests/fuzz_NAME, of fuzz_NAME.cpp, which defines
+# LLVMFuzzerTestOneInput. The test replays the files in corpus/NAME; scripts/fuzz searches for more.
+function(r600cl_fuzzer name)
+  cmake_parse_arguments(arg "" "" USES ${ARGN})
+  set(corpus ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${name})
+  add_executable(fuzz_${name} fuzz_${name}.cpp)
+  target_link_libraries(fuzz_${name} PRIVATE ${arg_USES})
+  target_precompile_headers(fuzz_${name} REUSE_FROM r600cl_common_headers)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  file(GLOB inputs CONFIGURE_DEPENDS ${corpus}/*)
+  add_test(NAME corpus.${name} COMMAND fuzz_${name} -runs=0 ${inputs})
+endfunction()
+
+# r600cl_benchmark(NAME [SOURCES file...] [USES target...]): build/benchmarks/NAME.
+function(r600cl_benchmark name)
+  cmake_parse_arguments(arg "" "" "SOURCES;USES" ${ARGN})
+  if(NOT arg_SOURCES)
+    r600cl_sources(arg_SOURCES)
+  endif()
+  add_executable(${name}_benchmark ${arg_SOURCES})
+  target_link_libraries(${name}_benchmark PRIVATE ${arg_USES} r600cl_harness)
+  target_precompile_headers(${name}_benchmark REUSE_FROM r600cl_common_headers)
+  set_target_properties(${name}_benchmark PROPERTIES OUTPUT_NAME ${name}
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
+endfunction()

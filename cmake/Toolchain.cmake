@@ -1,0 +1,32 @@
+# Flags and libraries that every part shares.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The simulator must round after each operation, as the hardware does: no contraction.
+add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-designated-field-initializers
+                    -ffp-contract=off -fPIC -ffunction-sections -fdata-sections)
+add_compile_definitions(CL_TARGET_OPENCL_VERSION=300
+                        CL_USE_DEPRECATED_OPENCL_1_0_APIS CL_USE_DEPRECATED_OPENCL_1_1_APIS
+                        CL_USE_DEPRECATED_OPENCL_1_2_APIS CL_USE_DEPRECATED_OPENCL_2_2_APIS)
+add_link_options(-fuse-ld=lld -Wl,--gc-sections,--as-needed,-z,relro,-z,now)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+
+if(R600CL_SANITIZE)
+  add_compile_options(-fsanitize=${R600CL_SANITIZE} -fno-sanitize-recover=all -gline-tables-only)
+  add_link_options(-fsanitize=${R600CL_SANITIZE})
+endif()
+if(R600CL_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(drm REQUIRED IMPORTED_TARGET libdrm)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)

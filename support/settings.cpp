@@ -1,0 +1,147 @@
+#include "support/settings.h"
+
+#include <charconv>
+#include <cstdlib>
+#include <initializer_list>
+#include <optional>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "support/log.h"
+#include "support/text.h"
+
+namespace r600cl {
+namespace {
+
+template <class T>
+using Choices = std::initializer_list<std::pair<std::string_view, T>>;
+
+// Reads variables by kind. One that is unset, empty or mistyped leaves its setting alone.
+class Reader {
+ public:
+  Reader(const Environment& environment, std::vector<std::string>& mistakes)
+      : environment_(environment), mistakes_(mistakes) {}
+
+  std::string text(const char* name) const {
+    const char* value = environment_(name);
+    return value != nullptr ? value : "";
+  }
+
+  std::vector<std::string> words(const char* name) const {
+    return split_list(lower_case(text(name)));
+  }
+
+  void number(const char* name, u32& setting, u32 least = 0) const {
+    const std::optional<std::string> word = only_word(name);
+    if (!word) return;
+    u32 value = 0;
+    const char* end = word->data() + word->size();
+    const auto [stop, error] = std::from_chars(word->data(), end, value);
+    if (error == std::errc() && stop == end && value >= least) {
+      setting = value;
+    } else {
+      refuse(name, *word, fmt::format("a whole number from {} to {}", least, UINT32_MAX));
+    }
+  }
+
+  template <class T>
+  void choice(const char* name, T& setting, Choices<T> choices) const {
+    if (const std::optional<std::string> word = only_word(name)) {
+      setting = look_up(name, *word, choices).value_or(setting);
+    }
+  }
+
+  void flag(const char* name, bool& setting) const {
+    choice(name, setting, {{"0", false}, {"1", true}});
+  }
+
+  void flags(const char* name, Choices<bool*> choices) const {
+    for (const std::string& word : words(name)) {
+      if (const std::optional<bool*> setting = look_up(name, word, choices)) **setting = true;
+    }
+  }
+
+ private:
+  // A list comes back whole, so that it is refused like any other wrong value.
+  std::optional<std::string> only_word(const char* name) const {
+    const std::vector<std::string> all = words(name);
+    if (all.empty()) return std::nullopt;
+    return all.size() == 1 ? all.front() : text(name);
+  }
+
+  template <class T>
+  std::optional<T> look_up(const char* name, std::string_view word, Choices<T> choices) const {
+    std::string valid;
+    for (const auto& [spelling, value] : choices) {
+      if (spelling == word) return value;
+      valid += fmt::format("{}{}", valid.empty() ? "one of " : ", ", spelling);
+    }
+    refuse(name, word, valid);
+    return std::nullopt;
+  }
+
+  void refuse(const char* name, std::string_view word, std::string_view valid) const {
+    mistakes_.push_back(fmt::format("{}: '{}' is ignored; use {}", name, word, valid));
+  }
+
+  const Environment& environment_;
+  std::vector<std::string>& mistakes_;
+};
+
+std::string default_cache_dir(const Reader& read) {
+  // The XDG specification has relative paths ignored.
+  if (const std::string base = read.text("XDG_CACHE_HOME"); base.starts_with('/')) {
+    return base + "/r600cl";
+  }
+  const std::string home = read.text("HOME");
+  return home.starts_with('/') ? home + "/.cache/r600cl" : "";
+}
+
+}  // namespace
+
+Settings read_settings(const Environment& environment) {
+  Settings all;
+  const Reader read(environment, all.mistakes);
+
+  all.devices = read.words("R600CL_DEVICE");
+  read.flags("R600CL_DEBUG", {{"ir", &all.debug.ir},
+                              {"isa", &all.debug.isa},
+                              {"pm4", &all.debug.pm4},
+                              {"pool", &all.debug.pool}});
+
+  read.choice("R600CL_BACKEND", all.backend, {{"own", Backend::Own}, {"llvm", Backend::Llvm}});
+  all.build_options = read.text("R600CL_BUILD_OPTIONS");
+  read.number("R600CL_BUILD_SECONDS", all.build_seconds, 1);
+  read.number("R600CL_BUILD_MEMORY_MB", all.build_memory_mb, 1);
+  const char* cache_dir = environment("R600CL_CACHE_DIR");
+  all.cache_dir = cache_dir != nullptr ? cache_dir : default_cache_dir(read);
+  read.number("R600CL_CACHE_SIZE_MB", all.cache_size_mb);
+
+  read.flag("R600CL_SIM_STRICT", all.sim_strict);
+  read.number("R600CL_SIM_SEED", all.sim_seed);
+  read.choice("R600CL_SIM_APPROXIMATION", all.sim_approximation,
+              {{"seeded", Approximation::Seeded},
+               {"low", Approximation::Low},
+               {"high", Approximation::High}});
+  all.sim_allow = read.words("R600CL_SIM_ALLOW");
+  read.number("R600CL_SIM_LOCKUP_MS", all.sim_lockup_ms);
+  read.number("R600CL_SIM_THREADS", all.sim_threads);
+
+  all.sim_profile = read.text("R600CL_SIM_PROFILE");
+  read.flag("R600CL_SIM_SKIP_SHADERS", all.sim_skip_shaders);
+  all.shim_chips = read.words("R600CL_SHIM_CHIPS");
+  return all;
+}
+
+const Settings& settings() {
+  // Never destroyed: the application may call the driver from its own exit handlers.
+  static const Settings* const kSettings = [] {
+    const auto* all = new Settings(read_settings(secure_getenv));
+    for (const std::string& mistake : all->mistakes) log_message(mistake);
+    return all;
+  }();
+  return *kSettings;
+}
+
+}  // namespace r600cl

@@ -1,0 +1,60 @@
+// Every environment variable that the product reads. docs/settings.md describes them for users.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "support/types.h"
+
+namespace r600cl {
+
+enum class Backend : u8 { Own, Llvm };
+
+// Where within their error bounds a strict simulator puts the approximate instructions' results.
+enum class Approximation : u8 { Seeded, Low, High };
+
+struct DebugListings {
+  bool ir = false;
+  bool isa = false;
+  bool pm4 = false;
+  bool pool = false;
+};
+
+struct Settings {
+  // R600CL_DEVICE: "drm" and "sim:CHIP" entries, in lower case. Empty when unset.
+  std::vector<std::string> devices;
+  DebugListings debug;  // R600CL_DEBUG
+
+  Backend backend = Backend::Llvm;  // R600CL_BACKEND
+  std::string build_options;        // R600CL_BUILD_OPTIONS, added to every build's
+  u32 build_seconds = 25;           // R600CL_BUILD_SECONDS, processor time of one build
+  u32 build_memory_mb = 2048;       // R600CL_BUILD_MEMORY_MB
+  std::string cache_dir;            // R600CL_CACHE_DIR or its default; empty for no cache
+  u32 cache_size_mb = 256;          // R600CL_CACHE_SIZE_MB
+
+  bool sim_strict = false;                                  // R600CL_SIM_STRICT
+  u32 sim_seed = 1;                                         // R600CL_SIM_SEED, of strict mode
+  Approximation sim_approximation = Approximation::Seeded;  // R600CL_SIM_APPROXIMATION
+  std::vector<std::string> sim_allow;  // R600CL_SIM_ALLOW: strict rules to switch off
+  u32 sim_lockup_ms = 10000;           // R600CL_SIM_LOCKUP_MS, in modelled time; 0 for no limit
+  u32 sim_threads = 0;                 // R600CL_SIM_THREADS; 0 for one on each core
+
+  // The r600cl command sets these for the program that it runs.
+  std::string sim_profile;              // R600CL_SIM_PROFILE: a file to append counts to
+  bool sim_skip_shaders = false;        // R600CL_SIM_SKIP_SHADERS
+  std::vector<std::string> shim_chips;  // R600CL_SHIM_CHIPS: the cards that the shim presents
+
+  // A sentence for each mistyped variable, naming the valid values. It keeps its default.
+  std::vector<std::string> mistakes;
+};
+
+// Gives a variable's value, or null.
+using Environment = std::function<const char*(const char* name)>;
+
+Settings read_settings(const Environment& environment);
+
+// This process's settings. The first call reads them and logs the mistakes.
+const Settings& settings();
+
+}  // namespace r600cl
