@@ -1,0 +1,20 @@
+// The entrance to our own back end: one kernel of the front end's module to machine code.
+#pragma once
+
+#include <vector>
+
+#include "compiler/backend/error.h"
+#include "compiler/backend/options.h"
+#include "compiler/binary/program.h"
+
+namespace llvm {
+class Function;
+}
+
+namespace r600cl::backend {
+
+// `kernel` has the form that compiler/library/intrinsics.h describes, and may be changed. Returns
+// its variants, best first. Throws Unsupported or InternalError, with a text for the build log.
+std::vector<compiler::Variant> compile(llvm::Function& kernel, const Options& options);
+
+}  // namespace r600cl::backend

@@ -1,0 +1,87 @@
+// A kernel as a tree of blocks, ifs and loops: the only control flow that the hardware has.
+//
+// A value is visible from its definition to the end of the region that defines it, nested regions
+// included. It leaves an if or a loop only through that node's results.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "compiler/backend/ir/instruction.h"
+
+namespace r600cl::backend::ir {
+
+struct Node;
+// Runs its nodes in order.
+using Region = std::vector<Node>;
+
+// Straight-line code, in source order.
+struct Block {
+  std::vector<Instruction> instructions;
+};
+
+// Holds where `compare` of the operands is true. `compare` is a SET*_INT, SET*_UINT or SET*_DX10.
+struct Condition {
+  hw::AluOp compare{};
+  std::array<Operand, 2> operands;
+};
+
+struct If {
+  struct Phi {
+    Value result;
+    Operand then_value;
+    Operand else_value;
+  };
+
+  Condition condition;
+  Region then_region;
+  Region else_region;
+  std::vector<Phi> phis;
+};
+
+// Repeats its body until a Break. One without a Break never ends.
+struct Loop {
+  // Visible in the body. All take their `next` at once, at the end of the body.
+  struct Phi {
+    Value result;
+    Operand initial;
+    Operand next;
+  };
+
+  std::vector<Phi> phis;
+  Region body;
+  std::vector<Value> results;  // visible after the loop; the Break that was taken gives them
+  uint32_t max_trips = 0;      // a proven bound on how often the body starts, or 0
+};
+
+// Leaves the loop where the condition holds. Stands directly in a loop's body, never in an if.
+struct Break {
+  Condition condition;
+  std::vector<Operand> values;  // one for each of the loop's results
+};
+
+struct Node : std::variant<Block, If, Loop, Break> {
+  using variant::variant;
+};
+
+// A piece of private memory that is indexed at run time. Pointers to it start at `address`, which
+// only keeps them apart from other pointers and says nothing of where the array will be.
+struct PrivateArray {
+  uint32_t address = 0;
+  uint32_t bytes = 0;
+};
+
+struct Function {
+  std::string name;
+  Region body;
+  uint32_t value_count = 0;
+  // Emptied when the arrays get their place, in registers or in private memory.
+  std::vector<PrivateArray> private_arrays;
+  uint32_t private_bytes = 0;  // of private memory in each work-item, a multiple of 16
+
+  Value new_value() { return {value_count++}; }
+};
+
+}  // namespace r600cl::backend::ir

@@ -1,0 +1,86 @@
+// Visiting a function's parts in program order. Each works on const and on mutable IR.
+#pragma once
+
+#include "compiler/backend/ir/function.h"
+
+namespace r600cl::backend::ir {
+
+// Calls visit(region) for the regions directly inside a node.
+template <typename NodeType, typename Visit>
+void for_each_child(NodeType& node, const Visit& visit) {
+  if (auto* branch = std::get_if<If>(&node)) {
+    visit(branch->then_region);
+    visit(branch->else_region);
+  } else if (auto* loop = std::get_if<Loop>(&node)) {
+    visit(loop->body);
+  }
+}
+
+// Calls visit(node) at any depth, outer nodes first.
+template <typename RegionType, typename Visit>
+void for_each_node(RegionType& region, const Visit& visit) {
+  for (auto& node : region) {
+    visit(node);
+    for_each_child(node, [&](RegionType& child) { for_each_node(child, visit); });
+  }
+}
+
+template <typename RegionType, typename Visit>
+void for_each_block(RegionType& region, const Visit& visit) {
+  for_each_node(region, [&](auto& node) {
+    if (auto* block = std::get_if<Block>(&node)) visit(*block);
+  });
+}
+
+template <typename RegionType, typename Visit>
+void for_each_instruction(RegionType& region, const Visit& visit) {
+  for_each_block(region, [&](auto& block) {
+    for (auto& instruction : block.instructions) visit(instruction);
+  });
+}
+
+// Calls visit(operand) for what the node itself reads, apart from the regions inside it.
+template <typename NodeType, typename Visit>
+void for_each_own_operand(NodeType& node, const Visit& visit) {
+  if (auto* block = std::get_if<Block>(&node)) {
+    for (auto& instruction : block->instructions) {
+      for (auto& operand : instruction.operands) visit(operand);
+    }
+  } else if (auto* branch = std::get_if<If>(&node)) {
+    for (auto& operand : branch->condition.operands) visit(operand);
+    for (auto& phi : branch->phis) {
+      visit(phi.then_value);
+      visit(phi.else_value);
+    }
+  } else if (auto* loop = std::get_if<Loop>(&node)) {
+    for (auto& phi : loop->phis) {
+      visit(phi.initial);
+      visit(phi.next);
+    }
+  } else if (auto* exit = std::get_if<Break>(&node)) {
+    for (auto& operand : exit->condition.operands) visit(operand);
+    for (auto& operand : exit->values) visit(operand);
+  }
+}
+
+template <typename RegionType, typename Visit>
+void for_each_operand(RegionType& region, const Visit& visit) {
+  for_each_node(region, [&](auto& node) { for_each_own_operand(node, visit); });
+}
+
+// Calls visit(value) for what the node itself defines, apart from the regions inside it.
+template <typename NodeType, typename Visit>
+void for_each_own_result(NodeType& node, const Visit& visit) {
+  if (auto* block = std::get_if<Block>(&node)) {
+    for (auto& instruction : block->instructions) {
+      for (auto& result : instruction.results) visit(result);
+    }
+  } else if (auto* branch = std::get_if<If>(&node)) {
+    for (auto& phi : branch->phis) visit(phi.result);
+  } else if (auto* loop = std::get_if<Loop>(&node)) {
+    for (auto& phi : loop->phis) visit(phi.result);
+    for (auto& result : loop->results) visit(result);
+  }
+}
+
+}  // namespace r600cl::backend::ir
