@@ -1,30 +1,24 @@
-// A named run of bits in a register, packet or descriptor word.
 #pragma once
 
-#include <cstdint>
 #include <string_view>
+
+#include "hardware/bit_field.h"
 
 namespace r600cl::hw::pm4 {
 
-struct Field {
+// A bit field with the name that dumps show it by.
+struct Field : BitField {
+  constexpr Field(std::string_view field_name, u32 high_bit, u32 low_bit)
+      : BitField{static_cast<u8>(high_bit), static_cast<u8>(low_bit)}, name(field_name) {}
+  constexpr Field(std::string_view field_name, u32 bit) : Field(field_name, bit, bit) {}
+
+  // The field's value as a bool, an enumerator or a number of another width.
+  template <class T>
+  constexpr T as(u32 word) const {
+    return static_cast<T>(get(word));
+  }
+
   std::string_view name;
-  std::uint32_t shift = 0;
-  std::uint32_t width = 1;
-
-  [[nodiscard]] constexpr std::uint32_t max() const { return ~0U >> (32 - width); }
-  [[nodiscard]] constexpr std::uint32_t mask() const { return max() << shift; }
-
-  // The field holding `value` (a number, a bool or an enumerator), to be or-ed with its neighbours.
-  template <typename T>
-  [[nodiscard]] constexpr std::uint32_t operator()(T value) const {
-    return (static_cast<std::uint32_t>(value) & max()) << shift;
-  }
-
-  // The field's value within `word`.
-  template <typename T = std::uint32_t>
-  [[nodiscard]] constexpr T of(std::uint32_t word) const {
-    return static_cast<T>((word >> shift) & max());
-  }
 };
 
 }  // namespace r600cl::hw::pm4

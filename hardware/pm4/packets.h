@@ -3,15 +3,13 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
-#include <cstdint>
 #include <span>
 
 #include "hardware/pm4/registers.h"
 
 namespace r600cl::hw::pm4 {
 
-enum class Opcode : std::uint8_t {
+enum class Opcode : u8 {
   Nop = 0x10,
   DeallocState = 0x14,
   DispatchDirect = 0x15,
@@ -34,25 +32,25 @@ enum class Opcode : std::uint8_t {
 namespace header {
 inline constexpr Field kPredicate{"PREDICATE", 0};
 inline constexpr Field kCompute{"SHADER_TYPE", 1};
-inline constexpr Field kOpcode{"IT_OPCODE", 8, 8};
-inline constexpr Field kCount{"COUNT", 16, 14};  // words of the body, less one
-inline constexpr Field kType{"TYPE", 30, 2};
+inline constexpr Field kOpcode{"IT_OPCODE", 15, 8};
+inline constexpr Field kCount{"COUNT", 29, 16};  // words of the body, less one
+inline constexpr Field kType{"TYPE", 31, 30};
 }  // namespace header
 
-constexpr std::uint32_t type3_header(Opcode opcode, std::size_t body_words, bool compute) {
+constexpr u32 type3_header(Opcode opcode, size_t body_words, bool compute) {
   return header::kType(3) | header::kCount(body_words - 1) | header::kOpcode(opcode) |
          header::kCompute(compute);
 }
 
 // A packet of one word that does nothing. Streams are padded with it to a multiple of eight words.
-inline constexpr std::uint32_t kFiller = header::kType(2);
-inline constexpr std::size_t kStreamAlignment = 8;
+inline constexpr u32 kFiller = header::kType(2);
+inline constexpr size_t kStreamAlignment = 8;
 
 // A range of registers and the packet that sets them: first the register's index, then values.
 struct RegisterSpace {
   Opcode opcode;
-  std::uint32_t begin;
-  std::uint32_t end;
+  u32 begin;
+  u32 end;
   bool has_compute_copy;
 };
 
@@ -67,7 +65,7 @@ inline constexpr auto kRegisterSpaces = std::to_array<RegisterSpace>({
 });
 
 // The space that holds `address`, which must be that of a named register.
-constexpr const RegisterSpace& space_of(std::uint32_t address) {
+constexpr const RegisterSpace& space_of(u32 address) {
   for (const RegisterSpace& space : kRegisterSpaces) {
     if (address < space.end) return space;
   }
@@ -82,24 +80,22 @@ constexpr const RegisterSpace* space_of(Opcode opcode) {
   return nullptr;
 }
 
-template <std::size_t N>
-using Body = std::array<std::uint32_t, N>;
-using BodyView = std::span<const std::uint32_t>;
+template <size_t N>
+using Body = std::array<u32, N>;
+using BodyView = std::span<const u32>;
 
 // A 40-bit address lies in one word and the low byte of the next.
-inline constexpr Field kAddressHigh{"ADDRESS_HI", 0, 8};
-constexpr std::uint32_t low_word(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
-constexpr std::uint32_t high_word(std::uint64_t value) { return low_word(value >> 32); }
-constexpr std::uint64_t join_address(std::uint32_t low, std::uint32_t high) {
-  return low | (kAddressHigh.of<std::uint64_t>(high) << 32);
-}
+inline constexpr Field kAddressHigh{"ADDRESS_HI", 7, 0};
+constexpr u32 low_word(u64 value) { return static_cast<u32>(value); }
+constexpr u32 high_word(u64 value) { return low_word(value >> 32); }
+constexpr u64 join_address(u32 low, u32 high) { return low | (kAddressHigh.as<u64>(high) << 32); }
 
 // Names the entry of the submission's relocation table that the previous packet's address is in.
 struct Relocation {
   static constexpr Opcode kOpcode = Opcode::Nop;
-  static constexpr std::uint32_t kEntryWords = 4;
-  std::uint32_t entry = 0;
-  [[nodiscard]] constexpr Body<1> body() const { return {entry * kEntryWords}; }
+  static constexpr u32 kEntryWords = 4;
+  u32 entry = 0;
+  constexpr Body<1> body() const { return {entry * kEntryWords}; }
 };
 
 // Opens every stream: register writes take effect, with nothing loaded from or shadowed in memory.
@@ -112,8 +108,8 @@ struct ContextControl {
 struct DispatchDirect {
   static constexpr Opcode kOpcode = Opcode::DispatchDirect;
   static constexpr Field kComputeShaderEnable{"COMPUTE_SHADER_EN", 0};
-  std::array<std::uint32_t, 3> groups = {1, 1, 1};
-  [[nodiscard]] constexpr Body<4> body() const {
+  std::array<u32, 3> groups = {1, 1, 1};
+  constexpr Body<4> body() const {
     return {groups[0], groups[1], groups[2], kComputeShaderEnable(true)};
   }
 };
@@ -130,7 +126,7 @@ struct PfpSyncMe {
   static constexpr Body<1> body() { return {0}; }
 };
 
-enum class Event : std::uint8_t {
+enum class Event : u8 {
   CsPartialFlush = 0x07,                    // waits for compute wavefronts
   PsPartialFlush = 0x10,                    // waits for graphics wavefronts
   CacheFlushAndInvalidateTimestamp = 0x14,  // for EventWriteEop: flushes, then writes
@@ -140,10 +136,10 @@ enum class Event : std::uint8_t {
 };
 
 namespace event {
-inline constexpr Field kType{"EVENT_TYPE", 0, 6};
-inline constexpr Field kIndex{"EVENT_INDEX", 8, 4};
+inline constexpr Field kType{"EVENT_TYPE", 5, 0};
+inline constexpr Field kIndex{"EVENT_INDEX", 11, 8};
 
-constexpr std::uint32_t word(Event type) {
+constexpr u32 word(Event type) {
   switch (type) {
     case Event::ZpassDone: return kType(type) | kIndex(1);
     case Event::CsPartialFlush:
@@ -158,29 +154,29 @@ constexpr std::uint32_t word(Event type) {
 struct EventWrite {
   static constexpr Opcode kOpcode = Opcode::EventWrite;
   Event type = Event::CsPartialFlush;
-  [[nodiscard]] constexpr Body<1> body() const { return {event::word(type)}; }
+  constexpr Body<1> body() const { return {event::word(type)}; }
 };
 
-enum class EopData : std::uint8_t { None, Value32, Value64, Clock };
+enum class EopData : u8 { None, Value32, Value64, Clock };
 
 // Writes to memory when the event leaves the pipeline. Eight bytes need an aligned address.
 struct EventWriteEop {
   static constexpr Opcode kOpcode = Opcode::EventWriteEop;
-  static constexpr Field kData{"DATA_SEL", 29, 3};
+  static constexpr Field kData{"DATA_SEL", 31, 29};
   Event type = Event::CacheFlushAndInvalidateTimestamp;
-  std::uint64_t address = 0;
+  u64 address = 0;
   EopData data = EopData::Value32;
-  std::uint64_t value = 0;
+  u64 value = 0;
 
-  [[nodiscard]] constexpr Body<5> body() const {
+  constexpr Body<5> body() const {
     return {event::word(type), low_word(address), kAddressHigh(high_word(address)) | kData(data),
             low_word(value), high_word(value)};
   }
   static constexpr EventWriteEop decode(BodyView body) {
-    return {.type = event::kType.of<Event>(body[0]),
+    return {.type = event::kType.as<Event>(body[0]),
             .address = join_address(body[1], body[2]),
-            .data = kData.of<EopData>(body[2]),
-            .value = body[3] | (std::uint64_t{body[4]} << 32)};
+            .data = kData.as<EopData>(body[2]),
+            .value = body[3] | (u64{body[4]} << 32)};
   }
 };
 
@@ -188,27 +184,27 @@ struct EventWriteEop {
 struct MemWrite {
   static constexpr Opcode kOpcode = Opcode::MemWrite;
   static constexpr Field kLowWordOnly{"DATA32", 18};
-  std::uint64_t address = 0;
-  std::uint64_t value = 0;
+  u64 address = 0;
+  u64 value = 0;
   bool low_word_only = false;
 
-  [[nodiscard]] constexpr Body<4> body() const {
+  constexpr Body<4> body() const {
     return {low_word(address), kAddressHigh(high_word(address)) | kLowWordOnly(low_word_only),
             low_word(value), high_word(value)};
   }
   static constexpr MemWrite decode(BodyView body) {
     return {.address = join_address(body[0], body[1]),
-            .value = body[2] | (std::uint64_t{body[3]} << 32),
-            .low_word_only = kLowWordOnly.of<bool>(body[1])};
+            .value = body[2] | (u64{body[3]} << 32),
+            .low_word_only = kLowWordOnly.as<bool>(body[1])};
   }
 };
 
 // Flushes or invalidates caches over all memory. It does not wait for running shaders.
 struct SurfaceSync {
   static constexpr Opcode kOpcode = Opcode::SurfaceSync;
-  static constexpr std::uint32_t kAllMemory = 0xFFFFFFFF;
-  static constexpr std::uint32_t kPollInterval = 10;
-  std::uint32_t actions = 0;  // fields of cp_coher_cntl
+  static constexpr u32 kAllMemory = 0xFFFFFFFF;
+  static constexpr u32 kPollInterval = 10;
+  u32 actions = 0;  // fields of cp_coher_cntl
 
   // Makes shaders see what the CPU, a copy or a flushed RAT wrote.
   static constexpr SurfaceSync invalidate(bool vertex_cache) {
@@ -221,44 +217,44 @@ struct SurfaceSync {
             cp_coher_cntl::kColor8To11.mask() | cp_coher_cntl::kColorCache(true) |
             cp_coher_cntl::kExportCache(true)};
   }
-  [[nodiscard]] constexpr Body<4> body() const { return {actions, kAllMemory, 0, kPollInterval}; }
+  constexpr Body<4> body() const { return {actions, kAllMemory, 0, kPollInterval}; }
 };
 
 // A copy of any alignment (relocations: source, destination), or a fill of whole dwords with the
 // low word of `source` (relocation: destination). The ranges must not overlap or be empty.
 struct CpDma {
   static constexpr Opcode kOpcode = Opcode::CpDma;
-  static constexpr std::uint32_t kMaxBytes = (1U << 21) - 8;
-  static constexpr Field kToGds{"DST_SEL", 20, 2};  // word 1
+  static constexpr u32 kMaxBytes = (1U << 21) - 8;
+  static constexpr Field kToGds{"DST_SEL", 21, 20};  // word 1
   static constexpr Field kFromGds{"SRC_SEL_GDS", 29};
   static constexpr Field kFill{"SRC_SEL_DATA", 30};
   static constexpr Field kSync{"CP_SYNC", 31};
-  static constexpr Field kBytes{"BYTE_COUNT", 0, 21};  // word 4
-  static constexpr Field kSwapsAndSpaces{"COMMAND", 22, 8};
-  std::uint64_t source = 0;
-  std::uint64_t destination = 0;
-  std::uint32_t bytes = 0;
+  static constexpr Field kBytes{"BYTE_COUNT", 20, 0};  // word 4
+  static constexpr Field kSwapsAndSpaces{"COMMAND", 29, 22};
+  u64 source = 0;
+  u64 destination = 0;
+  u32 bytes = 0;
   bool fill = false;
   bool sync = false;  // later packets wait for this transfer and those before it
 
-  [[nodiscard]] constexpr Body<5> body() const {
+  constexpr Body<5> body() const {
     return {low_word(source), kAddressHigh(high_word(source)) | kFill(fill) | kSync(sync),
             low_word(destination), kAddressHigh(high_word(destination)), kBytes(bytes)};
   }
   static constexpr CpDma decode(BodyView body) {
     return {.source = join_address(body[0], body[1]),
             .destination = join_address(body[2], body[3]),
-            .bytes = kBytes.of(body[4]),
-            .fill = kFill.of<bool>(body[1]),
-            .sync = kSync.of<bool>(body[1])};
+            .bytes = kBytes.get(body[4]),
+            .fill = kFill.as<bool>(body[1]),
+            .sync = kSync.as<bool>(body[1])};
   }
 };
 
 // Our own use of NOP, which the chip skips: names the kernel of the dispatches that follow, for
 // dumps and profiles. The body is kMagic, a word of these fields, and the name padded with zeros.
 namespace label {
-inline constexpr std::uint32_t kMagic = 0x6C633672;  // "r6cl"
-inline constexpr Field kLength{"LENGTH", 0, 10};
+inline constexpr u32 kMagic = 0x6C633672;  // "r6cl"
+inline constexpr Field kLength{"LENGTH", 9, 0};
 inline constexpr Field kStartsLaunch{"STARTS_LAUNCH", 31};  // clear for later parts of a split one
 }  // namespace label
 

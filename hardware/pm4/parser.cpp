@@ -12,7 +12,7 @@ namespace {
 struct OpcodeInfo {
   Opcode opcode;
   std::string_view name;
-  std::size_t body_words;  // zero if it varies
+  size_t body_words;  // zero if it varies
 };
 
 constexpr auto kOpcodes = std::to_array<OpcodeInfo>({
@@ -55,16 +55,16 @@ std::string event_name(Event type) {
 std::string hex_words(BodyView words) { return fmt::format("{:08x}", fmt::join(words, " ")); }
 
 std::string describe_writes(const PacketView& packet, const RegisterSpace& space) {
-  const std::uint32_t first = first_register(packet, space);
+  const u32 first = first_register(packet, space);
   const BodyView values = packet.body.subspan(1);
   const bool descriptor = space.opcode == Opcode::SetResource || space.opcode == Opcode::SetSampler;
   if (descriptor) return fmt::format("{} = {}", register_name(first), hex_words(values));
   if (values.size() == 1) return describe_register(first, values[0]);
-  if (std::ranges::all_of(values, [](std::uint32_t value) { return value == 0; })) {
+  if (std::ranges::all_of(values, [](u32 value) { return value == 0; })) {
     return fmt::format("{} and the next {} = 0", register_name(first), values.size() - 1);
   }
   std::string text;
-  for (std::uint32_t i = 0; i < values.size(); ++i) {
+  for (u32 i = 0; i < values.size(); ++i) {
     text += "\n         " + describe_register(first + (4 * i), values[i]);
   }
   return text;
@@ -80,7 +80,7 @@ std::string describe_body(const PacketView& packet) {
       return fmt::format("relocation {}", body[0] / Relocation::kEntryWords);
     case Opcode::DispatchDirect:
       return fmt::format("{} x {} x {} groups", body[0], body[1], body[2]);
-    case Opcode::EventWrite: return event_name(event::kType.of<Event>(body[0]));
+    case Opcode::EventWrite: return event_name(event::kType.as<Event>(body[0]));
     case Opcode::SurfaceSync: return describe_register(kCpCoherCntl.address, body[0]);
     case Opcode::EventWriteEop: {
       const auto eop = EventWriteEop::decode(body);
@@ -100,12 +100,12 @@ std::string describe_body(const PacketView& packet) {
 }  // namespace
 
 std::optional<PacketView> PacketReader::next() {
-  while (position_ < words_.size() && header::kType.of(words_[position_]) == 2) ++position_;
+  while (position_ < words_.size() && header::kType.get(words_[position_]) == 2) ++position_;
   if (position_ == words_.size()) return std::nullopt;
 
-  const std::uint32_t word = words_[position_];
-  const std::size_t body_words = header::kCount.of(word) + 1;
-  if (header::kType.of(word) != 3 || header::kPredicate.of<bool>(word)) {
+  const u32 word = words_[position_];
+  const size_t body_words = header::kCount.get(word) + 1;
+  if (header::kType.get(word) != 3 || header::kPredicate.as<bool>(word)) {
     throw MalformedStream(
         fmt::format("word {} ({:08x}) is not a plain type-3 header", position_, word));
   }
@@ -113,20 +113,20 @@ std::optional<PacketView> PacketReader::next() {
     throw MalformedStream(fmt::format("the packet at word {} runs past the end", position_));
   }
   const PacketView packet{.position = position_,
-                          .opcode = header::kOpcode.of<Opcode>(word),
-                          .compute = header::kCompute.of<bool>(word),
+                          .opcode = header::kOpcode.as<Opcode>(word),
+                          .compute = header::kCompute.as<bool>(word),
                           .body = words_.subspan(position_ + 1, body_words)};
   position_ += 1 + body_words;
   return packet;
 }
 
 bool is_well_formed(const PacketView& packet) {
-  const std::size_t words = packet.body.size();
+  const size_t words = packet.body.size();
   if (const RegisterSpace* space = space_of(packet.opcode)) {
-    const std::size_t values = words - 1;
+    const size_t values = words - 1;
     if (packet.opcode == Opcode::SetResource && values % kResourceWords != 0) return false;
     if (packet.opcode == Opcode::SetSampler && values % kSamplerWords != 0) return false;
-    return values > 0 && packet.body[0] + std::uint64_t{values} <= (space->end - space->begin) / 4;
+    return values > 0 && packet.body[0] + u64{values} <= (space->end - space->begin) / 4;
   }
   if (packet.opcode == Opcode::EventWrite) return words == 1 || words == 3;
   const OpcodeInfo* info = find_opcode(packet.opcode);
@@ -138,10 +138,9 @@ std::optional<Label> label_of(const PacketView& packet) {
     return std::nullopt;
   }
   const BodyView text = packet.body.subspan(2);
-  std::string name(std::min<std::size_t>(label::kLength.of(packet.body[1]), text.size_bytes()),
-                   ' ');
+  std::string name(std::min<size_t>(label::kLength.get(packet.body[1]), text.size_bytes()), ' ');
   std::memcpy(name.data(), text.data(), name.size());
-  return Label{.name = name, .starts_launch = label::kStartsLaunch.of<bool>(packet.body[1])};
+  return Label{.name = name, .starts_launch = label::kStartsLaunch.as<bool>(packet.body[1])};
 }
 
 std::string print(const PacketView& packet) {
@@ -154,7 +153,7 @@ std::string print(const PacketView& packet) {
                      body.starts_with('\n') ? "" : " ", body);
 }
 
-std::string print(std::span<const std::uint32_t> stream) {
+std::string print(std::span<const u32> stream) {
   std::string text;
   try {
     PacketReader reader(stream);

@@ -16,7 +16,7 @@ class Directory {
     std::vector<Field> fields;
   };
 
-  static const Entry* find(std::uint32_t address) {
+  static const Entry* find(u32 address) {
     static const Directory kDirectory;
     const auto found = kDirectory.entries_.find(address);
     return found == kDirectory.entries_.end() ? nullptr : &found->second;
@@ -113,7 +113,7 @@ class Directory {
     add(kLoopConstant, {loop_constant::kCount, loop_constant::kStart, loop_constant::kStep});
   }
 
-  static std::string numbered(std::string_view name, std::uint32_t index) {
+  static std::string numbered(std::string_view name, u32 index) {
     return std::string(name).replace(name.find('#'), 1, std::to_string(index));
   }
 
@@ -123,39 +123,39 @@ class Directory {
 
   template <typename Array>
   void add(const Array& array, std::initializer_list<Field> fields = {}) {
-    for (std::uint32_t i = 0; i < array.count; ++i) {
+    for (u32 i = 0; i < array.count; ++i) {
       add(Register{.name = numbered(array.name, i), .address = array[i].address}, fields);
     }
   }
 
   void add_descriptors(const RegisterArray& array) {
     add(array);
-    for (std::uint32_t i = 0; i < array.count; ++i) {
-      for (std::uint32_t word = 1; word < array.stride / 4; ++word) {
+    for (u32 i = 0; i < array.count; ++i) {
+      for (u32 word = 1; word < array.stride / 4; ++word) {
         add(Register{.name = fmt::format("{}[{}]", numbered(array.name, i), word),
                      .address = array[i].address + (4 * word)});
       }
     }
   }
 
-  std::map<std::uint32_t, Entry> entries_;
+  std::map<u32, Entry> entries_;
 };
 
 }  // namespace
 
-std::string register_name(std::uint32_t address) {
+std::string register_name(u32 address) {
   const Directory::Entry* entry = Directory::find(address);
   return entry != nullptr ? entry->name : fmt::format("{:#x}", address);
 }
 
-std::string describe_register(std::uint32_t address, std::uint32_t value) {
+std::string describe_register(u32 address, u32 value) {
   std::string text = fmt::format("{} = {:#x}", register_name(address), value);
   const Directory::Entry* entry = Directory::find(address);
   if (entry == nullptr) return text;
   for (const Field& field : entry->fields) {
-    if (field.of(value) == 0) continue;
-    text += field.width == 1 ? fmt::format(" {}", field.name)
-                             : fmt::format(" {}={}", field.name, field.of(value));
+    if (field.get(value) == 0) continue;
+    text += field.max() == 1 ? fmt::format(" {}", field.name)
+                             : fmt::format(" {}={}", field.name, field.get(value));
   }
   return text;
 }

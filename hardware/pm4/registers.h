@@ -2,7 +2,6 @@
 // Compute runs on the hardware's LS stage.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -10,32 +9,32 @@
 
 namespace r600cl::hw::pm4 {
 
-inline constexpr std::uint32_t kRatCount = 12;
-inline constexpr std::uint32_t kMaskedRatCount = 8;  // those that CB_TARGET_MASK covers
-inline constexpr std::uint32_t kConstantBufferCount = 16;
-inline constexpr std::uint32_t kResourceCount = 176;
-inline constexpr std::uint32_t kSamplerCount = 18;
-inline constexpr std::uint32_t kLoopConstantCount = 32;
-inline constexpr std::uint32_t kResourceWords = 8;
-inline constexpr std::uint32_t kSamplerWords = 3;
-inline constexpr std::uint32_t kMaxGroupsPerDimension = 65535;
+inline constexpr u32 kRatCount = 12;
+inline constexpr u32 kMaskedRatCount = 8;  // those that CB_TARGET_MASK covers
+inline constexpr u32 kConstantBufferCount = 16;
+inline constexpr u32 kResourceCount = 176;
+inline constexpr u32 kSamplerCount = 18;
+inline constexpr u32 kLoopConstantCount = 32;
+inline constexpr u32 kResourceWords = 8;
+inline constexpr u32 kSamplerWords = 3;
+inline constexpr u32 kMaxGroupsPerDimension = 65535;
 
 // Base registers hold addresses, and size registers sizes, in blocks of 256 bytes.
-inline constexpr std::uint32_t kBlockBytes = 256;
+inline constexpr u32 kBlockBytes = 256;
 
 struct Register {
   std::string_view name;
-  std::uint32_t address = 0;  // in bytes
+  u32 address = 0;  // in bytes
 };
 
 // Like registers at regular distances. A '#' in the name stands for the index.
 struct RegisterArray {
   std::string_view name;
-  std::uint32_t first = 0;
-  std::uint32_t count = 1;
-  std::uint32_t stride = 4;
+  u32 first = 0;
+  u32 count = 1;
+  u32 stride = 4;
 
-  [[nodiscard]] constexpr Register operator[](std::uint32_t index) const {
+  constexpr Register operator[](u32 index) const {
     return {.name = name, .address = first + (index * stride)};
   }
 };
@@ -43,11 +42,11 @@ struct RegisterArray {
 // One register of each colour buffer. The last four buffers have fewer and lie closer together.
 struct ColorRegister {
   std::string_view name;
-  std::uint32_t word = 0;
-  std::uint32_t count = kRatCount;
+  u32 word = 0;
+  u32 count = kRatCount;
 
-  [[nodiscard]] constexpr Register operator[](std::uint32_t rat) const {
-    const std::uint32_t base =
+  constexpr Register operator[](u32 rat) const {
+    const u32 base =
         rat < kMaskedRatCount ? 0x28C60 + (0x3C * rat) : 0x28E40 + (0x1C * (rat - kMaskedRatCount));
     return {.name = name, .address = base + (4 * word)};
   }
@@ -57,7 +56,7 @@ struct ColorRegister {
 
 inline constexpr Register kGrbmGfxIndex{"GRBM_GFX_INDEX", 0x802C};
 namespace grbm_gfx_index {
-inline constexpr Field kSeIndex{"SE_INDEX", 16, 8};
+inline constexpr Field kSeIndex{"SE_INDEX", 23, 16};
 inline constexpr Field kInstanceBroadcast{"INSTANCE_BROADCAST_WRITES", 30};
 inline constexpr Field kSeBroadcast{"SE_BROADCAST_WRITES", 31};
 }  // namespace grbm_gfx_index
@@ -70,8 +69,8 @@ inline constexpr Field k3dIdle{"WAIT_3D_IDLE", 15};
 
 inline constexpr Register kCpCoherCntl{"CP_COHER_CNTL", 0x85F0};  // set by SURFACE_SYNC
 namespace cp_coher_cntl {
-inline constexpr Field kColor0To7{"CB0_7_DEST_BASE", 6, 8};
-inline constexpr Field kColor8To11{"CB8_11_DEST_BASE", 15, 4};
+inline constexpr Field kColor0To7{"CB0_7_DEST_BASE", 13, 6};
+inline constexpr Field kColor8To11{"CB8_11_DEST_BASE", 18, 15};
 inline constexpr Field kFullCache{"FULL_CACHE", 20};
 inline constexpr Field kTextureCache{"TC_ACTION", 23};
 inline constexpr Field kVertexCache{"VC_ACTION", 24};
@@ -82,7 +81,7 @@ inline constexpr Field kExportCache{"SMX_ACTION", 28};
 }  // namespace cp_coher_cntl
 
 inline constexpr Register kVgtPrimitiveType{"VGT_PRIMITIVE_TYPE", 0x8958};
-inline constexpr std::uint32_t kPointList = 1;
+inline constexpr u32 kPointList = 1;
 
 inline constexpr Register kVgtNumIndices{"VGT_NUM_INDICES", 0x8970};  // work-items in a group
 inline constexpr RegisterArray kVgtComputeStart{"VGT_COMPUTE_START_#", 0x899C, 3};
@@ -93,18 +92,18 @@ namespace sq_config {
 inline constexpr Field kVertexCacheEnable{"VC_ENABLE", 0};
 inline constexpr Field kExportSrcC{"EXPORT_SRC_C", 1};
 // The priorities exist on Evergreen only.
-inline constexpr Field kCsPriority{"CS_PRIO", 18, 2};
-inline constexpr Field kLsPriority{"LS_PRIO", 20, 2};
-inline constexpr Field kHsPriority{"HS_PRIO", 22, 2};
-inline constexpr Field kPsPriority{"PS_PRIO", 24, 2};
-inline constexpr Field kVsPriority{"VS_PRIO", 26, 2};
-inline constexpr Field kGsPriority{"GS_PRIO", 28, 2};
-inline constexpr Field kEsPriority{"ES_PRIO", 30, 2};
+inline constexpr Field kCsPriority{"CS_PRIO", 19, 18};
+inline constexpr Field kLsPriority{"LS_PRIO", 21, 20};
+inline constexpr Field kHsPriority{"HS_PRIO", 23, 22};
+inline constexpr Field kPsPriority{"PS_PRIO", 25, 24};
+inline constexpr Field kVsPriority{"VS_PRIO", 27, 26};
+inline constexpr Field kGsPriority{"GS_PRIO", 29, 28};
+inline constexpr Field kEsPriority{"ES_PRIO", 31, 30};
 }  // namespace sq_config
 
 inline constexpr Register kSqGprResourceMgmt1{"SQ_GPR_RESOURCE_MGMT_1", 0x8C04};
 namespace sq_gpr_resource_mgmt_1 {
-inline constexpr Field kClauseTemporaries{"NUM_CLAUSE_TEMP_GPRS", 28, 4};
+inline constexpr Field kClauseTemporaries{"NUM_CLAUSE_TEMP_GPRS", 31, 28};
 }
 inline constexpr Register kSqGprResourceMgmt2{"SQ_GPR_RESOURCE_MGMT_2", 0x8C08};
 inline constexpr Register kSqGprResourceMgmt3{"SQ_GPR_RESOURCE_MGMT_3", 0x8C0C};
@@ -114,13 +113,13 @@ inline constexpr Register kSqGlobalGprResourceMgmt2{"SQ_GLOBAL_GPR_RESOURCE_MGMT
 inline constexpr Register kSqThreadResourceMgmt1{"SQ_THREAD_RESOURCE_MGMT_1", 0x8C18};
 inline constexpr Register kSqThreadResourceMgmt2{"SQ_THREAD_RESOURCE_MGMT_2", 0x8C1C};
 namespace sq_thread_resource_mgmt_2 {
-inline constexpr Field kLsWavefronts{"NUM_LS_THREADS", 8, 8};
+inline constexpr Field kLsWavefronts{"NUM_LS_THREADS", 15, 8};
 }
 inline constexpr Register kSqStackResourceMgmt1{"SQ_STACK_RESOURCE_MGMT_1", 0x8C20};
 inline constexpr Register kSqStackResourceMgmt2{"SQ_STACK_RESOURCE_MGMT_2", 0x8C24};
 inline constexpr Register kSqStackResourceMgmt3{"SQ_STACK_RESOURCE_MGMT_3", 0x8C28};
 namespace sq_stack_resource_mgmt_3 {
-inline constexpr Field kLsEntries{"NUM_LS_STACK_ENTRIES", 16, 12};
+inline constexpr Field kLsEntries{"NUM_LS_STACK_ENTRIES", 27, 16};
 }
 
 inline constexpr Register kSqDynGprCntlPsFlushReq{"SQ_DYN_GPR_CNTL_PS_FLUSH_REQ", 0x8D8C};
@@ -137,13 +136,13 @@ inline constexpr Register kSqStaticThreadMgmt3{"SQ_STATIC_THREAD_MGMT_3", 0x8E28
 
 inline constexpr Register kSqLdsResourceMgmt{"SQ_LDS_RESOURCE_MGMT", 0x8E2C};  // Evergreen
 namespace sq_lds_resource_mgmt {
-inline constexpr Field kLsDwords{"NUM_LS_LDS", 16, 16};
+inline constexpr Field kLsDwords{"NUM_LS_LDS", 31, 16};
 }
 
 inline constexpr Register kSpiConfigCntl{"SPI_CONFIG_CNTL", 0x9100};
 inline constexpr Register kSpiConfigCntl1{"SPI_CONFIG_CNTL_1", 0x913C};
 namespace spi_config_cntl_1 {
-inline constexpr Field kVtxDoneDelay{"VTX_DONE_DELAY", 0, 4};
+inline constexpr Field kVtxDoneDelay{"VTX_DONE_DELAY", 3, 0};
 }
 
 // The index selects the sampler whose border the four colour registers then set.
@@ -161,13 +160,13 @@ inline constexpr RegisterArray kAluConstCacheLs{"ALU_CONST_CACHE_LS_#", 0x28F40,
 
 inline constexpr Register kCbTargetMask{"CB_TARGET_MASK", 0x28238};
 namespace cb_target_mask {
-constexpr Field target(std::uint32_t rat) { return {"TARGET_ENABLE", 4 * rat, 4}; }
+constexpr Field target(u32 rat) { return {"TARGET_ENABLE", 4 * rat + 3, 4 * rat}; }
 }  // namespace cb_target_mask
 
 inline constexpr Register kSxMisc{"SX_MISC", 0x28350};
 inline constexpr Register kSxSurfaceSync{"SX_SURFACE_SYNC", 0x28354};
 namespace sx_surface_sync {
-inline constexpr Field kMask{"SURFACE_SYNC_MASK", 0, 9};
+inline constexpr Field kMask{"SURFACE_SYNC_MASK", 8, 0};
 }
 
 inline constexpr Register kSpiComputeInputCntl{"SPI_COMPUTE_INPUT_CNTL", 0x286E8};
@@ -181,54 +180,54 @@ inline constexpr RegisterArray kSpiComputeNumThread{"SPI_COMPUTE_NUM_THREAD_#", 
 
 inline constexpr Register kSpiLdsMgmt{"SPI_LDS_MGMT", 0x286FC};  // Cayman
 namespace spi_lds_mgmt {
-inline constexpr Field kLsUnits{"NUM_LS_LDS", 8, 8};
-inline constexpr std::uint32_t kDwordsPerUnit = 32;
+inline constexpr Field kLsUnits{"NUM_LS_LDS", 15, 8};
+inline constexpr u32 kDwordsPerUnit = 32;
 }  // namespace spi_lds_mgmt
 
 inline constexpr Register kDbDepthControl{"DB_DEPTH_CONTROL", 0x28800};
 
 inline constexpr Register kCbColorControl{"CB_COLOR_CONTROL", 0x28808};
 namespace cb_color_control {
-inline constexpr Field kMode{"MODE", 4, 3};
-inline constexpr Field kRop3{"ROP3", 16, 8};
-inline constexpr std::uint32_t kModeNormal = 1;
-inline constexpr std::uint32_t kRopCopy = 0xCC;
+inline constexpr Field kMode{"MODE", 6, 4};
+inline constexpr Field kRop3{"ROP3", 23, 16};
+inline constexpr u32 kModeNormal = 1;
+inline constexpr u32 kRopCopy = 0xCC;
 }  // namespace cb_color_control
 
 inline constexpr Register kSqLstmpRingItemsize{"SQ_LSTMP_RING_ITEMSIZE", 0x28830};
 
 inline constexpr Register kSqDynGprResourceLimit1{"SQ_DYN_GPR_RESOURCE_LIMIT_1", 0x28838};
 namespace sq_dyn_gpr_resource_limit_1 {
-inline constexpr Field kPs{"PS_GPRS", 0, 5};
-inline constexpr Field kVs{"VS_GPRS", 5, 5};
-inline constexpr Field kGs{"GS_GPRS", 10, 5};
-inline constexpr Field kEs{"ES_GPRS", 15, 5};
-inline constexpr Field kHs{"HS_GPRS", 20, 5};
-inline constexpr Field kLs{"LS_GPRS", 25, 5};
-inline constexpr std::uint32_t kGprsPerUnit = 8;
+inline constexpr Field kPs{"PS_GPRS", 4, 0};
+inline constexpr Field kVs{"VS_GPRS", 9, 5};
+inline constexpr Field kGs{"GS_GPRS", 14, 10};
+inline constexpr Field kEs{"ES_GPRS", 19, 15};
+inline constexpr Field kHs{"HS_GPRS", 24, 20};
+inline constexpr Field kLs{"LS_GPRS", 29, 25};
+inline constexpr u32 kGprsPerUnit = 8;
 }  // namespace sq_dyn_gpr_resource_limit_1
 
 inline constexpr Register kSqPgmStartLs{"SQ_PGM_START_LS", 0x288D0};  // relocated
 
 inline constexpr Register kSqPgmResourcesLs{"SQ_PGM_RESOURCES_LS", 0x288D4};
 namespace sq_pgm_resources_ls {
-inline constexpr Field kGprs{"NUM_GPRS", 0, 8};
-inline constexpr Field kStackSize{"STACK_SIZE", 8, 8};
+inline constexpr Field kGprs{"NUM_GPRS", 7, 0};
+inline constexpr Field kStackSize{"STACK_SIZE", 15, 8};
 inline constexpr Field kDx10Clamp{"DX10_CLAMP", 21};
 }  // namespace sq_pgm_resources_ls
 
 inline constexpr Register kSqPgmResources2Ls{"SQ_PGM_RESOURCES_2_LS", 0x288D8};
 namespace sq_pgm_resources_2_ls {
-inline constexpr Field kSingleRound{"SINGLE_ROUND", 0, 2};  // 0: to nearest even
-inline constexpr Field kDoubleRound{"DOUBLE_ROUND", 2, 2};
-inline constexpr Field kSingleDenormals{"ALLOW_SINGLE_DENORM", 4, 2};  // in, out
-inline constexpr Field kDoubleDenormals{"ALLOW_DOUBLE_DENORM", 6, 2};
+inline constexpr Field kSingleRound{"SINGLE_ROUND", 1, 0};  // 0: to nearest even
+inline constexpr Field kDoubleRound{"DOUBLE_ROUND", 3, 2};
+inline constexpr Field kSingleDenormals{"ALLOW_SINGLE_DENORM", 5, 4};  // in, out
+inline constexpr Field kDoubleDenormals{"ALLOW_DOUBLE_DENORM", 7, 6};
 }  // namespace sq_pgm_resources_2_ls
 
 inline constexpr Register kSqLdsAlloc{"SQ_LDS_ALLOC", 0x288E8};
 namespace sq_lds_alloc {
-inline constexpr Field kDwords{"SIZE", 0, 14};
-inline constexpr Field kWavefronts{"NUM_WAVES", 14, 8};
+inline constexpr Field kDwords{"SIZE", 13, 0};
+inline constexpr Field kWavefronts{"NUM_WAVES", 21, 14};
 }  // namespace sq_lds_alloc
 
 inline constexpr Register kVgtGsMode{"VGT_GS_MODE", 0x28A40};
@@ -239,8 +238,8 @@ inline constexpr Field kPartialLastWavefront{"PARTIAL_THD_AT_EOI", 17};
 
 inline constexpr Register kVgtShaderStagesEn{"VGT_SHADER_STAGES_EN", 0x28B54};
 namespace vgt_shader_stages_en {
-inline constexpr Field kLs{"LS_EN", 0, 2};
-inline constexpr std::uint32_t kLsRunsCompute = 2;
+inline constexpr Field kLs{"LS_EN", 1, 0};
+inline constexpr u32 kLsRunsCompute = 2;
 }  // namespace vgt_shader_stages_en
 
 // Where a RAT's returning operations leave their results. Relocated.
@@ -257,18 +256,18 @@ inline constexpr ColorRegister kCbColorDim{"CB_COLOR#_DIM", 6};
 inline constexpr ColorRegister kCbColorCmask{"CB_COLOR#_CMASK", 7, kMaskedRatCount};
 inline constexpr ColorRegister kCbColorFmask{"CB_COLOR#_FMASK", 9, kMaskedRatCount};
 namespace cb_color {
-inline constexpr Field kPitchTileMax{"PITCH_TILE_MAX", 0, 11};  // texels / 8 - 1
-inline constexpr Field kSliceTileMax{"SLICE_TILE_MAX", 0, 22};  // texels / 64 - 1
-inline constexpr Field kFormat{"FORMAT", 2, 6};                 // INFO; zero unbinds
-inline constexpr Field kArrayMode{"ARRAY_MODE", 8, 4};
-inline constexpr Field kNumberType{"NUMBER_TYPE", 12, 3};
-inline constexpr Field kCompSwap{"COMP_SWAP", 15, 2};
+inline constexpr Field kPitchTileMax{"PITCH_TILE_MAX", 10, 0};  // texels / 8 - 1
+inline constexpr Field kSliceTileMax{"SLICE_TILE_MAX", 21, 0};  // texels / 64 - 1
+inline constexpr Field kFormat{"FORMAT", 7, 2};                 // INFO; zero unbinds
+inline constexpr Field kArrayMode{"ARRAY_MODE", 11, 8};
+inline constexpr Field kNumberType{"NUMBER_TYPE", 14, 12};
+inline constexpr Field kCompSwap{"COMP_SWAP", 16, 15};
 inline constexpr Field kBlendBypass{"BLEND_BYPASS", 20};
 inline constexpr Field kRat{"RAT", 26};
-inline constexpr Field kResourceType{"RESOURCE_TYPE", 27, 3};
+inline constexpr Field kResourceType{"RESOURCE_TYPE", 29, 27};
 inline constexpr Field kNonDisplayTiling{"NON_DISP_TILING_ORDER", 4};  // ATTRIB
-inline constexpr Field kWidthMax{"WIDTH_MAX", 0, 16};                  // DIM of an image
-inline constexpr Field kHeightMax{"HEIGHT_MAX", 16, 16};
+inline constexpr Field kWidthMax{"WIDTH_MAX", 15, 0};                  // DIM of an image
+inline constexpr Field kHeightMax{"HEIGHT_MAX", 31, 16};
 }  // namespace cb_color
 
 // The compute stage's share of the descriptors and loop constants, numbered as shaders see them.
@@ -280,15 +279,15 @@ inline constexpr RegisterArray kSampler{"CS_SAMPLER_#", 0x3C000 + (90 * 4 * kSam
 inline constexpr RegisterArray kLoopConstant{"CS_LOOP_CONST_#", 0x3A200 + (160 * 4),
                                              kLoopConstantCount};
 namespace loop_constant {
-inline constexpr Field kCount{"COUNT", 0, 12};
-inline constexpr Field kStart{"INIT", 12, 12};
-inline constexpr Field kStep{"INC", 24, 8};
+inline constexpr Field kCount{"COUNT", 11, 0};
+inline constexpr Field kStart{"INIT", 23, 12};
+inline constexpr Field kStep{"INC", 31, 24};
 }  // namespace loop_constant
 
 // "SQ_CONFIG", "CB_COLOR3_INFO", "CS_RESOURCE_1[2]", or the address in hex if it has no name here.
-std::string register_name(std::uint32_t address);
+std::string register_name(u32 address);
 
 // The register's name and value, with the fields that are not zero.
-std::string describe_register(std::uint32_t address, std::uint32_t value);
+std::string describe_register(u32 address, u32 value);
 
 }  // namespace r600cl::hw::pm4

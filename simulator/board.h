@@ -1,0 +1,16 @@
+// The simulator's entrance: a card and its kernel driver, behind the ioctls of a render node.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "hardware/family.h"
+#include "winsys/node.h"
+
+namespace r600cl::sim {
+
+// A new board, set up as the R600CL_SIM_* settings say: one node, or two for a HEMLOCK. It takes no
+// memory and starts no thread until it is used.
+std::vector<std::unique_ptr<winsys::Node>> open_board(const hw::Chip& chip);
+
+}  // namespace r600cl::sim

@@ -1,0 +1,87 @@
+#include "winsys/buffer_object.h"
+
+#include <cerrno>
+#include <utility>
+
+#include <radeon_drm.h>
+
+namespace r600cl::winsys {
+namespace {
+
+u32 creation_flags(Placement placement) {
+  switch (placement) {
+    // Should it be evicted, VRAM's contents need no snooping either.
+    case Placement::Vram: return RADEON_GEM_NO_CPU_ACCESS | RADEON_GEM_GTT_WC;
+    case Placement::GttWriteCombined: return RADEON_GEM_GTT_WC;
+    case Placement::Gtt: break;
+  }
+  return 0;
+}
+
+}  // namespace
+
+BufferObject::BufferObject(const Device& device, u64 bytes, Placement placement)
+    : domain_(placement == Placement::Vram ? Domain::Vram : Domain::Gtt),
+      size_(round_up(bytes, kPageBytes)) {
+  drm_radeon_gem_create create{.size = bytes,
+                               .alignment = kPageBytes,
+                               .initial_domain = static_cast<u32>(domain_),
+                               .flags = creation_flags(placement)};
+  if (const int result = device.request(DRM_IOCTL_RADEON_GEM_CREATE, &create); result != 0) {
+    throw KernelError("the kernel could not create a buffer object", -result);
+  }
+  device_ = &device;
+  handle_ = create.handle;
+}
+
+BufferObject::BufferObject(BufferObject&& other) noexcept { swap(other); }
+
+BufferObject& BufferObject::operator=(BufferObject&& other) noexcept {
+  BufferObject(std::move(other)).swap(*this);
+  return *this;
+}
+
+BufferObject::~BufferObject() {
+  if (device_ == nullptr) return;
+  if (mapping_ != nullptr) device_->node().unmap(mapping_, size_);
+  drm_gem_close close{.handle = handle_};
+  device_->request(DRM_IOCTL_GEM_CLOSE, &close);
+}
+
+void BufferObject::swap(BufferObject& other) noexcept {
+  std::swap(device_, other.device_);
+  std::swap(handle_, other.handle_);
+  std::swap(domain_, other.domain_);
+  std::swap(size_, other.size_);
+  std::swap(mapping_, other.mapping_);
+}
+
+std::byte* BufferObject::map() {
+  if (mapping_ != nullptr) return mapping_;
+  drm_radeon_gem_mmap where{.handle = handle_, .size = size_};
+  void* address = nullptr;
+  int result = device_->request(DRM_IOCTL_RADEON_GEM_MMAP, &where);
+  if (result == 0) result = device_->node().map(where.addr_ptr, size_, &address);
+  if (result != 0) throw KernelError("the kernel could not map a buffer object", -result);
+  return mapping_ = static_cast<std::byte*>(address);
+}
+
+bool BufferObject::is_busy() const {
+  drm_radeon_gem_busy busy{.handle = handle_};
+  const int result = device_->request(DRM_IOCTL_RADEON_GEM_BUSY, &busy);
+  if (result != 0 && result != -EBUSY) {
+    throw KernelError("the kernel could not tell whether the GPU is busy", -result);
+  }
+  return result == -EBUSY;
+}
+
+void BufferObject::wait_idle() const {
+  drm_radeon_gem_wait_idle wait{.handle = handle_};
+  int result = 0;
+  do {
+    result = device_->request(DRM_IOCTL_RADEON_GEM_WAIT_IDLE, &wait);
+  } while (result == -EBUSY);  // the kernel gives up every 30 seconds
+  if (result != 0) throw KernelError("the kernel could not wait for the GPU", -result);
+}
+
+}  // namespace r600cl::winsys
