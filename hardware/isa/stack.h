@@ -1,0 +1,29 @@
+// How much of the control-flow stack a program uses, and where pushing onto it is unreliable.
+#pragma once
+
+#include "hardware/family.h"
+#include "hardware/isa/program.h"
+
+namespace r600cl::hw {
+
+inline constexpr unsigned kMaxStackSize = 255;  // the most that STACK_SIZE can say
+
+// The frames that are open at some point of a program.
+struct Nesting {
+  unsigned loops = 0;
+  unsigned pushes = 0;
+};
+
+// The least STACK_SIZE that is known to hold these frames. The simulator demands it.
+unsigned least_stack_size(const Chip& chip, Nesting nesting);
+// A STACK_SIZE that holds them by every compiler's count. A back end declares it.
+unsigned safe_stack_size(const Chip& chip, Nesting nesting);
+// The same for the deepest point of a program.
+unsigned safe_stack_size(const Chip& chip, const Program& program);
+
+// `nesting` includes the instruction's own push. Where ALU_PUSH_BEFORE is not safe, PUSH and then
+// ALU do the same. The first says where it is known to fail; the second leaves a margin.
+bool push_before_fails(const Chip& chip, Nesting nesting);
+bool push_before_is_safe(const Chip& chip, Nesting nesting);
+
+}  // namespace r600cl::hw
