@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "compiler/backend/ir/operand.h"
+#include "hardware/isa/alu_ops.h"
 #include "hardware/isa/opcodes.h"
 
 namespace r600cl::backend::ir {
@@ -48,9 +49,10 @@ struct Texture {
 };
 
 // A store or atomic through a RAT. Operands: the index, then the data in x, y, z, w order, as far
-// as it goes. A cacheless store writes as many dwords as it has data; a compare-and-exchange has its
-// new value in x and the compare value in z and w. With a result the opcode is a returning one, and
-// the instruction stands for the whole sequence: slot in y, acknowledgement, WAIT_ACK and fetch.
+// as it goes. A cacheless store writes as many dwords as it has data; a compare-and-exchange has
+// its new value in x and the compare value in z and w. With a result the opcode is a returning one,
+// and the instruction stands for the whole sequence: slot in y, acknowledgement, WAIT_ACK and
+// fetch.
 struct Rat {
   hw::RatOp op{};
   uint8_t rat = 0;
