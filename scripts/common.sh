@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# What the scripts share: Debian packages, and configuring and building a tree.
+
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+apt_get() { as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@"; }
+
+update_package_lists() {
+  [[ -v package_lists_updated ]] || apt_get update
+  package_lists_updated=yes
+}
+
+# install_packages LIST...: installs what is missing of the named files in scripts/packages/.
+install_packages() {
+  local missing
+  mapfile -t missing < <(
+    cd "$root/scripts/packages" && sed 's/#.*//' "$@" | xargs -n 1 | sort -u |
+      comm -23 - <(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u))
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}"
+  update_package_lists
+  apt_get install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Versions of libclc conflict with each other and Mesa needs another, so ours is only unpacked.
+unpack_libclc() {
+  [[ -d $root/build/libclc ]] && return
+  echo "Unpacking libclc-22"
+  update_package_lists
+  local download
+  download=$(mktemp -d)
+  chmod 777 "$download"  # apt downloads as a user of its own
+  (cd "$download" && apt-get -qq download libclc-22)
+  dpkg-deb -x "$download"/libclc-22_*.deb "$download/libclc"
+  mv "$download/libclc" "$root/build/libclc"
+  rm -r "$download"
+}
+
+# build_tree DIRECTORY [CMAKE_OPTION...]: configures when new or given options, then builds.
+build_tree() {
+  local tree=$1
+  shift
+  mkdir -p "$root/build"
+  (
+    flock 9  # several scripts may be started at once
+    unpack_libclc
+    if (($# > 0)) || [[ ! -f $tree/build.ninja ]]; then
+      cmake -S "$root" -B "$tree" -G Ninja --log-level=WARNING "$@" >/dev/null
+    fi
+    ninja -C "$tree" -j "$(nproc)" | sed -u '/^ninja: \(Entering\|no work\)/d; /Re-checking globbed/d'
+  ) 9>"$root/build/lock"
+}
