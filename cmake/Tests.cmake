@@ -6,6 +6,7 @@ r600cl_precompile(r600cl_test_headers gmock/gmock.h gtest/gtest.h)
 target_link_libraries(r600cl_test_headers PUBLIC GTest::gmock)
 target_compile_options(r600cl_test_headers PRIVATE -O0)
 
+set(R600CL_ALL_CHIPS cedar redwood juniper cypress hemlock palm sumo sumo2 barts turks caicos cayman aruba)
 set(R600CL_ON_CARD ${PROJECT_SOURCE_DIR}/tests/harness/on-card ${PROJECT_BINARY_DIR})
 
 # r600cl_test_program(NAME [SOURCES file...] [USES target...]): build/tests/NAME, by default of all
