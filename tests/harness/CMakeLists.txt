@@ -1,6 +1,7 @@
 add_library(r600cl_test_files STATIC files.cpp)
 target_link_libraries(r600cl_test_files PUBLIC r600cl_support)
+target_precompile_headers(r600cl_test_files REUSE_FROM r600cl_common_headers)
 target_compile_definitions(r600cl_test_files PRIVATE R600CL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-add_library(r600cl_harness STATIC opencl.cpp)
-target_link_libraries(r600cl_harness PUBLIC r600cl_test_files OpenCL::OpenCL)
+add_library(r600cl_harness INTERFACE)
+target_link_libraries(r600cl_harness INTERFACE r600cl_test_files r600cl_opencl)

@@ -2,7 +2,6 @@
 // OwnBackEnd*, which need what LLVM's lacks.
 #pragma once
 
-#include <array>
 #include <string>
 #include <vector>
 
@@ -39,16 +38,6 @@ bool goes_wrong(IsRight is_right) {
   } catch (const OpenClError&) {
     return true;
   }
-}
-
-template <class T>
-std::vector<T> read_image(const Session& cl, cl_mem image, size_t width, size_t height,
-                          size_t channels) {
-  std::vector<T> texels(width * height * channels);
-  const std::array<size_t, 3> origin{}, region{width, height, 1};
-  check(clEnqueueReadImage(cl.queue(), image, CL_TRUE, origin.data(), region.data(), 0, 0,
-                           texels.data(), 0, nullptr, nullptr));
-  return texels;
 }
 
 }  // namespace r600cl::test

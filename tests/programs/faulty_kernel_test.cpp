@@ -43,18 +43,16 @@ std::vector<u8> run(const std::string& options) {
   const Session cl;
   std::vector<float> heights;
   for (size_t i = 0; i < kWidth * kTile; ++i) heights.push_back(height(i % kWidth, i / kWidth));
-  const cl_image_format floats{CL_R, CL_FLOAT}, bytes{CL_RGBA, CL_UNORM_INT8};
   const std::vector<u32> pattern = scrambled_words(4096);
   const Buffer before = cl.buffer(pattern);
-  const Buffer in(create(clCreateImage2D, cl.context(), CL_MEM_COPY_HOST_PTR, &floats, kWidth,
-                         kTile, 0, heights.data()));
-  const Buffer out(create(clCreateImage2D, cl.context(), 0, &bytes, kTiles, kTile, 0, nullptr));
+  const Buffer in = cl.image({CL_R, CL_FLOAT}, kWidth, kTile, heights.data());
+  const Buffer out = cl.image({CL_RGBA, CL_UNORM_INT8}, kTiles, kTile);
   const Buffer after = cl.buffer(pattern);
   cl.launch(cl.kernel(kSource, "test", options), {kTiles * 4}, {4}, in, out, cl_int{kTile});
   EXPECT_EQ(cl.read<u32>(before), pattern);
   EXPECT_EQ(cl.read<u32>(after), pattern);
-  EXPECT_EQ(read_image<float>(cl, in, kWidth, kTile, 1), heights);
-  return read_image<u8>(cl, out, kTiles, kTile, 4);
+  EXPECT_EQ(cl.read_image<float>(in), heights);
+  return cl.read_image<u8>(out);
 }
 
 void expect_tile(const std::vector<u8>& image, size_t tile) {

@@ -1,8 +1,6 @@
 // The kernels of tests/data/hard, each of which strains a back end in one way.
 #include <bit>
 #include <cmath>
-#include <cstring>
-#include <set>
 
 #include <gmock/gmock.h>
 #include <zlib.h>
@@ -116,13 +114,10 @@ TEST(HardFloats, DoublesAreRefusedWithTheCause) {
 
 TEST(OwnBackEnd, CopiesAnImage) {
   const Session cl;
-  std::vector<u32> texels = input();
   const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT32};
-  const Buffer in(create(clCreateImage2D, cl.context(), CL_MEM_COPY_HOST_PTR, &format, 16, 16, 0,
-                         texels.data()));
-  const Buffer out(create(clCreateImage2D, cl.context(), 0, &format, 16, 16, 0, nullptr));
+  const Buffer in = cl.image(format, 16, 16, input().data()), out = cl.image(format, 16, 16);
   cl.launch(hard_kernel(cl, "image_copy"), {kItems}, {64}, out, in);
-  EXPECT_EQ(crc_of(read_image<u32>(cl, out, 16, 16, 4)), 0x9b3fbd2f);
+  EXPECT_EQ(crc_of(cl.read_image<u32>(out)), 0x9b3fbd2f);
 }
 
 TEST(OwnBackEnd, RunsHungryKernelsInTheLargestGroups) {

@@ -1,8 +1,8 @@
-#include "tests/harness/opencl.h"
+#include "tools/opencl.h"
 
 #include <fmt/core.h>
 
-namespace r600cl::test {
+namespace r600cl::opencl {
 
 OpenClError::OpenClError(cl_int error, const std::string& what)
     : std::runtime_error(fmt::format("OpenCL error {}: {}", error, what)), code(error) {}
@@ -55,6 +55,13 @@ Buffer Session::buffer(size_t bytes, const void* contents) const {
                        const_cast<void*>(contents)));
 }
 
+Buffer Session::image(cl_image_format format, size_t width, size_t height,
+                      const void* contents) const {
+  const cl_mem_flags flags = contents != nullptr ? CL_MEM_COPY_HOST_PTR : 0;
+  return Buffer(create(clCreateImage2D, context_, CL_MEM_READ_WRITE | flags, &format, width, height,
+                       0, const_cast<void*>(contents)));
+}
+
 Event Session::enqueue(cl_kernel kernel, const Range& global, const Range& local) const {
   cl_event event = nullptr;
   check(clEnqueueNDRangeKernel(queue_, kernel, global.sizes.size(), nullptr, global.sizes.data(),
@@ -63,4 +70,4 @@ Event Session::enqueue(cl_kernel kernel, const Range& global, const Range& local
   return Event(event);
 }
 
-}  // namespace r600cl::test
+}  // namespace r600cl::opencl

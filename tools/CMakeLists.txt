@@ -1,0 +1,3 @@
+add_library(r600cl_opencl STATIC opencl.cpp)
+target_link_libraries(r600cl_opencl PUBLIC r600cl_support OpenCL::OpenCL)
+target_precompile_headers(r600cl_opencl REUSE_FROM r600cl_common_headers)
