@@ -30,15 +30,19 @@ function(r600cl_test name)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
-# r600cl_card_test(NAME [LONG] CHIPS chip... [ENVIRONMENT name=value...] COMMAND word...): runs a
-# command once for each chip, in strict mode, with the kernel's checker reading every submission.
+# r600cl_card_test(NAME [LONG] [OUTSIDE] CHIPS chip... [ENVIRONMENT name=value...] COMMAND word...):
+# runs a command once for each chip, in strict mode, with the kernel's checker reading every
+# submission. OUTSIDE marks other people's programs, which cannot load a driver with sanitizers.
 function(r600cl_card_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg LONG "" "CHIPS;ENVIRONMENT;COMMAND")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "LONG;OUTSIDE" "" "CHIPS;ENVIRONMENT;COMMAND")
   foreach(chip IN LISTS arg_CHIPS)
     add_test(NAME ${name}.${chip} COMMAND ${R600CL_ON_CARD} ${chip} ${arg_COMMAND})
     set_tests_properties(${name}.${chip} PROPERTIES ENVIRONMENT "${arg_ENVIRONMENT}")
     if(arg_LONG)
       set_tests_properties(${name}.${chip} PROPERTIES LABELS long TIMEOUT 14400)
+    endif()
+    if(arg_OUTSIDE)
+      set_property(TEST ${name}.${chip} APPEND PROPERTY LABELS outside)
     endif()
   endforeach()
 endfunction()
