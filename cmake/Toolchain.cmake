@@ -10,6 +10,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # The simulator must round after each operation, as the hardware does: no contraction.
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-designated-field-initializers
                     -ffp-contract=off -fPIC -ffunction-sections -fdata-sections)
+add_compile_options(-Wno-deprecated-declarations)  # libstdc++ 12's own stable_sort sets it off
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=300
                         CL_USE_DEPRECATED_OPENCL_1_0_APIS CL_USE_DEPRECATED_OPENCL_1_1_APIS
                         CL_USE_DEPRECATED_OPENCL_1_2_APIS CL_USE_DEPRECATED_OPENCL_2_2_APIS)
