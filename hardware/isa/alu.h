@@ -124,7 +124,7 @@ struct AluDestination {
 enum class OutputModifier : u8 { None, Times2, Times4, Half };
 enum class PredicateSelect : u8 { Always = 0, WhereZero = 2, WhereOne = 3 };
 
-// Members that the opcode's form lacks are not encoded.
+// Modifiers that the opcode's form lacks must keep their defaults.
 struct AluInstruction {
   AluOp op = AluOp::Nop;
   AluDestination dst{};

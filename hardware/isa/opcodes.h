@@ -89,6 +89,9 @@ std::optional<LdsOp> find_lds_op(std::string_view name);
 std::optional<RatOp> find_rat_op(std::string_view name);
 std::optional<TexOp> find_tex_op(std::string_view name);
 
+// Whether the instruction's address is that of another CF instruction.
+constexpr bool has_target(CfOp op) { return op >= CfOp::LoopEnd && op <= CfOp::Pop; }
+
 unsigned operand_count(LdsOp op);
 
 inline constexpr u8 kReturnsBit = 0x20;

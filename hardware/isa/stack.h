@@ -1,6 +1,8 @@
 // How much of the control-flow stack a program uses, and where pushing onto it is unreliable.
 #pragma once
 
+#include <vector>
+
 #include "hardware/family.h"
 #include "hardware/isa/program.h"
 
@@ -13,6 +15,13 @@ struct Nesting {
   unsigned loops = 0;
   unsigned pushes = 0;
 };
+
+// For each CF instruction, the frames that are open before it. Pops of nothing are passed over.
+std::vector<Nesting> nesting_of(const Program& program);
+
+// The pushes that an instruction makes, and those that it pops, when it does not jump.
+unsigned pushes_of(const CfInstruction& instruction);
+unsigned pops_of(const CfInstruction& instruction);
 
 // The least STACK_SIZE that is known to hold these frames. The simulator demands it.
 unsigned least_stack_size(const Chip& chip, Nesting nesting);

@@ -1,0 +1,141 @@
+// The rules about what passes from one group to later ones of its clause.
+#include <bitset>
+
+#include <fmt/format.h>
+
+#include "hardware/isa/disassemble.h"
+#include "hardware/isa/findings.h"
+
+namespace r600cl::hw {
+namespace {
+
+class ClauseChecker {
+ public:
+  ClauseChecker(const std::array<KcacheSet, kKcacheSets>& kcache, unsigned gprs, Findings& findings)
+      : kcache_(kcache), gprs_(gprs), findings_(findings) {}
+
+  // A group reads before it writes, so all its checks come before any of its effects.
+  void next(const AluGroup& group, bool last) {
+    bool relative = false;
+    bool loads_address = false;
+    for (const auto& alu : group.slots) {
+      if (!alu) continue;
+      for (const AluSource& source : alu->sources()) {
+        check_source(source);
+        relative |= source.rel;
+      }
+      if (alu->writes() && !alu->dst.rel) check_range(alu->dst.gpr);
+      relative |= alu->writes() && alu->dst.rel;
+      loads_address |= alu->op == AluOp::MovaInt;
+      findings_.require(alu->pred_sel == PredicateSelect::Always || has_predicate_, Rule::Predicate,
+                        "no earlier group of the clause sets the predicate");
+      findings_.require(last || !alu->update_exec_mask, Rule::MaskUpdate);
+      findings_.require(last || alu->op != AluOp::GroupBarrier, Rule::BarrierEndsClause);
+    }
+    findings_.require(!relative || has_address_, Rule::AddressRegister, "AR has not been loaded");
+    findings_.require(!loads_address || !relative, Rule::AddressRegister,
+                      "MOVA_INT stands beside a use of AR");
+    findings_.require(!loads_address || !last, Rule::AddressRegister, "MOVA_INT ends the clause");
+
+    has_address_ |= loads_address;
+    for (const auto& alu : group.slots) {
+      if (alu) take_effect(*alu);
+    }
+    previous_ = &group;
+    findings_.require(queued_ <= kLdsQueueDepth, Rule::LdsQueue, "too many results are queued");
+    findings_.require(!last || queued_ == 0, Rule::LdsQueue, "the clause ends with results queued");
+  }
+
+ private:
+  static size_t temporary_bit(unsigned gpr, unsigned chan) {
+    return ((gpr - kFirstClauseTemporary) * kChannels) + chan;
+  }
+
+  void check_range(unsigned gpr) {
+    if (gpr >= gprs_ && (gpr < kFirstClauseTemporary || gpr >= kGprs)) {
+      findings_.require(false, Rule::GprRange, fmt::format("R{} is used, of {}", gpr, gprs_));
+    }
+  }
+
+  void check_source(const AluSource& source) {
+    switch (source.kind()) {
+      case SourceKind::Gpr: return check_register(source);
+      case SourceKind::Kcache:
+        return findings_.require(
+            source.kcache_index() < kcache_[source.kcache_set()].lines * kKcacheLineConstants,
+            Rule::KcacheRange, "the line is not locked");
+      case SourceKind::PreviousVector: return check_previous(source.chan);
+      case SourceKind::PreviousScalar: return check_previous(kTransSlot);
+      case SourceKind::LdsQueue:
+        findings_.require(source.sel == sel::kLdsQueueA || source.sel == sel::kLdsQueueAPop,
+                          Rule::LdsQueue, "queue B is read");
+        return findings_.require(queued_ > 0, Rule::LdsQueue, "the queue is empty");
+      case SourceKind::Unknown: return findings_.require(false, Rule::UnknownOpcode, "an operand");
+      default: return;
+    }
+  }
+
+  void check_register(const AluSource& source) {
+    if (!source.rel) {
+      check_range(source.sel);
+      findings_.require(source.sel < kFirstClauseTemporary ||
+                            temporaries_[temporary_bit(source.sel, source.chan)],
+                        Rule::ClauseTemporary, "it is read before the clause writes it");
+    }
+    if (previous_ == nullptr) return;
+    // Which register AR chose is not known here, so only the likely ones are caught.
+    for (const auto& writer : previous_->slots) {
+      const bool hazard = writer && writer->writes() && writer->dst.rel &&
+                          writer->dst.chan == source.chan &&
+                          (source.rel || source.sel == writer->dst.gpr);
+      findings_.require(!hazard, Rule::RelativeWriteHazard);
+    }
+  }
+
+  void check_previous(unsigned slot) {
+    const bool has_result = previous_ != nullptr && previous_->slots[slot] &&
+                            previous_->slots[slot]->operands() > 0 &&
+                            !previous_->slots[slot]->is_lds();
+    findings_.require(has_result, Rule::PreviousResult);
+  }
+
+  void take_effect(const AluInstruction& alu) {
+    has_predicate_ |= alu.update_pred;
+    if (alu.writes() && !alu.dst.rel && alu.dst.gpr >= kFirstClauseTemporary &&
+        alu.dst.gpr < kGprs) {
+      temporaries_.set(temporary_bit(alu.dst.gpr, alu.dst.chan));
+    }
+    for (const AluSource& source : alu.sources()) {
+      if (source.sel == sel::kLdsQueueAPop && queued_ > 0) --queued_;
+    }
+    if (alu.is_lds() && returns(alu.lds_op)) {
+      findings_.require(alu.lds_op != LdsOp::Read2Ret, Rule::LdsQueue, "queue B is filled");
+      ++queued_;
+    }
+  }
+
+  std::array<KcacheSet, kKcacheSets> kcache_;
+  unsigned gprs_;
+  Findings& findings_;
+
+  const AluGroup* previous_ = nullptr;
+  std::bitset<(kGprs - kFirstClauseTemporary) * kChannels> temporaries_;  // those written so far
+  bool has_address_ = false;
+  bool has_predicate_ = false;
+  unsigned queued_ = 0;
+};
+
+}  // namespace
+
+void check_alu_clause(const Program& program, size_t address, const Chip& chip, unsigned gprs,
+                      Findings& findings) {
+  const auto& groups = std::get<AluClause>(program.cf[address]).groups;
+  ClauseChecker checker(program.kcache_sets(address), gprs, findings);
+  for (size_t i = 0; i < groups.size(); ++i) {
+    check_group(groups[i], chip, findings);
+    checker.next(groups[i], i + 1 == groups.size());
+    if (findings.found([&] { return describe(program, address, i); })) return;
+  }
+}
+
+}  // namespace r600cl::hw

@@ -1,0 +1,119 @@
+// The rules that concern one ALU group alone.
+#include <algorithm>
+
+#include "hardware/isa/disassemble.h"
+#include "hardware/isa/findings.h"
+#include "hardware/isa/ports.h"
+
+namespace r600cl::hw {
+namespace {
+
+bool may_stand_in(SlotClass slots, unsigned slot, Isa isa) {
+  switch (slots) {
+    case SlotClass::None: return true;  // another rule's business
+    case SlotClass::Any: return slot != kTransSlot || isa == Isa::Evergreen;
+    case SlotClass::Trans: return slot == kTransSlot;
+    case SlotClass::X: return slot == 0;
+    default: return slot != kTransSlot;
+  }
+}
+
+bool form_is_complete(const AluGroup& group, unsigned slot, SlotClass slots) {
+  const AluInstruction& alu = *group.slots[slot];
+  const auto holds = [&](unsigned other, AluOp op) {
+    return other < kChannels && group.slots[other] && group.slots[other]->op == op;
+  };
+  const auto repeats = [&](unsigned other) {
+    const bool own_operands = slots != SlotClass::Three && info(alu.op).across_slots();
+    return holds(other, alu.op) &&
+           (own_operands || std::ranges::equal(group.slots[other]->sources(), alu.sources()));
+  };
+  switch (slots) {
+    case SlotClass::Pair: return repeats(slot ^ 1);
+    case SlotClass::Three: return repeats(0) && repeats(1) && repeats(2);
+    case SlotClass::Four: return repeats(0) && repeats(1) && repeats(2) && repeats(3);
+    default: return alu.op != AluOp::Mbcnt32loAccumPrevInt || holds(slot + 1, AluOp::Mbcnt32hiInt);
+  }
+}
+
+void check_fields(const AluInstruction& alu, Isa isa, Findings& findings) {
+  const AluOpInfo& op = info(alu.op);
+  for (const AluSource& source : alu.sources()) {
+    findings.require(op.source != AluType::Int || (!source.neg && !source.abs),
+                     Rule::IntegerModifier, op.name);
+    findings.require(!source.rel || source.sel < kGprs, Rule::ReservedBits,
+                     "REL on what is no register");
+  }
+  for (const AluSource& unused : std::span(alu.src).subspan(alu.operands())) {
+    findings.require(unused.sel != sel::kLiteral && !unused.pops(), Rule::ReservedBits,
+                     "an unused operand names a literal or a pop");
+  }
+  const bool has_omod = alu.omod != OutputModifier::None;
+  findings.require(op.result != AluType::Int || (!alu.clamp && !has_omod), Rule::IntegerModifier,
+                   op.name);
+  findings.require(op.sets_predicate() || (!alu.update_pred && !alu.update_exec_mask),
+                   Rule::Predicate, "only a PRED_SET can update the predicate or the mask");
+  findings.require(alu.index_mode == 0, Rule::ReservedBits, "INDEX_MODE");
+  findings.require(
+      alu.pred_sel == PredicateSelect::Always || alu.pred_sel >= PredicateSelect::WhereZero,
+      Rule::ReservedBits, "PRED_SEL");
+  if (isa == Isa::Cayman) {
+    findings.require(!alu.update_exec_mask || !has_omod, Rule::ReservedBits,
+                     "OMOD of a mask update");
+    findings.require(alu.op != AluOp::MovaInt || alu.dst.gpr == 0, Rule::ReservedBits,
+                     "DST_GPR of MOVA_INT");
+  }
+}
+
+bool writes_twice(const AluGroup& group) {
+  const auto& trans = group.slots[kTransSlot];
+  if (!trans || !trans->writes()) return false;
+  const auto& vector = group.slots[trans->dst.chan % kChannels];
+  return vector && vector->writes() && vector->dst == trans->dst;
+}
+
+}  // namespace
+
+void check_group(const AluGroup& group, const Chip& chip, Findings& findings) {
+  const Isa isa = isa_of(chip);
+  unsigned instructions = 0;
+  unsigned predicate_sets = 0;
+  unsigned lds_accesses = 0;
+  bool has_barrier = false;
+  for (unsigned slot = 0; slot < kSlots; ++slot) {
+    if (!group.slots[slot]) continue;
+    const AluInstruction& alu = *group.slots[slot];
+    const AluOpInfo& op = info(alu.op);
+    findings.require(has_opcode(chip, alu.op), Rule::MissingOpcode, op.name);
+    findings.require(may_stand_in(op.slots(isa), slot, isa), Rule::WrongSlot, op.name);
+    findings.require(slot == kTransSlot || alu.dst.chan == slot, Rule::WrongSlot,
+                     "a vector slot writes its own channel");
+    findings.require(form_is_complete(group, slot, op.slots(isa)), Rule::IncompleteForm, op.name);
+    check_fields(alu, isa, findings);
+
+    const auto accesses =
+        std::ranges::count_if(alu.sources(), &AluSource::pops) + (alu.is_lds() ? 1 : 0);
+    findings.require(accesses == 0 || alu.pred_sel == PredicateSelect::Always, Rule::LdsAccesses,
+                     "an access has a predicate");
+    lds_accesses += accesses;
+    predicate_sets += op.sets_predicate() ? 1 : 0;
+    has_barrier |= alu.op == AluOp::GroupBarrier;
+    ++instructions;
+  }
+  findings.require(!writes_twice(group), Rule::DoubleWrite);
+  findings.require(predicate_sets <= 1, Rule::Predicate, "the group has several PRED_SETs");
+  findings.require(lds_accesses <= 1, Rule::LdsAccesses, "the group has several accesses");
+  findings.require(!has_barrier || instructions == 1, Rule::BarrierAlone);
+  findings.require(fits_constant_ports(group), Rule::ConstantPorts);
+  if (const auto broken = check_bank_swizzles(group)) findings.require(false, *broken);
+}
+
+std::optional<Violation> check_group(const AluGroup& group, const Chip& chip,
+                                     const RuleSet& ignored) {
+  Findings findings(ignored);
+  check_group(group, chip, findings);
+  findings.found([&] { return to_string(group); });
+  return findings.first();
+}
+
+}  // namespace r600cl::hw
