@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/binary/identity.h"
 #include "compiler/binary/program.h"
 #include "hardware/family.h"
 
@@ -48,8 +49,5 @@ std::string check_binary(std::span<const std::uint8_t> binary, hw::Family family
 // is; any other is rebuilt from the source that it carries. `options` are only checked.
 BuildResult build_from_binary(std::span<const std::uint8_t> binary, std::string_view options,
                               hw::Family family);
-
-// Sixteen hexadecimal digits that change whenever the compiler does. Part of CL_DRIVER_VERSION.
-std::string_view identity();
 
 }  // namespace r600cl::compiler

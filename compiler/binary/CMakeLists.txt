@@ -1,0 +1,20 @@
+find_program(R600CL_FLATC flatc REQUIRED)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/schema_generated.h)
+add_custom_command(OUTPUT ${generated} DEPENDS schema.fbs
+  COMMAND ${R600CL_FLATC} --cpp --scoped-enums -o ${CMAKE_CURRENT_BINARY_DIR}
+          ${CMAKE_CURRENT_SOURCE_DIR}/schema.fbs)
+
+# The compiler's identity is a hash of everything that decides what it makes.
+file(GLOB_RECURSE inputs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/compiler/*
+     ${PROJECT_SOURCE_DIR}/hardware/isa/*)
+file(GLOB facts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/hardware/*.*)
+list(APPEND inputs ${facts} ${R600CL_LIBCLC})
+list(FILTER inputs EXCLUDE REGEX "/compiler/client/[^/]*$")
+add_custom_command(OUTPUT identity.cpp DEPENDS ${inputs} VERBATIM
+  COMMAND ${CMAKE_COMMAND} "-DINPUTS=${inputs}" "-DVERSIONS=${PROJECT_VERSION} ${LLVM_VERSION}"
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/identity.cmake)
+
+r600cl_library(compiler_binary USES r600cl_hardware PkgConfig::xxhash)
+target_sources(r600cl_compiler_binary PRIVATE ${generated} identity.cpp)
+target_include_directories(r600cl_compiler_binary SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

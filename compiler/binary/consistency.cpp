@@ -1,0 +1,87 @@
+#include "compiler/binary/consistency.h"
+
+#include <algorithm>
+#include <bit>
+
+#include <fmt/format.h>
+
+#include "compiler/binary/abi.h"
+#include "compiler/binary/container.h"
+
+namespace r600cl::compiler {
+namespace {
+
+constexpr u32 kGprsInEncoding = 128;
+constexpr u32 kMaxStackSize = 255;
+
+void require(bool holds, std::string_view what) {
+  if (!holds) throw FormatError(fmt::format("the program binary has a wrong {}", what));
+}
+
+bool has_size_of_kind(const Argument& argument) {
+  switch (argument.kind) {
+    case ArgumentKind::Value: return true;
+    case ArgumentKind::Global:
+    case ArgumentKind::Constant:
+    case ArgumentKind::Local:
+    case ArgumentKind::Sampler: return argument.size == sizeof(u32);
+    case ArgumentKind::ReadImage2D:
+    case ArgumentKind::ReadImage3D:
+    case ArgumentKind::WriteImage2D: return argument.size == sizeof(ImageRecord);
+  }
+  return false;
+}
+
+void check(const Argument& argument, const Kernel& kernel, const hw::Chip& chip) {
+  require(has_size_of_kind(argument), "kind of argument");
+  require(argument.offset >= kFirstArgumentOffset && argument.offset % 4 == 0 &&
+              fits_within(argument.offset, argument.size, kernel.parameter_bytes),
+          "argument offset");
+  require(std::has_single_bit(argument.alignment) && argument.alignment <= chip.local_bytes(),
+          "argument alignment");
+  if (argument.kind == ArgumentKind::ReadImage2D || argument.kind == ArgumentKind::ReadImage3D) {
+    require(argument.slot - kFirstImageResource < kMaxReadImages, "image slot");
+  }
+}
+
+void check(const Variant& variant) {
+  require(!variant.code.empty() && variant.code.size() % 2 == 0, "length of code");
+  require(variant.gprs >= 1 && variant.gprs <= kGprsInEncoding, "register count");
+  require(variant.stack_size <= kMaxStackSize, "stack size");
+  require(variant.max_group_size >= 1 && variant.max_group_size <= kMaxGroupSize, "group size");
+  require(
+      variant.private_bytes <= kMaxPrivateBytes && variant.private_bytes % kPrivateRowBytes == 0,
+      "size of private memory");
+}
+
+void check(const Kernel& kernel, const hw::Chip& chip) {
+  require(kernel.parameter_bytes >= kFirstArgumentOffset && kernel.parameter_bytes % 4 == 0 &&
+              kernel.parameter_bytes <= kMaxParameterBytes,
+          "size of parameters");
+  require(kernel.local_bytes <= chip.local_bytes(), "size of local memory");
+  for (const Argument& argument : kernel.arguments) check(argument, kernel, chip);
+
+  require(kernel.samplers.size() <= kSamplerSlots, "number of samplers");
+  for (const SamplerSlot& slot : kernel.samplers) {
+    require(!slot.argument || (*slot.argument < kernel.arguments.size() &&
+                               kernel.arguments[*slot.argument].kind == ArgumentKind::Sampler),
+            "sampler");
+  }
+
+  const auto unset = std::ranges::count(kernel.required_group_size, 0U);
+  require(unset == 0 || unset == 3, "required group size");
+  for (const Variant& variant : kernel.variants) check(variant);
+  require(kernel.max_group_size() > 0, "list of variants");
+}
+
+}  // namespace
+
+void check_consistency(const Program& program) {
+  require(program.constants.size() <= kMaxConstantBytes, "size of constants");
+  for (const Kernel& kernel : program.kernels) {
+    require(!kernel.uses_constants || !program.constants.empty(), "size of constants");
+    check(kernel, hw::chip_of(program.family));
+  }
+}
+
+}  // namespace r600cl::compiler

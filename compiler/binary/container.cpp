@@ -1,0 +1,92 @@
+#include "compiler/binary/container.h"
+
+#include <array>
+#include <cstring>
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include "compiler/binary/consistency.h"
+#include "compiler/binary/identity.h"
+#include "compiler/binary/stored.h"
+
+namespace r600cl::compiler {
+namespace {
+
+constexpr std::array<char, 8> kMagic{'\x7F', 'R', '6', '0', '0', 'C', 'L', '\n'};
+
+// Little-endian, like the chips.
+struct Header {
+  std::array<char, 8> magic = kMagic;
+  u32 version = kFormatVersion;
+  u32 payload_bytes = 0;
+  u64 checksum = 0;  // XXH3 of the payload, seeded with the version
+};
+static_assert(sizeof(Header) == 24);
+
+u64 checksum(std::span<const u8> payload, u32 version) {
+  return XXH3_64bits_withSeed(payload.data(), payload.size(), version);
+}
+
+std::span<const u8> unseal(std::span<const u8> bytes) {
+  Header header;
+  if (bytes.size() >= sizeof header) std::memcpy(&header, bytes.data(), sizeof header);
+  if (bytes.size() < sizeof header || header.magic != kMagic) {
+    throw FormatError("this is not a program binary of r600cl");
+  }
+  const std::span<const u8> payload = bytes.subspan(sizeof header);
+  if (payload.size() != header.payload_bytes) {
+    throw FormatError(fmt::format("the program binary has {} bytes but should have {}",
+                                  bytes.size(), sizeof header + header.payload_bytes));
+  }
+  if (checksum(payload, header.version) != header.checksum) {
+    throw FormatError("the program binary is damaged: its checksum is wrong");
+  }
+  if (header.version > kFormatVersion) {
+    throw FormatError(
+        fmt::format("the program binary has format {}, from a later release of "
+                    "r600cl; this one reads formats up to {}",
+                    header.version, kFormatVersion));
+  }
+  return payload;
+}
+
+}  // namespace
+
+std::vector<u8> seal(std::span<const u8> payload) {
+  const Header header{.payload_bytes = static_cast<u32>(payload.size()),
+                      .checksum = checksum(payload, kFormatVersion)};
+  std::vector<u8> bytes(sizeof header);
+  std::memcpy(bytes.data(), &header, sizeof header);
+  bytes.insert(bytes.end(), payload.begin(), payload.end());
+  return bytes;
+}
+
+std::vector<u8> write_binary(const Binary& binary) {
+  stored::Builder program;
+  program.Finish(stored::write(program, binary.program.value()));
+
+  stored::Builder out;
+  const auto made_by = out.CreateString(binary.identity);
+  const auto recipe = stored::write(out, binary.recipe);
+  const auto log = out.CreateString(binary.log);
+  const auto code = out.CreateVector(program.GetBufferPointer(), program.GetSize());
+  out.Finish(stored::CreateBinary(out, made_by, recipe, log, binary.reads_clock, code));
+  return seal({out.GetBufferPointer(), out.GetSize()});
+}
+
+Binary read_binary(std::span<const u8> bytes) {
+  const stored::Verified<stored::Binary> in(unseal(bytes));
+  Binary binary{.identity = in->identity()->str(),
+                .recipe = stored::read(*in->recipe()),
+                .log = in->log()->str(),
+                .reads_clock = in->reads_clock()};
+  if (binary.identity == identity()) {
+    const stored::Verified<stored::Program> program({in->program()->data(), in->program()->size()});
+    binary.program = stored::read(*program, binary.recipe.family);
+    check_consistency(*binary.program);
+  }
+  return binary;
+}
+
+}  // namespace r600cl::compiler

@@ -1,0 +1,141 @@
+#include "compiler/binary/stored.h"
+
+namespace r600cl::compiler::stored {
+namespace {
+
+using flatbuffers::Offset;
+
+Offset<IncludedFile> write(Builder& out, const compiler::IncludedFile& file) {
+  const auto path = out.CreateString(file.path);
+  return CreateIncludedFile(out, path, file.contents ? out.CreateString(*file.contents) : 0);
+}
+
+compiler::IncludedFile read(const IncludedFile& file) {
+  if (file.contents() == nullptr) return {.path = file.path()->str()};
+  return {.path = file.path()->str(), .contents = file.contents()->str()};
+}
+
+Offset<Argument> write(Builder& out, const compiler::Argument& argument) {
+  return CreateArgument(out, out.CreateString(argument.name), static_cast<u8>(argument.kind),
+                        argument.offset, argument.size, argument.alignment, argument.slot,
+                        argument.written);
+}
+
+compiler::Argument read(const Argument& argument) {
+  return {.name = argument.name()->str(),
+          .kind = static_cast<ArgumentKind>(argument.kind()),
+          .offset = argument.offset(),
+          .size = argument.size(),
+          .alignment = argument.alignment(),
+          .slot = argument.slot(),
+          .written = argument.written()};
+}
+
+compiler::SamplerSlot read(const SamplerSlot& slot) {
+  if (slot.is_argument()) return {.argument = slot.argument_or_bits()};
+  return {.bits = slot.argument_or_bits()};
+}
+
+Offset<Variant> write(Builder& out, const compiler::Variant& variant) {
+  const auto& [groups, slots, fetches, clauses, control_flow] = variant.counts;
+  const StaticCounts counts(groups, slots, fetches, clauses, control_flow);
+  return CreateVariant(out, out.CreateVector(variant.code), variant.gprs, variant.stack_size,
+                       variant.max_group_size, variant.spills, variant.private_bytes,
+                       variant.assumes_disjoint_buffers, variant.uses_uncached_view,
+                       variant.uses_return_buffer, &counts);
+}
+
+compiler::Variant read(const Variant& variant) {
+  const StaticCounts& counts = *variant.counts();
+  return {.code = {variant.code()->begin(), variant.code()->end()},
+          .gprs = variant.gprs(),
+          .stack_size = variant.stack_size(),
+          .max_group_size = variant.max_group_size(),
+          .spills = variant.spills(),
+          .private_bytes = variant.private_bytes(),
+          .assumes_disjoint_buffers = variant.assumes_disjoint_buffers(),
+          .uses_uncached_view = variant.uses_uncached_view(),
+          .uses_return_buffer = variant.uses_return_buffer(),
+          .counts = {counts.alu_groups(), counts.alu_slots(), counts.fetches(),
+                     counts.fetch_clauses(), counts.control_flow()}};
+}
+
+Offset<Kernel> write(Builder& out, const compiler::Kernel& kernel);
+compiler::Kernel read(const Kernel& kernel);
+
+template <class Item>
+auto write_all(Builder& out, const std::vector<Item>& items) {
+  std::vector<decltype(write(out, items.front()))> offsets;
+  for (const Item& item : items) offsets.push_back(write(out, item));
+  return out.CreateVector(offsets);
+}
+
+template <class Items>
+auto read_all(const Items* items) {
+  std::vector<decltype(read(*items->Get(0)))> all;
+  for (const auto* item : *items) all.push_back(read(*item));
+  return all;
+}
+
+Offset<Kernel> write(Builder& out, const compiler::Kernel& kernel) {
+  std::vector<SamplerSlot> slots;
+  for (const compiler::SamplerSlot& slot : kernel.samplers) {
+    slots.emplace_back(slot.argument.has_value(), slot.argument.value_or(slot.bits));
+  }
+  const auto& [x, y, z] = kernel.required_group_size;
+  const GroupSize required(x, y, z);
+  const auto name = out.CreateString(kernel.name);
+  const auto arguments = write_all(out, kernel.arguments);
+  const auto samplers = out.CreateVectorOfStructs(slots);
+  const auto variants = write_all(out, kernel.variants);
+  return CreateKernel(out, name, arguments, kernel.parameter_bytes, &required, kernel.local_bytes,
+                      kernel.uses_constants, kernel.indexes_parameters, samplers, variants);
+}
+
+compiler::Kernel read(const Kernel& kernel) {
+  const GroupSize& required = *kernel.required_group_size();
+  return {.name = kernel.name()->str(),
+          .arguments = read_all(kernel.arguments()),
+          .parameter_bytes = kernel.parameter_bytes(),
+          .required_group_size = {required.x(), required.y(), required.z()},
+          .local_bytes = kernel.local_bytes(),
+          .uses_constants = kernel.uses_constants(),
+          .indexes_parameters = kernel.indexes_parameters(),
+          .samplers = read_all(kernel.samplers()),
+          .variants = read_all(kernel.variants())};
+}
+
+}  // namespace
+
+Offset<Recipe> write(Builder& out, const compiler::Recipe& recipe) {
+  const auto source = out.CreateString(recipe.source);
+  const auto options = out.CreateString(recipe.options);
+  const auto file_name = out.CreateString(recipe.file_name);
+  const auto files = write_all(out, recipe.files);
+  return CreateRecipe(out, static_cast<u8>(recipe.family), source, options, file_name, files);
+}
+
+compiler::Recipe read(const Recipe& recipe) {
+  if (recipe.family() >= hw::all_chips().size()) {
+    throw FormatError("the program binary is for an unknown chip");
+  }
+  return {.family = static_cast<hw::Family>(recipe.family()),
+          .source = recipe.source()->str(),
+          .options = recipe.options()->str(),
+          .file_name = recipe.file_name()->str(),
+          .files = read_all(recipe.files())};
+}
+
+Offset<Program> write(Builder& out, const compiler::Program& program) {
+  const auto kernels = write_all(out, program.kernels);
+  return CreateProgram(out, kernels, out.CreateVector(program.constants));
+}
+
+compiler::Program read(const Program& program, hw::Family family) {
+  const auto* constants = program.constants();
+  return {.family = family,
+          .kernels = read_all(program.kernels()),
+          .constants = {constants->data(), constants->data() + constants->size()}};
+}
+
+}  // namespace r600cl::compiler::stored
