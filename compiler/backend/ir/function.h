@@ -5,6 +5,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -73,10 +75,19 @@ struct PrivateArray {
   uint32_t bytes = 0;
 };
 
+// What the code may rely on about a dword of constant buffer 0, taken as unsigned.
+struct Assumption {
+  uint32_t min = 0;
+  uint32_t max = 0xFFFFFFFF;
+  uint32_t alignment = 1;
+  std::optional<uint32_t> unit;  // a dword that `max` is multiplied by
+};
+
 struct Function {
   std::string name;
   Region body;
   uint32_t value_count = 0;
+  std::map<uint32_t, Assumption> assumptions;  // by dword
   // Emptied when the arrays get their place, in registers or in private memory.
   std::vector<PrivateArray> private_arrays;
   uint32_t private_bytes = 0;  // of private memory in each work-item, a multiple of 16

@@ -52,7 +52,7 @@ const Access* access_of(const Instruction& instruction) {
 }
 
 bool is_abstract(const Instruction& instruction) {
-  return access_of(instruction) != nullptr || instruction.is<Fence>();
+  return access_of(instruction) != nullptr || instruction.is<Fence>() || instruction.is<Divide>();
 }
 
 }  // namespace r600cl::backend::ir

@@ -98,6 +98,7 @@ struct Access {
   uint8_t alignment = 4;      // of address + offset; from element_bytes to 16
   bool is_volatile = false;
   bool read_only = false;  // the language forbids writing it while the kernel runs
+  bool ordered = false;    // a load bypasses the caches; a store or atomic is acknowledged
   uint32_t offset = 0;
   uint32_t object = kAnyObject;
   friend bool operator==(const Access&, const Access&) = default;
@@ -110,7 +111,7 @@ struct Load {
   friend bool operator==(const Load&, const Load&) = default;
 };
 
-// Operands: the address, then one to four dwords, or one narrower element in an operand's low bits.
+// Operands: the address, then one to four consecutive elements, each in an operand's low bits.
 struct Store {
   Access access;
   friend bool operator==(const Store&, const Store&) = default;
@@ -143,8 +144,14 @@ struct Fence {
   friend bool operator==(const Fence&, const Fence&) = default;
 };
 
+// The quotient of two operands, rounded toward zero. Any bits where there is none.
+struct Divide {
+  bool is_signed = false;
+  friend bool operator==(const Divide&, const Divide&) = default;
+};
+
 using Operation = std::variant<Alu, Input, Fetch, Texture, Rat, Lds, Barrier, WaitAck,  //
-                               Load, Store, Atomic, Fence>;
+                               Load, Store, Atomic, Fence, Divide>;
 using Operands = ShortList<Operand, 5>;
 using Results = ShortList<Value, 4>;
 
@@ -181,14 +188,14 @@ struct Effects {
 };
 
 // An instruction with no effects may move anywhere within its block that its operands allow.
-// Only Alu may run where the source program would not have run it.
+// Only Alu and Divide may run where the source program would not have run it.
 Effects effects_of(const Instruction& instruction);
 
 // The access of a Load, Store or Atomic, or null.
 Access* access_of(Instruction& instruction);
 const Access* access_of(const Instruction& instruction);
 
-// Whether it is a Load, Store, Atomic or Fence.
+// Whether it is a Load, Store, Atomic, Fence or Divide.
 bool is_abstract(const Instruction& instruction);
 
 }  // namespace r600cl::backend::ir

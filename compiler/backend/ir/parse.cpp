@@ -172,6 +172,7 @@ class Parser {
     if (name == "barrier") return Barrier{};
     if (name == "wait_ack") return WaitAck{};
     if (name == "fence") return Fence{};
+    if (name == "divide") return Divide{};
     if (name == "fetch") return Fetch{.element_bytes = element_bytes()};
     if (name == syntax::kInputs[0] || name == syntax::kInputs[1]) {
       return Input{name == syntax::kInputs[0] ? Input::Source::LocalId : Input::Source::GroupId,
@@ -255,6 +256,16 @@ class Parser {
     return parsed;
   }
 
+  void assumption() {
+    expect("c[");
+    Assumption& assumed = function_.assumptions[number()];
+    expect("]");
+    if (accept("min=")) assumed.min = number();
+    if (accept("max=")) assumed.max = number();
+    if (accept("align=")) assumed.alignment = number();
+    if (accept("unit=")) assumed.unit = number();
+  }
+
   void statement(Region& nodes, u32 depth) {
     std::vector<Value> results;
     if (peek() == '%') {
@@ -271,6 +282,8 @@ class Parser {
       nodes.emplace_back(Break{condition(), passed()});
     } else if (name == "private" && results.empty()) {
       function_.private_bytes = number();
+    } else if (name == "assume" && results.empty()) {
+      assumption();
     } else if (name == "array" && results.empty()) {
       const u32 address = number();
       expect(",");

@@ -47,6 +47,7 @@ std::string name_of(const Operation& operation) {
           [](const Barrier&) { return std::string("barrier"); },
           [](const WaitAck&) { return std::string("wait_ack"); },
           [](const Fence&) { return std::string("fence"); },
+          [](const Divide&) { return std::string("divide"); },
           [](const Load& load) { return access_name("load", load.access); },
           [](const Store& store) { return access_name("store", store.access); },
           [](const Atomic& atomic) {
@@ -67,6 +68,11 @@ class Printer {
     if (function.private_bytes != 0) line(fmt::format("private {}", function.private_bytes));
     for (const PrivateArray& array : function.private_arrays) {
       line(fmt::format("array {:#x}, {}", array.address, array.bytes));
+    }
+    for (const auto& [dword, assumed] : function.assumptions) {
+      line(fmt::format("assume c[{}] min={} max={} align={}{}", dword, assumed.min,
+                       literal_text(assumed.max, false), assumed.alignment,
+                       assumed.unit ? fmt::format(" unit={}", *assumed.unit) : ""));
     }
     region(function.body);
     return std::move(text_);

@@ -37,6 +37,8 @@ void for_each_attribute(Operation& operation, const Visit& visit) {
     visit("acknowledged", rat->acknowledged, 0);
   } else if (auto* lds = std::get_if<Lds>(&operation)) {
     visit("index_offset", lds->index_offset, 0);
+  } else if (auto* divide = std::get_if<Divide>(&operation)) {
+    visit("signed", divide->is_signed, 0);
   }
   std::visit(
       [&](auto& abstract) {
@@ -47,6 +49,7 @@ void for_each_attribute(Operation& operation, const Visit& visit) {
           visit("object", access.object, kAnyObject);
           visit("volatile", access.is_volatile, 0);
           visit("read_only", access.read_only, 0);
+          visit("ordered", access.ordered, 0);
         }
       },
       operation);

@@ -36,6 +36,11 @@ class Validator {
     require(level_ == Level::Abstract || function_.private_arrays.empty(),
             "a private array has no place");
     require(function_.private_bytes % 16 == 0, "private memory is not made of whole rows");
+    for (const auto& [dword, assumed] : function_.assumptions) {
+      require(
+          std::has_single_bit(assumed.alignment) && (assumed.unit || assumed.min <= assumed.max),
+          "an assumption cannot hold");
+    }
     region(function_.body, nullptr);
   }
 
@@ -68,7 +73,6 @@ class Validator {
   }
 
   void access(const Access& place) const {
-    require(level_ == Level::Abstract, "an abstract instruction is left");
     require(is_element_size(place.element_bytes), "no such element size");
     require(std::has_single_bit(place.alignment) && place.alignment >= place.element_bytes &&
                 place.alignment <= 16,
@@ -113,23 +117,22 @@ class Validator {
             [&](const Store& store) {
               access(store.access);
               require(store.access.space != Space::Arguments, "arguments are written");
-              return in >= 2 && (in == 2 || store.access.element_bytes == 4) && out == 0;
+              return in >= 2 && out == 0;
             },
+            [&](const Divide&) { return in == 2 && out == 1; },
             [&](const Atomic& atomic) {
               access(atomic.access);
               require(atomic.access.space == Space::Global || atomic.access.space == Space::Local,
                       "an atomic is neither global nor local");
               return in == (atomic.op == AtomicOp::CompareExchange ? 3 : 2) && out <= 1;
             },
-            [&](const auto&) {
-              require(level_ == Level::Abstract || !instruction.is<Fence>(), "a fence is left");
-              return in == 0 && out == 0;
-            },
+            [&](const auto&) { return in == 0 && out == 0; },
         },
         instruction.operation);
   }
 
   void check(const Instruction& instruction) {
+    require(level_ == Level::Abstract || !is_abstract(instruction), "it is abstract");
     require(has_right_shape(instruction), "the number of operands or results is wrong");
     const auto* alu = instruction.as<Alu>();
     const bool is_float = alu != nullptr && hw::info(alu->op).source != hw::AluType::Int;
