@@ -1,0 +1,1 @@
+r600cl_library(sim_texture USES r600cl_hardware)
