@@ -19,7 +19,7 @@ using Color = std::array<u32, 4>;
 
 constexpr u32 kOne = bits_of(1.0F);
 
-Color border_color(const BoundSampler& bound) {
+Color border_color(const SamplerState& bound) {
   switch (bound.sampler.border) {
     case hw::Border::TransparentBlack: return {};
     case hw::Border::OpaqueBlack: return {0, 0, 0, kOne};
@@ -59,7 +59,7 @@ class BatchFetch {
   }
 
   // There is one level, which is taken to be magnified.
-  void sample(const BoundSampler& bound, const Channels& coordinates, Channels& result) const {
+  void sample(const SamplerState& bound, const Channels& coordinates, Channels& result) const {
     const hw::Sampler& sampler = bound.sampler;
     Footprint footprint;
     footprint.border = border_color(bound);
@@ -186,7 +186,7 @@ std::optional<hw::Violation> check(const BoundTexture& texture) {
   return std::nullopt;
 }
 
-std::optional<hw::Violation> check(const BoundSampler& bound) {
+std::optional<hw::Violation> check(const SamplerState& bound) {
   const hw::Sampler& sampler = bound.sampler;
   if (!sampler.valid) return hw::Violation{hw::Rule::Unbound, "a sampler's TYPE is clear"};
   for (const hw::AddressMode mode : sampler.address) {
@@ -199,7 +199,7 @@ std::optional<hw::Violation> check(const BoundSampler& bound) {
 }
 
 void fetch_texture(const hw::TextureFetch& fetch, const BoundTexture& texture,
-                   const BoundSampler& sampler, const SourceRows& source, const ResultRows& result,
+                   const SamplerState& sampler, const SourceRows& source, const ResultRows& result,
                    size_t lanes) {
   for (size_t first = 0; first < lanes; first += kBatchLanes) {
     const size_t count = std::min(kBatchLanes, lanes - first);

@@ -17,14 +17,14 @@ struct BoundTexture {
   std::span<const std::byte> memory;  // from the resource's address on
 };
 
-struct BoundSampler {
+struct SamplerState {
   hw::Sampler sampler;
   std::array<u32, 4> border_registers{};
 };
 
 // Why these cannot be used: a mode that is not modelled, or too little memory.
 std::optional<hw::Violation> check(const BoundTexture& texture);
-std::optional<hw::Violation> check(const BoundSampler& sampler);
+std::optional<hw::Violation> check(const SamplerState& sampler);
 
 constexpr bool uses_sampler(hw::TexOp op) { return op >= hw::TexOp::Sample; }
 
@@ -36,7 +36,7 @@ using ResultRows = std::array<u32*, 4>;
 // are left alone, and the result may be the source. Any coordinates are safe, so inactive lanes may
 // hold garbage. The texture, and the sampler if it is used, must have passed check().
 void fetch_texture(const hw::TextureFetch& fetch, const BoundTexture& texture,
-                   const BoundSampler& sampler, const SourceRows& source, const ResultRows& result,
+                   const SamplerState& sampler, const SourceRows& source, const ResultRows& result,
                    size_t lanes);
 
 }  // namespace r600cl::sim
