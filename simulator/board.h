@@ -9,8 +9,12 @@
 
 namespace r600cl::sim {
 
-// A new board, set up as the R600CL_SIM_* settings say: one node, or two for a HEMLOCK. It takes no
-// memory and starts no thread until it is used.
+constexpr u32 gpus_on_board(const hw::Chip& chip) {
+  return chip.family == hw::Family::Hemlock ? 2 : 1;
+}
+
+// A node for each GPU of a new board, set up as the R600CL_SIM_* settings say. It takes no memory
+// and starts no thread until it is used.
 std::vector<std::unique_ptr<winsys::Node>> open_board(const hw::Chip& chip);
 
 }  // namespace r600cl::sim

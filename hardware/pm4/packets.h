@@ -132,7 +132,10 @@ enum class Event : u8 {
   CacheFlushAndInvalidateTimestamp = 0x14,  // for EventWriteEop: flushes, then writes
   ZpassDone = 0x15,
   CacheFlushAndInvalidate = 0x16,  // the colour caches, which hold what RATs wrote
-  BottomOfPipeTimestamp = 0x28,    // for EventWriteEop: writes once earlier work has ended
+  PipelineStatisticsStart = 0x19,
+  BottomOfPipeTimestamp = 0x28,  // for EventWriteEop: writes once earlier work has ended
+  FlushDepthMetadata = 0x2C,
+  FlushColorMetadata = 0x2E,
 };
 
 namespace event {

@@ -47,7 +47,10 @@ std::string event_name(Event type) {
     case Event::CacheFlushAndInvalidateTimestamp: return "CACHE_FLUSH_AND_INV_TS";
     case Event::ZpassDone: return "ZPASS_DONE";
     case Event::CacheFlushAndInvalidate: return "CACHE_FLUSH_AND_INV";
+    case Event::PipelineStatisticsStart: return "PIPELINESTAT_START";
     case Event::BottomOfPipeTimestamp: return "BOTTOM_OF_PIPE_TS";
+    case Event::FlushDepthMetadata: return "FLUSH_AND_INV_DB_META";
+    case Event::FlushColorMetadata: return "FLUSH_AND_INV_CB_META";
   }
   return fmt::format("event {:#x}", static_cast<unsigned>(type));
 }

@@ -17,7 +17,8 @@ class Directory {
   };
 
   static const Entry* find(u32 address) {
-    static const Directory kDirectory;
+    // Never destroyed, as the simulator's thread may print while the process exits.
+    static const Directory& kDirectory = *new Directory;
     const auto found = kDirectory.entries_.find(address);
     return found == kDirectory.entries_.end() ? nullptr : &found->second;
   }

@@ -205,6 +205,7 @@ inline constexpr Field kEs{"ES_GPRS", 19, 15};
 inline constexpr Field kHs{"HS_GPRS", 24, 20};
 inline constexpr Field kLs{"LS_GPRS", 29, 25};
 inline constexpr u32 kGprsPerUnit = 8;
+inline constexpr u32 kUsableGprs = 240;  // zero should mean no limit, but misbehaves
 }  // namespace sq_dyn_gpr_resource_limit_1
 
 inline constexpr Register kSqPgmStartLs{"SQ_PGM_START_LS", 0x288D0};  // relocated

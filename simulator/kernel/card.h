@@ -1,0 +1,21 @@
+#pragma once
+
+#include "simulator/kernel/memory_manager.h"
+#include "simulator/kernel/ring.h"
+#include "simulator/options.h"
+
+namespace r600cl::sim {
+
+// One GPU, and the part of the kernel's driver that all its clients share.
+struct Card {
+  Card(const hw::Chip& its_chip, Options its_options)
+      : chip(its_chip), options(std::move(its_options)) {}
+
+  const hw::Chip& chip;
+  const Options options;
+  MemoryManager memory{chip};
+  Ring ring{chip, options, memory};
+  std::atomic<u32> submissions = 0;
+};
+
+}  // namespace r600cl::sim

@@ -1,0 +1,185 @@
+#include "simulator/processor/launch_state.h"
+
+#include <algorithm>
+
+namespace r600cl::sim {
+namespace {
+
+using namespace hw::pm4;
+using hw::Rule;
+
+constexpr u32 kClauseTemporaries = 4;
+
+// The registers demanded here are those that bear on compute and that Mesa sets for every dispatch,
+// in OpenCL and OpenGL alike.
+class LaunchCheck {
+ public:
+  LaunchCheck(const hw::Chip& chip, const Options& options, const RegisterFile& registers,
+              const Dispatch& launch)
+      : chip_(chip), options_(options), registers_(registers), launch_(launch) {}
+
+  void run() const {
+    check_all_is_set();
+    check_modes();
+    check_group();
+    check_budgets();
+  }
+
+ private:
+  void need(std::initializer_list<Register> all, Copy copy = Copy::Compute) const {
+    for (const Register& reg : all) {
+      if (registers_.is_set(reg.address, copy)) continue;
+      const bool in_other =
+          registers_.is_set(reg.address, copy == Copy::Compute ? Copy::Graphics : Copy::Compute);
+      options_.require(false, Rule::UnsetState, "{} has not been set{}", register_name(reg.address),
+                       !in_other               ? ""
+                       : copy == Copy::Compute ? " with the compute bit"
+                                               : " without the compute bit");
+    }
+  }
+
+  void need(const RegisterArray& array, Copy copy = Copy::Compute) const {
+    for (u32 i = 0; i < array.count; ++i) need({array[i]}, copy);
+  }
+
+  void expect(bool holds, const Register& reg, std::string_view demand,
+              Copy copy = Copy::Compute) const {
+    // An unset register is the other rule's business.
+    if (holds || !registers_.is_set(reg.address, copy)) return;
+    options_.require(false, Rule::BadState, "{}, but {}",
+                     describe_register(reg.address, registers_.read(reg.address, copy)), demand);
+  }
+
+  u32 field(const Register& reg, const Field& bits) const { return bits.get(registers_[reg]); }
+  u32 work_items() const {
+    return launch_.group_size[0] * launch_.group_size[1] * launch_.group_size[2];
+  }
+
+  void check_all_is_set() const {
+    need({kSqConfig,
+          kSqGprResourceMgmt1,
+          kSqGlobalGprResourceMgmt1,
+          kSqGlobalGprResourceMgmt2,
+          kSqDynGprCntlPsFlushReq,
+          kSqStaticThreadMgmt1,
+          kSqStaticThreadMgmt2,
+          kSqStaticThreadMgmt3,
+          kSpiConfigCntl,
+          kSpiConfigCntl1,
+          kVgtPrimitiveType,
+          kVgtNumIndices,
+          kVgtComputeThreadGroupSize,
+          kVgtGsMode,
+          kVgtShaderStagesEn,
+          kSpiComputeInputCntl,
+          kCbTargetMask,
+          kSqPgmStartLs,
+          kSqPgmResourcesLs,
+          kSqPgmResources2Ls,
+          kSqLdsAlloc});
+    need(kVgtComputeStart);
+    need(kSpiComputeNumThread);
+    if (chip_.is_cayman()) {
+      need({kSpiLdsMgmt});
+    } else {
+      need({kSqGprResourceMgmt2, kSqGprResourceMgmt3, kSqThreadResourceMgmt1,
+            kSqThreadResourceMgmt2, kSqStackResourceMgmt1, kSqStackResourceMgmt2,
+            kSqStackResourceMgmt3, kSqLdsResourceMgmt, kSqDynGprResourceLimit1});
+    }
+    need({kDbDepthControl, kSxMisc, kSxSurfaceSync}, Copy::Graphics);
+    // The chip loads constants ahead, from stale addresses, for any size that is left standing.
+    for (const RegisterArray& sizes :
+         {kAluConstBufferSizePs, kAluConstBufferSizeVs, kAluConstBufferSizeGs,
+          kAluConstBufferSizeHs, kAluConstBufferSizeLs}) {
+      need(sizes, Copy::Graphics);
+    }
+    for (u32 rat = 0; rat < kMaskedRatCount; ++rat) {
+      if (field(kCbTargetMask, cb_target_mask::target(rat)) != 0) need({kCbColorInfo[rat]});
+    }
+  }
+
+  void check_modes() const {
+    expect(chip_.has_vertex_cache || field(kSqConfig, sq_config::kVertexCacheEnable) == 0,
+           kSqConfig, "the chip has no vertex cache");
+    expect(field(kSqGprResourceMgmt1, sq_gpr_resource_mgmt_1::kClauseTemporaries) ==
+               kClauseTemporaries,
+           kSqGprResourceMgmt1, "shaders count on four clause temporaries");
+    expect(field(kSqDynGprCntlPsFlushReq, sq_dyn_gpr_cntl_ps_flush_req::kDynamicGprs) != 0,
+           kSqDynGprCntlPsFlushReq, "compute needs dynamic GPRs");
+    expect(registers_[kVgtPrimitiveType] == kPointList, kVgtPrimitiveType, "work-items are points");
+    expect(field(kVgtGsMode, vgt_gs_mode::kComputeMode) != 0 &&
+               field(kVgtGsMode, vgt_gs_mode::kPartialLastWavefront) != 0,
+           kVgtGsMode, "compute needs COMPUTE_MODE and PARTIAL_THD_AT_EOI");
+    expect(registers_[kVgtShaderStagesEn] ==
+               vgt_shader_stages_en::kLs(vgt_shader_stages_en::kLsRunsCompute),
+           kVgtShaderStagesEn, "compute runs on LS alone");
+    expect(registers_[kSpiComputeInputCntl] ==
+               (spi_compute_input_cntl::kLocalIds(true) | spi_compute_input_cntl::kGroupIds(true) |
+                spi_compute_input_cntl::kDisableIndexPack(true)),
+           kSpiComputeInputCntl, "shaders expect unpacked local and group ids");
+    for (const Register& reg : {kDbDepthControl, kSxMisc}) {
+      expect(registers_.read(reg.address, Copy::Graphics) == 0, reg, "compute needs zero",
+             Copy::Graphics);
+    }
+  }
+
+  void check_group() const {
+    for (const Register& reg : {kVgtNumIndices, kVgtComputeThreadGroupSize}) {
+      expect(registers_[reg] == work_items(), reg, "SPI_COMPUTE_NUM_THREAD gives another size");
+    }
+    for (u32 axis = 0; axis < 3; ++axis) {
+      expect(launch_.first_group.at(axis) == 0, kVgtComputeStart[axis],
+             "only zero is known to work");
+    }
+    options_.require(std::ranges::max(launch_.groups) <= kMaxGroupsPerDimension, Rule::BadState,
+                     "a dispatch has at most {} groups in a dimension", kMaxGroupsPerDimension);
+  }
+
+  void check_budgets() const {
+    constexpr std::string_view kTooLittle = "one work-group needs more";
+    if (chip_.is_cayman()) {
+      expect(field(kSpiLdsMgmt, spi_lds_mgmt::kLsUnits) * spi_lds_mgmt::kDwordsPerUnit >=
+                 launch_.lds_dwords,
+             kSpiLdsMgmt, kTooLittle);
+      return;
+    }
+    const u32 wavefronts = divide_up(work_items(), chip_.wave_lanes);
+    expect(field(kSqLdsResourceMgmt, sq_lds_resource_mgmt::kLsDwords) >= launch_.lds_dwords,
+           kSqLdsResourceMgmt, kTooLittle);
+    expect(field(kSqThreadResourceMgmt2, sq_thread_resource_mgmt_2::kLsWavefronts) >= wavefronts,
+           kSqThreadResourceMgmt2, kTooLittle);
+    const u32 stack_entries = field(kSqStackResourceMgmt3, sq_stack_resource_mgmt_3::kLsEntries);
+    expect(stack_entries >= wavefronts * launch_.stack_entries, kSqStackResourceMgmt3, kTooLittle);
+    expect(stack_entries <= chip_.stack_entries, kSqStackResourceMgmt3, "the chip has fewer");
+    // The shader core refuses a group that no limit could hold.
+    const u32 gprs = field(kSqDynGprResourceLimit1, sq_dyn_gpr_resource_limit_1::kLs) *
+                     sq_dyn_gpr_resource_limit_1::kGprsPerUnit;
+    expect(gprs >= std::min(wavefronts * launch_.gprs, sq_dyn_gpr_resource_limit_1::kUsableGprs),
+           kSqDynGprResourceLimit1, kTooLittle);
+  }
+
+  const hw::Chip& chip_;
+  const Options& options_;
+  const RegisterFile& registers_;
+  const Dispatch& launch_;
+};
+
+}  // namespace
+
+Dispatch read_launch(const RegisterFile& registers, const std::array<u32, 3>& groups) {
+  const u32 resources = registers[kSqPgmResourcesLs];
+  return {.gprs = sq_pgm_resources_ls::kGprs.get(resources),
+          .stack_entries = sq_pgm_resources_ls::kStackSize.get(resources),
+          .lds_dwords = sq_lds_alloc::kDwords.get(registers[kSqLdsAlloc]),
+          .declared_wavefronts = sq_lds_alloc::kWavefronts.get(registers[kSqLdsAlloc]),
+          .group_size = registers.read_run<3>(kSpiComputeNumThread[0]),
+          .groups = groups,
+          .first_group = registers.read_run<3>(kVgtComputeStart[0])};
+}
+
+void check_launch(const hw::Chip& chip, const Options& options, const RegisterFile& registers,
+                  const Dispatch& launch) {
+  LaunchCheck(chip, options, registers, launch).run();
+}
+
+}  // namespace r600cl::sim

@@ -1,0 +1,49 @@
+#include "simulator/processor/register_file.h"
+
+#include <algorithm>
+
+namespace r600cl::sim {
+namespace {
+
+using hw::pm4::kRegisterSpaces;
+using hw::pm4::RegisterSpace;
+
+constexpr size_t words_of(const RegisterSpace& space) { return (space.end - space.begin) / 4; }
+
+// Where each space starts in the file, and at the end the file's size.
+constexpr auto kStarts = [] {
+  std::array<size_t, kRegisterSpaces.size() + 1> starts{};
+  for (size_t i = 0; i < kRegisterSpaces.size(); ++i) {
+    const RegisterSpace& space = kRegisterSpaces[i];
+    starts[i + 1] = starts[i] + words_of(space) * (space.has_compute_copy ? 2 : 1);
+  }
+  return starts;
+}();
+
+}  // namespace
+
+RegisterFile::RegisterFile() : values_(kStarts.back()), set_(kStarts.back()) {}
+
+size_t RegisterFile::index(u32 address, Copy copy) {
+  const RegisterSpace& space = hw::pm4::space_of(address);
+  const size_t second = space.has_compute_copy && copy == Copy::Compute ? words_of(space) : 0;
+  return kStarts[&space - kRegisterSpaces.data()] + second + (address - space.begin) / 4;
+}
+
+void RegisterFile::write(u32 address, Copy copy, std::span<const u32> values) {
+  const size_t first = index(address, copy);
+  std::ranges::copy(values, &values_[first]);
+  std::fill_n(&set_[first], values.size(), 1);
+}
+
+u32 RegisterFile::read(u32 address, Copy copy) const {
+  const size_t at = index(address, copy);
+  return set_[at] != 0 ? values_[at] : noise_ * (2 * address + 1) * 0x9E3779B9U;
+}
+
+void RegisterFile::scramble(u32 seed) {
+  std::ranges::fill(set_, 0);
+  noise_ = seed;
+}
+
+}  // namespace r600cl::sim

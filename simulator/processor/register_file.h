@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "hardware/pm4/packets.h"
+
+namespace r600cl::sim {
+
+// A packet's compute bit chooses between two copies of most registers.
+enum class Copy : u8 { Graphics, Compute };
+
+// All that SET packets write, and which of it has been written.
+class RegisterFile {
+ public:
+  RegisterFile();
+
+  void write(u32 address, Copy copy, std::span<const u32> values);
+  bool is_set(u32 address, Copy copy = Copy::Compute) const { return set_[index(address, copy)]; }
+  u32 read(u32 address, Copy copy = Copy::Compute) const;
+  u32 operator[](const hw::pm4::Register& reg) const { return read(reg.address); }
+
+  template <size_t kCount>
+  std::array<u32, kCount> read_run(const hw::pm4::Register& first) const {
+    std::array<u32, kCount> values{};
+    for (u32 i = 0; i < kCount; ++i) values[i] = read(first.address + 4 * i);
+    return values;
+  }
+
+  // As if another program had run: nothing is set, and all reads as noise made from the seed.
+  void scramble(u32 seed);
+
+  // As after a reset: nothing is set, and all reads as zero.
+  void clear() { scramble(0); }
+
+ private:
+  static size_t index(u32 address, Copy copy);
+
+  std::vector<u32> values_;
+  std::vector<u8> set_;
+  u32 noise_ = 0;
+};
+
+}  // namespace r600cl::sim
