@@ -59,11 +59,11 @@ std::optional<u64> large_answer(const Card& card, u32 question) {
 
 }  // namespace
 
-int answer_version(drm_version& version) {
+int answer_version(drm_version& version, std::string_view driver, int minor) {
   version.version_major = 2;
-  version.version_minor = 50;
+  version.version_minor = minor;
   version.version_patchlevel = 0;
-  hand_back("radeon", version.name, version.name_len);
+  hand_back(driver, version.name, version.name_len);
   hand_back("20080528", version.date, version.date_len);
   hand_back("ATI Radeon", version.desc, version.desc_len);
   return 0;

@@ -7,7 +7,10 @@
 
 namespace r600cl::sim {
 
-int answer_version(drm_version& version);
+inline constexpr int kDriverMinor = 50;
+
+int answer_version(drm_version& version, std::string_view driver = "radeon",
+                   int minor = kDriverMinor);
 int answer_info(const Card& card, const drm_radeon_info& info);
 int answer_memory_info(const Card& card, drm_radeon_gem_info& info);
 

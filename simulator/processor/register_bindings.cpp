@@ -1,6 +1,6 @@
 #include "simulator/processor/register_bindings.h"
 
-#include <algorithm>
+#include "hardware/texture/descriptors.h"
 
 namespace r600cl::sim {
 
@@ -70,10 +70,9 @@ std::optional<BoundResource> RegisterBindings::resource(u32 number) {
     return BoundResource{
         words, read(window, buffer.uncached ? Cache::None : Cache::Texture, "a fetch resource")};
   }
-  const Window window = at_.submission.from(u64{words[resource::kTextureBaseWord]} * kBlockBytes);
-  // The texture unit works out the size; its first block stands for all of it here.
-  read({window.address, window.memory.first(kBlockBytes)}, Cache::Texture, "a texture");
-  return BoundResource{words, window.memory};
+  const auto texture = hw::decode<hw::TextureResource>(words);
+  const Window window = sized(texture.address(), texture.bytes(), kResource[number]);
+  return BoundResource{words, read(window, Cache::Texture, "a texture")};
 }
 
 std::optional<BoundSampler> RegisterBindings::sampler(u32 number) {

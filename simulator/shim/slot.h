@@ -1,0 +1,37 @@
+// A GPU in the shim's machine.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "simulator/kernel/card.h"
+#include "winsys/node.h"
+
+namespace r600cl::sim::shim {
+
+// What a real machine may hold in place of a working card. An entry of R600CL_SHIM_CHIPS names one
+// after a colon: "cedar:old-kernel".
+enum class Condition : u8 {
+  Working,
+  Forbidden,       // the user may not open it
+  OldKernel,       // radeon 2.49
+  NoAcceleration,  // as without firmware
+  OtherDriver,
+  OtherGeneration,
+  OtherVendor,
+};
+
+struct Slot {
+  std::shared_ptr<Card> card;
+  Condition condition = Condition::Working;
+
+  u16 pci_vendor() const;
+  u16 pci_id() const;
+  std::unique_ptr<winsys::Node> open() const;
+};
+
+// Logs the entries that make no sense, and leaves them out.
+std::vector<Slot> fill_slots(const std::vector<std::string>& entries, const Options& options);
+
+}  // namespace r600cl::sim::shim
