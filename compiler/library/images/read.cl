@@ -1,0 +1,57 @@
+// read_image*. A sampler is usually a constant, and then the choices below cost nothing.
+#include "compiler/library/images/record.h"
+
+#define ADDRESS_MASK 0x0E
+#define ONE_FLOAT as_uint(1.0f)
+
+HELPER uint addressing(sampler_t sampler) { return __r600_sampler_bits(sampler) & ADDRESS_MASK; }
+
+// The hardware's border is all zeros, but an image with no alpha channel is opaque even there.
+HELPER uint4 with_border_alpha(uint4 texel, sampler_t sampler, uint order, uint one) {
+  const bool opaque = order == CLK_R || order == CLK_RG || order == CLK_LUMINANCE;
+  if (addressing(sampler) == CLK_ADDRESS_CLAMP && opaque) texel.w = one;
+  return texel;
+}
+
+// Integer coordinates need no sampling: a load from outside the image gives the border.
+HELPER int addressed(int coordinate, int size, sampler_t sampler) {
+  return addressing(sampler) == CLK_ADDRESS_CLAMP_TO_EDGE ? min(max(coordinate, 0), size - 1)
+                                                          : coordinate;
+}
+
+// Whether coordinates are normalised is part of the instruction, so a sampler argument needs two.
+HELPER uint4 sample(uint resource, sampler_t sampler, float3 at) {
+  const uint slot = __r600_sampler_slot(sampler);
+  const uint4 normalized = __r600_texture_sample(resource, slot, 1, at.x, at.y, at.z);
+  const uint4 in_texels = __r600_texture_sample(resource, slot, 0, at.x, at.y, at.z);
+  return __r600_sampler_bits(sampler) & CLK_NORMALIZED_COORDS_TRUE ? normalized : in_texels;
+}
+
+#define TEXEL_READERS(Image, is_3d)                                                      \
+  HELPER uint4 texel_at(read_only Image image, sampler_t sampler, int3 at, uint one) {   \
+    const uint4 texel = __r600_texture_load(                                             \
+        __r600_image_resource(image), addressed(at.x, RECORD(image, WIDTH), sampler),    \
+        addressed(at.y, RECORD(image, HEIGHT), sampler),                                 \
+        is_3d ? addressed(at.z, RECORD(image, DEPTH), sampler) : 0);                     \
+    return with_border_alpha(texel, sampler, RECORD(image, CHANNEL_ORDER), one);         \
+  }                                                                                      \
+  HELPER uint4 texel_at(read_only Image image, sampler_t sampler, float3 at, uint one) { \
+    const uint4 texel = sample(__r600_image_resource(image), sampler, at);               \
+    return with_border_alpha(texel, sampler, RECORD(image, CHANNEL_ORDER), one);         \
+  }
+TEXEL_READERS(image2d_t, false)
+TEXEL_READERS(image3d_t, true)
+
+#define READERS(name, Result, one, Number)                                          \
+  BUILTIN Result name(read_only image2d_t image, sampler_t sampler, Number##2 at) { \
+    return as_##Result(texel_at(image, sampler, (Number##3)(at, 0), one));          \
+  }                                                                                 \
+  BUILTIN Result name(read_only image3d_t image, sampler_t sampler, Number##4 at) { \
+    return as_##Result(texel_at(image, sampler, at.xyz, one));                      \
+  }
+READERS(read_imagef, float4, ONE_FLOAT, int)
+READERS(read_imagef, float4, ONE_FLOAT, float)
+READERS(read_imagei, int4, 1, int)
+READERS(read_imagei, int4, 1, float)
+READERS(read_imageui, uint4, 1, int)
+READERS(read_imageui, uint4, 1, float)

@@ -1,0 +1,6 @@
+// What a kernel knows of an image argument.
+#pragma once
+
+#include "compiler/library/math/floats.h"
+
+#define RECORD(image, field) __r600_parameter(__r600_image_record(image) + __R600_IMAGE_##field)

@@ -1,0 +1,67 @@
+// The conversions in which libclc is slow or wrong: saturating ones from float, where it forgets
+// NaN, and those to float with directed rounding.
+#include "compiler/library/math/floats.h"
+
+#define CONVERT_VECTOR(n, n1, n2, first, second, To, suffix, From)                         \
+  BUILTIN To##n convert_##To##n##suffix(From##n v) {                                       \
+    return (To##n)(convert_##To##n1##suffix(v.first), convert_##To##n2##suffix(v.second)); \
+  }
+
+// Toward zero. `top` is the largest float that the type holds.
+#define SATURATE(To, Wide, least, top, most)                                                 \
+  HELPER To saturate_##To(float x) {                                                         \
+    const Wide fitting = (Wide)lesser(greater(least == 0 || x == x ? x : 0.0f, least), top); \
+    return (To)((Wide)top != most && x > top ? most : fitting);                              \
+  }
+SATURATE(char, int, -128.0f, 127.0f, CHAR_MAX)
+SATURATE(uchar, int, 0.0f, 255.0f, UCHAR_MAX)
+SATURATE(short, int, -32768.0f, 32767.0f, SHRT_MAX)
+SATURATE(ushort, int, 0.0f, 65535.0f, USHRT_MAX)
+SATURATE(int, int, -0x1p31f, 0x1.fffffep30f, INT_MAX)
+SATURATE(uint, uint, 0.0f, 0x1.fffffep31f, UINT_MAX)
+SATURATE(long, long, -0x1p63f, 0x1.fffffep62f, LONG_MAX)
+SATURATE(ulong, ulong, 0.0f, 0x1.fffffep63f, ULONG_MAX)
+
+#define FROM_FLOAT_ROUNDED(To, suffix, rounded)                               \
+  BUILTIN To convert_##To##suffix(float x) { return saturate_##To(rounded); } \
+  FOR_VECTORS(CONVERT_VECTOR, To, suffix, float)
+
+#define FROM_FLOAT(To)                                 \
+  FROM_FLOAT_ROUNDED(To, _sat, x)                      \
+  FROM_FLOAT_ROUNDED(To, _sat_rtz, x)                  \
+  FROM_FLOAT_ROUNDED(To, _sat_rte, nearest_whole(x))   \
+  FROM_FLOAT_ROUNDED(To, _sat_rtp, __builtin_ceilf(x)) \
+  FROM_FLOAT_ROUNDED(To, _sat_rtn, __builtin_floorf(x))
+FROM_FLOAT(char)
+FROM_FLOAT(uchar)
+FROM_FLOAT(short)
+FROM_FLOAT(ushort)
+FROM_FLOAT(int)
+FROM_FLOAT(uint)
+FROM_FLOAT(long)
+FROM_FLOAT(ulong)
+
+// Without the bits that a float cannot hold the conversion is exact; the next float is one bit up.
+#define ROUND_MAGNITUDE(Unsigned)                                             \
+  HELPER float round_magnitude(Unsigned value, bool outward) {                \
+    const Unsigned lost = value & ((Unsigned) - 1 >> 24 >> clz(value | 1));   \
+    return as_float(as_uint((float)(value - lost)) + (outward && lost != 0)); \
+  }
+ROUND_MAGNITUDE(uint)
+ROUND_MAGNITUDE(ulong)
+
+#define TO_FLOAT_ROUNDED(From, suffix, outward)          \
+  BUILTIN float convert_float##suffix(From x) {          \
+    const float size = round_magnitude(abs(x), outward); \
+    return x < 0 ? -size : size;                         \
+  }                                                      \
+  FOR_VECTORS(CONVERT_VECTOR, float, suffix, From)
+
+#define TO_FLOAT(From)                \
+  TO_FLOAT_ROUNDED(From, _rtz, false) \
+  TO_FLOAT_ROUNDED(From, _rtp, x > 0) \
+  TO_FLOAT_ROUNDED(From, _rtn, x < 0)
+TO_FLOAT(int)
+TO_FLOAT(uint)
+TO_FLOAT(long)
+TO_FLOAT(ulong)

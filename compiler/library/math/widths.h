@@ -1,0 +1,45 @@
+// Defines a built-in function's vector forms from its scalar one, half by half.
+#pragma once
+
+#include "compiler/library/intrinsics.h"
+
+#define BUILTIN __R600_OVERLOAD
+
+#define FOR_WIDTHS(DEFINE, ...) \
+  DEFINE(, __VA_ARGS__)         \
+  DEFINE(2, __VA_ARGS__)        \
+  DEFINE(3, __VA_ARGS__)        \
+  DEFINE(4, __VA_ARGS__)        \
+  DEFINE(8, __VA_ARGS__)        \
+  DEFINE(16, __VA_ARGS__)
+
+// Applies DEFINE to each vector width, with the widths and components of the two parts that make it
+// up.
+#define FOR_VECTORS(DEFINE, ...)       \
+  DEFINE(2, , , x, y, __VA_ARGS__)     \
+  DEFINE(3, 2, , xy, z, __VA_ARGS__)   \
+  DEFINE(4, 2, 2, lo, hi, __VA_ARGS__) \
+  DEFINE(8, 4, 4, lo, hi, __VA_ARGS__) \
+  DEFINE(16, 8, 8, lo, hi, __VA_ARGS__)
+
+#define DEFINE_UNARY(n, n1, n2, first, second, R, name, A) \
+  BUILTIN R##n name(A##n a) { return (R##n)(name(a.first), name(a.second)); }
+#define DEFINE_BINARY(n, n1, n2, first, second, R, name, B)          \
+  BUILTIN R##n name(R##n a, B##n b) {                                \
+    return (R##n)(name(a.first, b.first), name(a.second, b.second)); \
+  }
+#define DEFINE_TERNARY(n, n1, n2, first, second, T, name)                               \
+  BUILTIN T##n name(T##n a, T##n b, T##n c) {                                           \
+    return (T##n)(name(a.first, b.first, c.first), name(a.second, b.second, c.second)); \
+  }
+
+#define UNARY_VECTORS(name) FOR_VECTORS(DEFINE_UNARY, float, name, float)
+#define BINARY_VECTORS(name) FOR_VECTORS(DEFINE_BINARY, float, name, float)
+
+// All the forms of a function that is one expression in x, or in x and y.
+#define UNARY(name, expression)                      \
+  BUILTIN float name(float x) { return expression; } \
+  UNARY_VECTORS(name)
+#define BINARY(name, expression)                              \
+  BUILTIN float name(float x, float y) { return expression; } \
+  BINARY_VECTORS(name)
