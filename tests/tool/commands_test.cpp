@@ -1,0 +1,87 @@
+#include "support/installation.h"
+#include "tests/tool/r600cl.h"
+
+namespace r600cl::test {
+namespace {
+
+TEST(CommandLine, HasAVersionAndHelpWithExamples) {
+  EXPECT_EQ(r600cl({"--version"}).output, "r600cl " + std::string(product_version()) + "\n");
+  for (const std::string name :
+       {"compile", "devices", "disassemble", "profile", "selftest", "shim"}) {
+    EXPECT_THAT(r600cl({"--help"}).output, HasSubstr("  " + name + " "));
+    const Finished help = r600cl({name, "--help"});
+    EXPECT_EQ(help.status, 0);
+    EXPECT_THAT(help.output, HasSubstr("Examples:\n  r600cl " + name));
+  }
+}
+
+TEST(CommandLine, MistakesHaveStatusTwo) {
+  expect_failure(r600cl({}), 2, "--help");
+  expect_failure(r600cl({"devcies"}), 2, "devcies");
+  expect_failure(r600cl({"shim", "cedar"}), 2, "command");
+  expect_failure(r600cl({"selftest", "--step", "none"}), 2, "fence, copy");
+}
+
+TEST(Devices, ListsSimulatedOnesAndCards) {
+  EXPECT_THAT(r600cl({"devices"}, {"R600CL_DEVICE=sim:cedar,sim:cayman"}).output,
+              ContainsRegex("AMD CEDAR \\(simulated\\) +2 .*\nAMD CAYMAN \\(simulated\\) +24 "));
+  const Finished cards = r600cl({"shim", "barts", build_path("bin/r600cl"), "devices", "--json"});
+  EXPECT_THAT(cards.output, HasSubstr("\"node\": \"/dev/dri/renderD128\""));
+  EXPECT_THAT(cards.output, HasSubstr("\"pci_id\": \"1002:6738\""));
+}
+
+TEST(Wrappers, PassOnTheWordsAndTheStatus) {
+  for (std::vector<std::string> words :
+       {std::vector<std::string>{"shim", "cedar"}, {"profile"}, {"profile", "--"}}) {
+    std::vector<std::string> missing = words;
+    missing.emplace_back("/no/such/program");
+    expect_failure(r600cl(missing), 127, "/no/such/program");
+
+    words.insert(words.end(), {"sh", "-c", "printf '<%s>' \"$@\"; exit 7", "sh", "--json", "[a,b]",
+                               "", "--", "$x y", "--help", "devices"});
+    const Finished finished = r600cl(words);
+    EXPECT_EQ(finished.status, 7);
+    EXPECT_THAT(finished.output, HasSubstr("<--json><[a,b]><><--><$x y><--help><devices>"));
+  }
+}
+
+TEST(Profile, SumsByKernelAndSaysThatTimesAreModelled) {
+  const std::vector<std::string> command = {build_path("bin/r600cl"), "selftest", "--step",
+                                            "launches"};
+  std::vector<std::string> words = {"profile", "--chip", "cypress"};
+  words.insert(words.end(), command.begin(), command.end());
+  const Finished table = r600cl(words);
+  EXPECT_THAT(table.output, ContainsRegex("\nstep +CYPRESS +100 +[1-9][0-9]*00 .* 800 "));
+  EXPECT_THAT(table.output, HasSubstr("modelled"));
+
+  const TemporaryDirectory folder;
+  words.insert(words.begin() + 1, {"--json", folder / "profile.json"});
+  EXPECT_EQ(r600cl(words).output, "");
+  EXPECT_THAT(read_file(folder / "profile.json"),
+              ContainsRegex("\"launches\": 100,.*\"groups\": [1-9].*\"cycles\": [1-9]"));
+}
+
+TEST(Selftest, PassesOnBothKindsOfChip) {
+  const Finished finished =
+      run_command({"R600CL_SIM_LOCKUP_MS=100", source_path("tests/harness/on-card"), build_path(""),
+                   "cedar,cayman", build_path("bin/r600cl"), "selftest", "--risky"});
+  EXPECT_EQ(finished.status, 0) << finished.output;
+  EXPECT_THAT(finished.output, ContainsRegex("AMD CEDAR.*: 21 of 21 .*AMD CAYMAN.*: 21 of 21 "));
+  EXPECT_THAT(finished.errors, HasSubstr("Device 1, step  2 of 21: copy"));
+}
+
+TEST(Selftest, ReportsACardThatComputesNothing) {
+  const Finished finished =
+      r600cl({"shim", "--skip-shaders", "cedar", build_path("bin/r600cl"), "selftest"});
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(
+      finished.output,
+      HasSubstr("2 of 19 steps passed\n- store: failed\nr600cl: 511 of 512 words are wrong"));
+}
+
+TEST(Selftest, RunsARiskyStepOnlyWhenAsked) {
+  expect_failure(r600cl({"selftest", "--step", "hang-recovery"}), 2, "--risky");
+}
+
+}  // namespace
+}  // namespace r600cl::test

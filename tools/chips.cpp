@@ -1,0 +1,27 @@
+#include "tools/chips.h"
+
+#include "support/settings.h"
+#include "tools/commands.h"
+#include "winsys/discovery.h"
+
+namespace r600cl::tool {
+
+const hw::Chip& named_chip(const std::string& name) {
+  const hw::Chip* chip = hw::find_chip(name);
+  if (chip == nullptr)
+    throw UsageError("'" + name + "' is no chip. The chips are " + hw::chip_names() + ".");
+  return *chip;
+}
+
+const hw::Chip& chosen_chip(const std::string& name) {
+  if (!name.empty()) return named_chip(name);
+  const std::vector<std::string>& devices = settings().devices;
+  if (!devices.empty() && devices.front().starts_with(winsys::kSimulatedPrefix)) {
+    return named_chip(devices.front().substr(winsys::kSimulatedPrefix.size()));
+  }
+  const winsys::Cards cards = winsys::find_cards();
+  return cards.devices.empty() ? hw::chip_of(hw::Family::Cedar)
+                               : *cards.devices.front()->info().chip;
+}
+
+}  // namespace r600cl::tool
