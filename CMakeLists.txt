@@ -18,6 +18,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Parts.cmake)
 
 r600cl_add_folders(support hardware winsys simulator compiler runtime tools examples)
+include(cmake/Install.cmake)
 if(R600CL_TESTS)
   enable_testing()
   include(cmake/Tests.cmake)

@@ -1,0 +1,28 @@
+# What is installed beside the targets: the manual, licences, and the loader's entry for the driver.
+
+set(R600CL_VENDORS_DIR /etc/OpenCL/vendors CACHE PATH "Where the ICD loader looks for drivers")
+set(documents share/doc/r600cl)
+
+install(DIRECTORY include/CL DESTINATION include)
+install(FILES packaging/r600cl.1 DESTINATION share/man/man1)
+install(FILES README.md DESTINATION ${documents})
+install(FILES LICENSE DESTINATION ${documents} RENAME copyright)
+install(DIRECTORY docs DESTINATION ${documents})
+
+# Code of these is part of what we install: built-in functions, a header of Clang's, and templates.
+install(FILES ${R600CL_LIBCLC_ROOT}/usr/share/doc/libclc-22/copyright
+        DESTINATION ${documents}/third-party RENAME libclc)
+foreach(package libclang-common-22 libcli11 libflatbuffers libfmt libxxhash nlohmann-json3)
+  install(FILES /usr/share/doc/${package}-dev/copyright
+          DESTINATION ${documents}/third-party RENAME ${package})
+endforeach()
+
+# Written while installing, as `cmake --install --prefix` may still change the driver's path.
+install(CODE "
+  get_filename_component(prefix \"\${CMAKE_INSTALL_PREFIX}/\" ABSOLUTE)
+  cmake_path(APPEND prefix ${R600CL_PRIVATE_DIR} libr600cl.so OUTPUT_VARIABLE driver)
+  set(entry \"\$ENV{DESTDIR}${R600CL_VENDORS_DIR}/r600cl.icd\")
+  message(STATUS \"Installing: \${entry}\")
+  file(WRITE \"\${entry}\" \"\${driver}\\n\")
+  file(CHMOD \"\${entry}\" PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
+  list(APPEND CMAKE_INSTALL_MANIFEST_FILES \"${R600CL_VENDORS_DIR}/r600cl.icd\")")
