@@ -1,8 +1,9 @@
 // What a context asks of one GPU: memory, code, and commands that run in the order of submission.
 //
 // Threads. Everything here may be called from any thread at any time. A thread in wait() holds no
-// lock. submit() does not wait for the GPU unless many thousands of commands are ahead of it; what
-// cannot go to the GPU yet is kept, and a thread that starts on first need passes it on.
+// lock. submit() waits for the GPU only if buffers must change slabs or many thousands of commands
+// are ahead of it. What cannot go to the GPU yet is kept; after a flush() or a poll(), a thread
+// that starts on first need passes it on.
 //
 // Failures. submit() throws GpuError or std::bad_alloc for a command that fails at once. A later
 // failure fails that command and every one submitted after it up to that moment. Storage that a
@@ -24,7 +25,7 @@ struct Program;
 
 namespace r600cl::runtime {
 
-class Sequencer;
+struct EngineState;
 struct Block;
 struct ProgramImage;
 
@@ -42,7 +43,8 @@ class Storage {
 
  private:
   friend class Engine;
-  std::shared_ptr<Sequencer> sequencer_;
+  friend Block& block_of(const Storage& storage) { return *storage.block_; }
+  std::shared_ptr<EngineState> state_;
   Block* block_ = nullptr;
 };
 
@@ -59,8 +61,8 @@ class LoadedProgram {
 
  private:
   friend class Engine;
-  std::shared_ptr<Sequencer> sequencer_;
-  std::shared_ptr<ProgramImage> image_;
+  std::shared_ptr<EngineState> state_;
+  ProgramImage* image_ = nullptr;
 };
 
 // Names a submitted command. Tickets are done in order, and the default one always is.
@@ -102,7 +104,7 @@ class Engine {
   std::optional<Failure> wait(Ticket ticket) noexcept;
 
  private:
-  std::shared_ptr<Sequencer> sequencer_;
+  std::shared_ptr<EngineState> state_;
 };
 
 }  // namespace r600cl::runtime

@@ -6,6 +6,10 @@
 
 #include "support/types.h"
 
+namespace r600cl::winsys {
+class KernelError;
+}
+
 namespace r600cl::runtime {
 
 struct Failure {
@@ -27,6 +31,8 @@ struct Failure {
   // One sentence for the user.
   std::string sentence() const;
 };
+
+Failure failure_of(const winsys::KernelError& error);
 
 class GpuError : public std::exception {
  public:

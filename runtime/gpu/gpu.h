@@ -1,6 +1,7 @@
 // The GPUs that this process may use, and what is known about each.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
@@ -39,9 +40,15 @@ class Gpu {
   // The clock that an Interval is measured by, now. One ioctl; throws GpuError.
   u64 now_ns() const;
 
+  // How often the card has been reset: by asking the kernel (throws GpuError), and the most that
+  // any engine has been told so far.
+  u32 count_resets() const;
+  u32 known_resets() const { return known_resets_; }
+
  private:
   std::shared_ptr<winsys::Device> device_;
   GpuFacts facts_;
+  mutable std::atomic<u32> known_resets_ = 0;
 };
 
 struct GpuList {

@@ -1,0 +1,27 @@
+// What follows from a launch's arguments. `arguments` has one for each of the kernel's.
+#pragma once
+
+#include <span>
+
+#include "compiler/binary/program.h"
+#include "runtime/gpu/commands.h"
+#include "runtime/gpu/launch.h"
+
+namespace r600cl::runtime {
+
+struct Block;
+using Arguments = std::span<const LaunchArgument>;
+
+// Of a buffer or an image; null for NULL and for other arguments.
+Block* block_of(const LaunchArgument& argument);
+
+// Whether no written buffer overlaps another.
+bool are_disjoint(const compiler::Kernel& kernel, Arguments arguments);
+
+// Fills in the launch's arguments, textures, samplers and local memory. Blocks must have their
+// places.
+void lay_out(Arguments arguments, Launch& launch);
+
+LaunchInputs inputs_of(Arguments arguments, const compiler::LaunchHeader& header);
+
+}  // namespace r600cl::runtime

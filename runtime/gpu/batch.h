@@ -1,0 +1,107 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "runtime/gpu/command_stream.h"
+#include "runtime/gpu/compute_state.h"
+#include "runtime/gpu/pace.h"
+
+namespace r600cl::runtime {
+
+// One submission, from its first packet until its results have been handed out; then it is used
+// again. Its frame, a mapped object in GTT, holds all that passes between the host and the GPU: the
+// completion word, timestamps, kernel parameters and the bytes of reads and writes. Recording never
+// allocates, so it cannot fail half-way.
+class Batch {
+ public:
+  static constexpr u32 kFrameBytes = 2 * kMiB;
+
+  // What some work needs at most.
+  struct Needs {
+    size_t words = 0;
+    u32 frame_bytes = 0;
+    size_t objects = 0;
+    u64 unlisted_bytes = 0;
+  };
+
+  // A timed piece of a launch.
+  struct Measurement {
+    std::shared_ptr<Pace> pace;
+    u64 groups = 0;
+    bool is_last = false;
+    u32 start = 0;  // from write_clock()
+    u32 end = 0;
+  };
+
+  explicit Batch(const winsys::Device& device);
+
+  // `serial` differs from batch to batch, and is not zero.
+  void begin(u64 serial) noexcept;
+  u64 serial() const { return serial_; }
+
+  CommandStream& stream() { return stream_; }
+  ComputeState& compute() { return compute_; }
+
+  // There is always room left for a few timestamps. An empty batch takes any one command.
+  bool has_room(const Needs& needs) const;
+
+  // The time that the GPU is expected to need. Work must add to it.
+  u64 estimate_ns() const { return estimate_ns_; }
+  void add_work(u64 ns) { estimate_ns_ += std::max<u64>(ns, 1); }
+  bool is_empty() const { return estimate_ns_ == 0; }
+
+  const Memory& frame() const { return frame_; }
+  std::byte* frame_at(u32 offset) const { return frame_->mapping() + offset; }
+  u32 frame_left() const;
+  u32 take_frame(u32 bytes, u32 alignment);
+
+  // Has the GPU write its clock once earlier work has ended. Gives the place in the frame.
+  u32 write_clock();
+
+  // Results, which deliver() hands out.
+  void read_back(u32 offset, std::byte* destination, u32 bytes);
+  void report_time(u64& nanoseconds);
+  void measure(Measurement measurement) { measurements_.push_back(std::move(measurement)); }
+  bool reads_back() const { return !read_backs_.empty(); }
+
+  // These two throw KernelError. Waiting is safe while another thread uses the batch.
+  void send();
+  void wait() const { frame_->wait_idle(); }
+
+  // Whether the GPU has reached the end. A submission that a reset killed never does.
+  bool is_complete() const;
+
+  void deliver() noexcept;
+
+  // Lets go of all that the batch refers to.
+  void clear() noexcept;
+
+ private:
+  struct ReadBack {
+    std::byte* destination;
+    u32 offset;
+    u32 bytes;
+  };
+  struct Report {
+    u64* nanoseconds;
+    u32 offset;
+  };
+
+  u32& completion_word() const;
+  u64 clock_at(u32 offset) const;
+
+  const winsys::Device& device_;
+  Memory frame_;
+  u64 residency_limit_;
+  CommandStream stream_;
+  ComputeState compute_;
+  u64 serial_ = 0;
+  u64 estimate_ns_ = 0;
+  u32 frame_used_ = 0;
+  std::vector<ReadBack> read_backs_;
+  std::vector<Report> reports_;
+  std::vector<Measurement> measurements_;
+};
+
+}  // namespace r600cl::runtime

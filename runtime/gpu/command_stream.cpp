@@ -1,0 +1,49 @@
+#include "runtime/gpu/command_stream.h"
+
+#include <cstring>
+
+namespace r600cl::runtime {
+
+CommandStream::CommandStream() {
+  objects_.reserve(kMaxObjects);
+  relocations_.reserve(kMaxObjects);
+}
+
+void CommandStream::clear() noexcept {
+  size_ = 0;
+  objects_.clear();
+  relocations_.clear();
+  listed_bytes_ = 0;
+}
+
+u64 CommandStream::unlisted_bytes(const Memory& memory) const {
+  return memory && std::ranges::find(objects_, memory) == objects_.end() ? memory->size() : 0;
+}
+
+void CommandStream::relocate(const Memory& memory, Access access) {
+  const u32 entry = std::ranges::find(objects_, memory) - objects_.begin();
+  if (entry == objects_.size()) {
+    objects_.push_back(memory);
+    relocations_.push_back(memory->relocation(false));
+    listed_bytes_ += memory->size();
+  }
+  if (access == Access::Write) relocations_[entry] = memory->relocation(true);
+  emit(pm4::Relocation{entry});
+}
+
+void CommandStream::label(std::string_view kernel, bool starts_launch) {
+  const std::string_view name = kernel.substr(0, pm4::label::kLength.max());
+  const size_t name_words = divide_up(name.size(), sizeof(u32));
+  append(pm4::type3_header(pm4::Opcode::Nop, 2 + name_words, false));
+  append(pm4::label::kMagic);
+  append(pm4::label::kLength(name.size()) | pm4::label::kStartsLaunch(starts_launch));
+  std::fill_n(&words_[size_], name_words, 0);
+  std::memcpy(&words_[size_], name.data(), name.size());
+  size_ += name_words;
+}
+
+void CommandStream::pad() {
+  while (size_ % pm4::kStreamAlignment != 0) append(pm4::kFiller);
+}
+
+}  // namespace r600cl::runtime

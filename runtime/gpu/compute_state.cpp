@@ -1,0 +1,117 @@
+#include "runtime/gpu/compute_state.h"
+
+#include <utility>
+
+#include "compiler/binary/abi.h"
+#include "runtime/gpu/preamble.h"
+
+namespace r600cl::runtime {
+namespace {
+
+using namespace pm4;
+
+// Stores the value, and tells whether it was another before.
+template <class T>
+bool update(T& known, const T& value) {
+  return std::exchange(known, value) != value;
+}
+
+}  // namespace
+
+void ComputeState::forget() noexcept { bound_ = {}; }
+
+void ComputeState::prepare() {
+  if (update(bound_.has_preamble, true)) emit_preamble(stream_, chip_);
+  if (update(bound_.caches_are_clean, true)) {
+    stream_.emit(SurfaceSync::invalidate(chip_.has_vertex_cache));
+  }
+}
+
+void ComputeState::bind_rat(u32 rat, const Memory& memory) {
+  if (!update(bound_.rats[rat], memory.get())) return;
+  if (memory == nullptr) {
+    stream_.set(kCbColorInfo[rat], {0});
+    return;
+  }
+  stream_.set(kCbColorBase[rat], BufferRat{.bytes = memory->size()}.words());
+  stream_.relocate(memory, Access::Write);
+  stream_.relocate(memory, Access::Write);
+}
+
+void ComputeState::bind_return_buffer(u32 rat, const Memory& memory) {
+  if (!update(bound_.return_buffer, memory.get())) return;
+  stream_.set(kCbImmedBase[rat], {0});
+  stream_.relocate(memory, Access::Write);
+}
+
+void ComputeState::bind_resource(u32 slot, const ResourceWords& words, const Memory& memory) {
+  if (!update(resources_[slot], {memory.get(), words}) && bound_.resources[slot]) return;
+  bound_.resources[slot] = true;
+  stream_.set(kResource[slot], words);
+  stream_.relocate(memory, Access::Read);
+  if (resource_type(words) == ResourceType::Texture) stream_.relocate(memory, Access::Read);
+}
+
+void ComputeState::bind_sampler(u32 slot, const SamplerWords& words) {
+  if (!update(samplers_[slot], words) && bound_.samplers[slot]) return;
+  bound_.samplers[slot] = true;
+  stream_.set(kSampler[slot], words);
+}
+
+std::optional<u32> ComputeState::parameters(u32 bytes) const {
+  return bound_.parameter_bytes == bytes ? bound_.parameter_offset : std::nullopt;
+}
+
+void ComputeState::bind_parameters(const Memory& memory, u32 offset, u32 bytes) {
+  constexpr u32 kBuffer = compiler::kParameterConstantBuffer;
+  const u32 blocks = divide_up(bytes, kBlockBytes);
+  if (divide_up(std::exchange(bound_.parameter_bytes, bytes), kBlockBytes) != blocks) {
+    stream_.set(kAluConstBufferSizeLs[kBuffer], {blocks});
+  }
+  if (update(bound_.parameter_offset, {offset})) {
+    stream_.set(kAluConstCacheLs[kBuffer], {offset / kBlockBytes});
+    stream_.relocate(memory, Access::Read);
+  }
+}
+
+void ComputeState::bind_program(const Memory& memory, u32 offset,
+                                const compiler::Variant& variant) {
+  if (!update(bound_.program, {memory.get(), offset})) return;
+  using namespace sq_pgm_resources_ls;
+  stream_.set(kSqPgmStartLs,
+              {offset / kBlockBytes,
+               kGprs(variant.gprs) | kStackSize(variant.stack_size) | kDx10Clamp(true), 0});
+  stream_.relocate(memory, Access::Read);
+}
+
+void ComputeState::set_group(const std::array<u32, 3>& size, u32 local_bytes) {
+  const u32 items = size[0] * size[1] * size[2];
+  if (update(bound_.group_size, size)) {
+    stream_.set(kVgtNumIndices, {items});
+    stream_.set(kVgtComputeThreadGroupSize, {items});
+    stream_.set(kSpiComputeNumThread[0], size);
+  }
+  const u32 allocation = sq_lds_alloc::kDwords(divide_up(local_bytes, 4)) |
+                         sq_lds_alloc::kWavefronts(chip_.budget_waves(items));
+  if (update(bound_.lds_allocation, allocation)) stream_.set(kSqLdsAlloc, {allocation});
+}
+
+void ComputeState::dispatch(const std::array<u32, 3>& groups) {
+  u32 mask = 0;
+  for (u32 rat = 0; rat < kUsedRats; ++rat) {
+    if (bound_.rats[rat] != nullptr) mask |= cb_target_mask::target(rat).mask();
+  }
+  if (update(bound_.target_mask, mask)) stream_.set(kCbTargetMask, {mask});
+
+  stream_.emit(DispatchDirect{groups});
+  stream_.emit(EventWrite{Event::CsPartialFlush});
+  if (chip_.is_cayman()) {
+    stream_.emit(DeallocState{});
+  } else {
+    stream_.set(kWaitUntil, {wait_until::k3dIdle(true)});
+  }
+  stream_.emit(EventWrite{Event::CacheFlushAndInvalidate});
+  stream_.emit(SurfaceSync::full(chip_.has_vertex_cache));
+}
+
+}  // namespace r600cl::runtime

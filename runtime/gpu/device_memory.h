@@ -1,0 +1,74 @@
+// One engine's buffers: the pool, backed by buffer objects, and which of them have been lost.
+// Not thread-safe.
+#pragma once
+
+#include <cstddef>
+#include <list>
+#include <memory>
+#include <vector>
+
+#include "runtime/gpu/sequencer.h"
+#include "runtime/pool/pool.h"
+
+namespace r600cl::runtime {
+
+struct Block : pool::Block {
+  using pool::Block::Block;
+  using Bytes = std::vector<u8>;
+
+  u64 meaningful_bytes = 0;  // a transfer of this many replaces all of the contents
+  bool is_lost = false;
+  Ticket last_write;
+  u64 host_version = 0;  // grows, across all blocks, with each transfer into one
+
+  std::shared_ptr<const Bytes> original;  // of a replaceable block
+  std::unique_ptr<std::byte[]> saved;
+  std::list<Block>::iterator position;
+};
+
+// Throws GpuError if the block is lost.
+void require_intact(const Block& block);
+
+class DeviceMemory : private pool::Backing {
+ public:
+  DeviceMemory(const Gpu& gpu, Sequencer& sequencer);
+
+  Block& create(u64 bytes, u64 padding);
+  // A block that holds these bytes whenever it has a place.
+  Block& create_copy(std::shared_ptr<const Block::Bytes> original);
+  void destroy(Block& block) noexcept;
+
+  // As Pool::place; throws GpuError if they do not fit.
+  void place(pool::Blocks together, pool::Blocks anywhere = {});
+
+  // Where a placed block is.
+  static const Memory& slab_of(const pool::Block& block);
+  static Transfer::Rows rows_of(const pool::Block& block, Pitched within = {});
+
+  // An object outside the pool, out of reach of kernels' pointers.
+  Memory create_object(u64 bytes);
+
+  // Accounts for failures since the last call. Each of them ends an epoch, and what was uploaded
+  // in an earlier one must be uploaded again.
+  void catch_up() noexcept;
+  u64 epoch() const { return epoch_; }
+
+ private:
+  std::unique_ptr<pool::Slab> create_slab(u64 bytes) override;
+  void bring(pool::Block& block, pool::Slab& slab, u64 offset) override;
+  void save(pool::Blocks blocks) override;
+
+  Block& add(u64 bytes, bool replaceable);
+  void finish(Ticket ticket);
+
+  const Gpu& gpu_;
+  Sequencer& sequencer_;
+  pool::Limits limits_;
+  pool::Pool pool_;
+  std::list<Block> blocks_;
+  // Also those that the pool has released, but that waiting tasks still hold.
+  std::vector<std::weak_ptr<const winsys::BufferObject>> slab_objects_;
+  u64 epoch_ = 1;
+};
+
+}  // namespace r600cl::runtime

@@ -1,0 +1,172 @@
+#include "runtime/gpu/engine.h"
+
+#include <mutex>
+#include <utility>
+
+#include "runtime/gpu/device_memory.h"
+#include "runtime/gpu/launcher.h"
+#include "runtime/gpu/program_image.h"
+#include "runtime/gpu/sequencer.h"
+
+namespace r600cl::runtime {
+
+// Addresses are settled under `mutex`, in the order of submission; the sequencer has a lock of its
+// own, so that waiting and polling go on while buffers are being moved.
+struct EngineState {
+  explicit EngineState(std::shared_ptr<const Gpu> of_gpu)
+      : gpu(std::move(of_gpu)),
+        sequencer(*gpu),
+        memory(*gpu, sequencer),
+        launcher(*gpu, memory, sequencer) {}
+
+  std::shared_ptr<const Gpu> gpu;
+  Sequencer sequencer;
+  std::mutex mutex;
+  DeviceMemory memory;
+  Launcher launcher;
+  u64 host_version = 0;
+};
+
+namespace {
+
+// Submits the commands that move bytes.
+class Transfers {
+ public:
+  Transfers(EngineState& state, Interval* timing) : state_(state), timing_(timing) {}
+
+  Ticket operator()(const ReadCommand& read) const {
+    Block& source = block_of(*read.source);
+    require_intact(source);
+    place({&source});
+    return state_.sequencer.push(
+        Transfer::read(rows_of(source, read.from), read.destination, read.to, read.extent),
+        timing_);
+  }
+
+  Ticket operator()(const WriteCommand& write) const {
+    Block& target = writable(*write.destination, write.extent);
+    place({&target});
+    return overwrite(
+        target, Transfer::write(write.source, write.from, rows_of(target, write.to), write.extent));
+  }
+
+  Ticket operator()(const CopyCommand& copy) const {
+    Block& source = block_of(*copy.source);
+    require_intact(source);
+    Block& target = writable(*copy.destination, copy.extent);
+    place({&source, &target});
+    return overwrite(
+        target, Transfer::copy(rows_of(source, copy.from), rows_of(target, copy.to), copy.extent));
+  }
+
+  Ticket operator()(const FillCommand& fill) const {
+    Block& target = writable(*fill.destination, fill.extent);
+    place({&target});
+    return overwrite(target, Transfer::fill(fill.pattern, rows_of(target, fill.to), fill.extent));
+  }
+
+ private:
+  static Transfer::Rows rows_of(const Block& block, const Pitched& at) {
+    return DeviceMemory::rows_of(block, at);
+  }
+
+  static Block& writable(const Storage& storage, const Extent& extent) {
+    Block& block = block_of(storage);
+    if (extent.bytes() < block.meaningful_bytes) require_intact(block);
+    return block;
+  }
+
+  void place(std::initializer_list<pool::Block*> blocks) const { state_.memory.place({}, blocks); }
+
+  Ticket overwrite(Block& target, Transfer transfer) const {
+    target.last_write = state_.sequencer.push(std::move(transfer), timing_);
+    target.host_version = ++state_.host_version;
+    target.is_lost = false;
+    return target.last_write;
+  }
+
+  EngineState& state_;
+  Interval* timing_;
+};
+
+}  // namespace
+
+Storage::Storage(Storage&& other) noexcept
+    : state_(std::move(other.state_)), block_(std::exchange(other.block_, nullptr)) {}
+
+Storage& Storage::operator=(Storage&& other) noexcept {
+  Storage taken(std::move(other));
+  std::swap(state_, taken.state_);
+  std::swap(block_, taken.block_);
+  return *this;
+}
+
+Storage::~Storage() {
+  if (block_ == nullptr) return;
+  const std::lock_guard lock(state_->mutex);
+  state_->memory.destroy(*block_);
+}
+
+LoadedProgram::LoadedProgram(LoadedProgram&& other) noexcept
+    : state_(std::move(other.state_)), image_(std::exchange(other.image_, nullptr)) {}
+
+LoadedProgram& LoadedProgram::operator=(LoadedProgram&& other) noexcept {
+  LoadedProgram taken(std::move(other));
+  std::swap(state_, taken.state_);
+  std::swap(image_, taken.image_);
+  return *this;
+}
+
+LoadedProgram::~LoadedProgram() {
+  if (image_ == nullptr) return;
+  const std::lock_guard lock(state_->mutex);
+  state_->memory.destroy(*image_->constants);
+  delete image_;
+}
+
+Engine::Engine(std::shared_ptr<const Gpu> gpu)
+    : state_(std::make_shared<EngineState>(std::move(gpu))) {}
+
+Engine::~Engine() { state_->sequencer.shut_down(); }
+
+Storage Engine::create_storage(u64 bytes, u64 padding) {
+  const std::lock_guard lock(state_->mutex);
+  Storage storage;
+  storage.state_ = state_;
+  storage.block_ = &state_->memory.create(bytes, padding);
+  return storage;
+}
+
+LoadedProgram Engine::load(std::shared_ptr<const compiler::Program> program) {
+  auto image = std::make_unique<ProgramImage>(std::move(program));
+  const std::lock_guard lock(state_->mutex);
+  image->constants = &state_->memory.create_copy({image->program, &image->program->constants});
+  LoadedProgram loaded;
+  loaded.state_ = state_;
+  loaded.image_ = image.release();
+  return loaded;
+}
+
+Ticket Engine::submit(const GpuCommand& command, Interval* timing) {
+  const std::lock_guard lock(state_->mutex);
+  state_->memory.catch_up();
+  return std::visit(
+      Overloaded{Transfers(*state_, timing),
+                 [&](MarkerCommand marker) { return state_->sequencer.push(marker, timing); },
+                 [&](const LaunchCommand& launch) {
+                   return state_->launcher.submit(launch, *launch.program->image_, timing);
+                 }},
+      command);
+}
+
+void Engine::flush() noexcept { state_->sequencer.flush(); }
+
+Progress Engine::poll(Ticket ticket) noexcept { return state_->sequencer.poll(ticket); }
+
+Progress Engine::peek(Ticket ticket) const noexcept { return state_->sequencer.peek(ticket); }
+
+std::optional<Failure> Engine::wait(Ticket ticket) noexcept {
+  return state_->sequencer.wait(ticket);
+}
+
+}  // namespace r600cl::runtime

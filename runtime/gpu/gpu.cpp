@@ -1,0 +1,64 @@
+#include "runtime/gpu/gpu.h"
+
+#include <algorithm>
+#include <bit>
+
+#include <fmt/format.h>
+
+#include "runtime/gpu/failure.h"
+#include "simulator/board.h"
+#include "support/log.h"
+#include "support/settings.h"
+#include "winsys/discovery.h"
+
+namespace r600cl::runtime {
+namespace {
+
+GpuFacts facts_of(const winsys::DeviceInfo& info) {
+  const u64 memory = info.chip->is_apu ? info.gart_bytes : info.vram_bytes;
+  // The GART's size is a power of two; the kernel reports it less what is pinned there.
+  const u64 whole_gart = std::bit_ceil(info.gart_bytes);
+  return {
+      .chip = info.chip,
+      .name = fmt::format("AMD {}{}", info.chip->name, info.simulated ? " (simulated)" : ""),
+      .pci_id = info.pci_id,
+      .compute_units = std::max(info.simds, 1U),
+      .clock_mhz = info.engine_khz / 1000,
+      .timer_resolution_ns = divide_up(1'000'000U, info.crystal_khz),
+      .memory_bytes = memory,
+      .largest_allocation = (info.chip->is_apu ? whole_gart : std::min(memory, whole_gart)) / 2};
+}
+
+}  // namespace
+
+Gpu::Gpu(std::shared_ptr<winsys::Device> device)
+    : device_(std::move(device)), facts_(facts_of(device_->info())) {}
+
+u64 Gpu::now_ns() const try {
+  return device_->nanoseconds(device_->timestamp());
+} catch (const winsys::KernelError& error) {
+  throw GpuError(failure_of(error));
+}
+
+u32 Gpu::count_resets() const try {
+  const u32 count = device_->reset_count();
+  u32 known = known_resets_;
+  while (known < count && !known_resets_.compare_exchange_weak(known, count)) {
+  }
+  return count;
+} catch (const winsys::KernelError& error) {
+  throw GpuError(failure_of(error));
+}
+
+GpuList find_gpus() {
+  winsys::Cards cards = winsys::select_cards(
+      settings().devices, [](const hw::Chip& chip) { return sim::open_board(chip); });
+  GpuList list{.reasons = std::move(cards.problems)};
+  for (auto& device : cards.devices) list.gpus.push_back(std::make_shared<Gpu>(std::move(device)));
+  if (list.gpus.empty()) {
+    for (const std::string& reason : list.reasons) log_message(reason);
+  }
+  return list;
+}
+
+}  // namespace r600cl::runtime

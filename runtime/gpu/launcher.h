@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "runtime/gpu/device_memory.h"
+#include "runtime/gpu/program_image.h"
+
+namespace r600cl::runtime {
+
+// Turns launch commands into tasks: chooses the code and the group size, brings the arguments
+// together in one slab, and lays them out as the kernel ABI says. Not thread-safe.
+class Launcher {
+ public:
+  Launcher(const Gpu& gpu, DeviceMemory& memory, Sequencer& sequencer);
+
+  Ticket submit(const LaunchCommand& command, ProgramImage& image, Interval* timing);
+
+ private:
+  void choose_code(const LaunchCommand& command, Launch& launch) const;
+  void place_arguments(const LaunchCommand& command, const ProgramImage& image, Launch& launch);
+  void provide_buffers(Launch& launch);
+
+  const Gpu& gpu_;
+  DeviceMemory& memory_;
+  Sequencer& sequencer_;
+  Block& placeholder_;  // gives a slab to a kernel that has no buffer
+  Memory private_buffer_;
+  Memory return_buffer_;
+  // Kept for their capacity.
+  std::vector<pool::Block*> in_slab_;
+  std::vector<pool::Block*> textures_;
+};
+
+}  // namespace r600cl::runtime

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "hardware/family.h"
+#include "runtime/gpu/command_stream.h"
+
+namespace r600cl::runtime {
+
+// Gives the whole chip to compute, whatever state another program left it in: the kernel saves and
+// restores nothing between submissions. Afterwards the chip is idle and no RAT is bound.
+void emit_preamble(CommandStream& stream, const hw::Chip& chip);
+
+}  // namespace r600cl::runtime

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "compiler/binary/program.h"
+#include "runtime/gpu/device_memory.h"
+#include "runtime/gpu/pace.h"
+
+namespace r600cl::runtime {
+
+// What an engine keeps for a program. All its code shares one buffer object, and each variant is
+// uploaded at its first launch.
+struct ProgramImage {
+  struct Code {
+    u32 offset = 0;
+    u64 epoch = 0;  // of DeviceMemory, when it was uploaded
+    // Known once uploaded: one of the two.
+    std::optional<u64> worst_wavefront_cycles;
+    std::shared_ptr<CostHistory> history;
+  };
+
+  explicit ProgramImage(std::shared_ptr<const compiler::Program> compiled);
+
+  // The code of one of a kernel's variants, on its way to the GPU if it is not there.
+  const Code& upload(size_t kernel, const compiler::Variant& variant, DeviceMemory& device_memory,
+                     Sequencer& sequencer);
+
+  std::shared_ptr<const compiler::Program> program;
+  std::vector<std::vector<Code>> code;  // by kernel and variant
+  u64 code_bytes = 0;
+  Memory memory;
+  Block* constants = nullptr;
+};
+
+}  // namespace r600cl::runtime

@@ -1,0 +1,1 @@
+r600cl_library(pool USES r600cl_support)

@@ -1,0 +1,137 @@
+// Decides where buffers lie. A kernel reaches one slab only, so the pool moves the buffers of a
+// launch together. When slabs are in each other's way it saves whole slabs to host memory, from
+// where their blocks come back, tightly packed, as they are used. So whether a launch fits depends
+// on sizes alone, never on the history of the pool.
+//
+// The pool does no I/O: a Backing carries out what it decides. It is not thread-safe.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "runtime/pool/range_allocator.h"
+#include "support/types.h"
+
+namespace r600cl::pool {
+
+// Of every block's offset and size. A slab's first such unit stays empty, as offset 0 is NULL.
+inline constexpr u64 kAlignment = 256;
+
+struct Limits {
+  u64 live_bytes = 0;        // of all blocks that have been used
+  u64 capacity = 0;          // of all slabs
+  u64 smallest_slab = 0;     // unless the capacity runs out
+  u64 usual_slab = 0;        // the most that a slab gets when less would do
+  u64 largest_slab = 0;      // at most the capacity
+  u64 slab_unit = 4 * kKiB;  // divides the three sizes above
+};
+
+class Slab;
+
+// A buffer. It takes no room until it is first placed.
+class Block {
+ public:
+  // A replaceable block is a copy of something that the backing has, such as a program's constants.
+  // It is dropped rather than saved, keeps no slab alive, and does not count as live.
+  explicit Block(u64 bytes, bool replaceable = false);
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+
+  u64 bytes() const { return bytes_; }  // rounded up
+  Slab* slab() const { return slab_; }  // null if it has no place
+  u64 offset() const { return offset_; }
+  bool is_saved() const { return saved_; }
+
+ private:
+  friend class Pool;
+  u64 bytes_;
+  bool replaceable_;
+  bool saved_ = false;
+  Slab* slab_ = nullptr;
+  u64 offset_ = 0;
+  size_t index_ = 0;  // in Slab::blocks_
+};
+
+// A backing derives from this to attach its memory.
+class Slab {
+ public:
+  explicit Slab(u64 bytes) : bytes_(bytes), ranges_(kAlignment, bytes) {}
+  Slab(const Slab&) = delete;
+  Slab& operator=(const Slab&) = delete;
+  virtual ~Slab() = default;
+
+  u64 bytes() const { return bytes_; }
+
+ private:
+  friend class Pool;
+  u64 bytes_;
+  RangeAllocator ranges_;
+  std::vector<Block*> blocks_;
+  size_t replaceable_blocks_ = 0;
+  u64 last_use_ = 0;
+};
+
+using Blocks = std::span<Block* const>;
+
+// Any call may throw, and must then have changed no block's contents.
+class Backing {
+ public:
+  virtual ~Backing() = default;
+
+  // Null if there is no room for it.
+  virtual std::unique_ptr<Slab> create_slab(u64 bytes) = 0;
+
+  // Puts the block's contents, if it has any, at their new place. The block still tells where they
+  // are now.
+  virtual void bring(Block& block, Slab& slab, u64 offset) = 0;
+
+  // Copies placed blocks to host memory.
+  virtual void save(Blocks blocks) = 0;
+};
+
+// After an exception, every block still has its contents and a valid place or none.
+class Pool {
+ public:
+  Pool(const Limits& limits, Backing& backing) : limits_(limits), backing_(backing) {}
+
+  // A block must be added before it is placed, and removed before it is destroyed.
+  void add(Block& block) noexcept;
+  void remove(Block& block) noexcept;
+
+  // Forgets a block's contents and frees its room.
+  void discard(Block& block) noexcept;
+
+  // Puts the blocks of `together` in one slab, and those of `anywhere` in any. Any block may move.
+  // A block may be named twice. False if they do not fit.
+  [[nodiscard]] bool place(Blocks together, Blocks anywhere = {});
+
+  size_t slab_count() const { return slabs_.size(); }
+  u64 slab_bytes() const { return slab_bytes_; }
+  u64 live_bytes() const { return live_bytes_; }
+
+ private:
+  enum class Fit : u8 { Generous, Tight };
+
+  bool touch(Blocks together, Blocks anywhere) noexcept;
+  bool is_within_limits(Blocks together, Blocks anywhere) const;
+  bool gather(Blocks blocks, Fit fit);
+  bool move_into(Slab& slab, Blocks blocks);
+  Slab* grow(u64 bytes, Fit fit);
+  void evict_oldest();
+
+  void attach(Block& block, Slab& slab, u64 offset) noexcept;
+  void detach(Block& block) noexcept;
+  void release_if_unused(Slab& slab) noexcept;
+  void release(Slab& slab) noexcept;
+
+  Limits limits_;
+  Backing& backing_;
+  std::vector<std::unique_ptr<Slab>> slabs_;
+  u64 slab_bytes_ = 0;
+  u64 live_bytes_ = 0;
+  u64 added_bytes_ = 0;  // live or not
+  u64 clock_ = 0;
+};
+
+}  // namespace r600cl::pool
