@@ -1,0 +1,1 @@
+r600cl_library(backend_machine USES r600cl_backend_ir)

@@ -1,0 +1,167 @@
+// The form on which all of this folder's passes work: one list of instructions, with markers for
+// control flow. Every value has one definition, which dominates its uses, and a home.
+//
+// There are no phis. Values that share a home form a variable: Give marks the one that leaves a
+// region in that home, and Take names what the home holds when the next region starts.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "compiler/backend/ir/instruction.h"
+#include "hardware/family.h"
+#include "hardware/isa/alu.h"
+#include "support/types.h"
+
+namespace r600cl::backend::machine {
+
+using ir::Value;
+
+inline constexpr u32 kNone = 0xFFFFFFFF;
+
+struct Operand {
+  // The first four are the IR's. Special is a select of the hardware's own: PV, the LDS queue...
+  enum class Kind : u8 { Undefined, Value, Literal, Constant, Special };
+
+  Kind kind = Kind::Undefined;
+  bool abs = false;
+  bool neg = false;
+  u32 bits = 0;
+
+  constexpr Operand() = default;
+  constexpr Operand(Value value) : kind(Kind::Value), bits(value.id) {}
+  constexpr Operand(ir::Operand from)
+      : kind(static_cast<Kind>(from.kind)), abs(from.abs), neg(from.neg), bits(from.bits) {}
+  constexpr explicit Operand(hw::AluSource source) { read(source); }
+
+  constexpr bool is_undefined() const { return kind == Kind::Undefined; }
+  constexpr bool is_value() const { return kind == Kind::Value; }
+  constexpr bool is_literal() const { return kind == Kind::Literal; }
+  constexpr bool is_constant() const { return kind == Kind::Constant; }
+  constexpr bool is_special() const { return kind == Kind::Special; }
+  constexpr Value value() const { return {bits}; }
+  constexpr hw::AluSource special() const {
+    return hw::AluSource::gpr(bits / hw::kChannels, bits % hw::kChannels);
+  }
+
+  // These change what is read and keep the modifiers.
+  constexpr void read(Value value) {
+    kind = Kind::Value;
+    bits = value.id;
+  }
+  constexpr void read(hw::AluSource source) {
+    kind = Kind::Special;
+    bits = source.sel * hw::kChannels + source.chan;
+  }
+
+  friend constexpr auto operator<=>(const Operand&, const Operand&) = default;
+};
+
+enum class Kind : u8 {
+  // What ALU groups are made of.
+  Alu,
+  Lds,
+  Test,  // the PRED_SET of the If or Break that follows; it ends its block
+  // Events, which end an ALU clause.
+  Fetch,  // of a buffer or a texture
+  Store,  // or an atomic
+  WaitAck,
+  Barrier,
+  // Control, which ends a block. Every If has an Else.
+  If,
+  Else,
+  EndIf,
+  Loop,
+  Break,
+  EndLoop,
+  Give,
+  Take,
+  Input,  // the code starts with all six: local id and then group id, x to z
+};
+
+enum class Starts : u8 { Nothing, Group, Clause };
+
+using Operands = ir::ShortList<Operand, 5>;
+
+struct Instruction {
+  Kind kind = Kind::Alu;
+  ir::Operation operation;
+  Operands operands;
+  ir::Results results;
+  // Set by scheduling. An instruction that fills several slots names the one with its result.
+  u8 slot = 0;
+  Starts starts = Starts::Nothing;
+
+  bool in_group() const { return kind <= Kind::Test; }
+  bool is_control() const { return kind >= Kind::If; }
+  bool writes_memory() const { return kind >= Kind::Store && kind <= Kind::Barrier; }
+  hw::AluOp op() const {
+    return kind == Kind::Lds ? hw::AluOp::LdsIdxOp : std::get<ir::Alu>(operation).op;
+  }
+  // Whether it is a MOV that gives one value's bits to another.
+  bool is_copy() const;
+};
+
+Instruction alu(hw::AluOp op, Value result, const Operands& operands);
+
+inline constexpr u8 kAnyChannel = hw::kChannels;
+// R0 and R1, which are their own virtual registers.
+inline constexpr u32 kInputRegisters = 2;
+inline constexpr u32 kInputs = 6;
+
+// A channel of a virtual register; after allocation, of a real one. The values of one register
+// either all have a channel, or all wait for scheduling to choose the same one.
+struct Home {
+  u32 reg = 0;
+  u8 channel = kAnyChannel;
+
+  bool operator==(const Home&) const = default;
+};
+
+struct Code {
+  const hw::Chip* chip = nullptr;
+  std::vector<Instruction> instructions;
+  std::vector<Home> homes;  // by value
+  u32 private_bytes = 0;
+  u32 spills = 0;
+  u32 gprs = 0;  // set by allocation
+
+  hw::Isa isa() const { return chip->is_cayman() ? hw::Isa::Cayman : hw::Isa::Evergreen; }
+  u32 size() const { return static_cast<u32>(instructions.size()); }
+  u32 value_count() const { return static_cast<u32>(homes.size()); }
+  u32 register_count() const { return value_count() + kInputRegisters; }
+  const Instruction& operator[](u32 position) const { return instructions[position]; }
+  Home& home(Value value) { return homes[value.id]; }
+  const Home& home(Value value) const { return homes[value.id]; }
+
+  // A value with a register of its own.
+  Value new_value() {
+    homes.push_back({.reg = register_count()});
+    return {value_count() - 1};
+  }
+  Value new_value(Home home) {
+    homes.push_back(home);
+    return {value_count() - 1};
+  }
+
+  struct Insertion {
+    u32 before = 0;
+    Instruction instruction;
+  };
+  // Insertions at one position keep their order. `removed` is empty, or has a flag a position.
+  void edit(std::vector<Insertion> insertions, const std::vector<bool>& removed = {});
+};
+
+// Calls visit(value) for each operand that is a value.
+template <typename Visit>
+void for_each_read(const Instruction& instruction, const Visit& visit) {
+  for (const Operand operand : instruction.operands) {
+    if (operand.is_value()) visit(operand.value());
+  }
+}
+
+// Values are numbered in the order of their definitions, and show their home where it matters.
+std::string print(const Code& code);
+
+}  // namespace r600cl::backend::machine

@@ -1,0 +1,282 @@
+// Writes scheduled and allocated code as control-flow instructions and their clauses.
+//
+// Where the hardware's behaviour is not known, it keeps to what is safe: a JUMP follows every
+// update of the mask, ALU_PUSH_BEFORE is split where the chip may get it wrong, no fetch follows a
+// store at once, and the program does not end while acknowledgements are due.
+#include <bitset>
+
+#include "compiler/backend/error.h"
+#include "compiler/backend/machine/group.h"
+#include "compiler/backend/machine/passes.h"
+#include "hardware/isa/ports.h"
+#include "hardware/isa/stack.h"
+
+namespace r600cl::backend::machine {
+namespace {
+
+using hw::CfOp;
+
+class Emitter {
+ public:
+  explicit Emitter(const Code& code) : code_(code), program_{.isa = code.isa()} {}
+
+  hw::Program run() {
+    for (u32 position = 0; position < code_.size();) {
+      if (code_[position].in_group()) {
+        position = group(position);
+      } else {
+        step(position++);
+      }
+    }
+    finish();
+    hw::lay_out(program_);
+    return std::move(program_);
+  }
+
+ private:
+  struct Frame {
+    u32 opener = 0;  // the JUMP, ELSE or LOOP_START whose target is still to come
+    std::vector<u32> breaks{};
+  };
+
+  u32 here() const { return static_cast<u32>(program_.cf.size()); }
+  hw::Control& control_at(u32 address) { return std::get<hw::Control>(program_.cf[address]); }
+
+  // The last instruction, if it is a T and nothing jumps to the place after it.
+  template <typename T>
+  T* last() {
+    return here() == last_target_ ? nullptr : std::get_if<T>(&program_.cf.back());
+  }
+
+  u32 control(CfOp op, u32 address = 0, u8 pop_count = 0) {
+    program_.cf.emplace_back(hw::Control{.op = op, .address = address, .pop_count = pop_count});
+    return here() - 1;
+  }
+
+  void land(u32 jump) { control_at(jump).address = last_target_ = here(); }
+
+  u8 gpr(Value value) const { return static_cast<u8>(code_.home(value).reg); }
+
+  hw::AluClause& clause_for(Starts starts) {
+    if (starts == Starts::Clause) {
+      program_.cf.emplace_back(hw::AluClause{});
+      pages_ = {};
+    }
+    return std::get<hw::AluClause>(program_.cf.back());
+  }
+
+  void lone(hw::AluOp op, Starts starts) {
+    clause_for(starts).groups.emplace_back().slots[0] = hw::AluInstruction{.op = op};
+  }
+
+  // Returns the position after the group.
+  u32 group(u32 position) {
+    hw::AluClause& clause = clause_for(code_[position].starts);
+    hw::AluGroup& group = clause.groups.emplace_back();
+    Sources sources{pages_};
+    do {
+      const Instruction& instruction = code_[position++];
+      std::array<Home, 3> registers;
+      for (size_t i = 0; i < instruction.operands.size(); ++i) {
+        const Operand operand = instruction.operands[i];
+        if (operand.is_value()) registers[i] = code_.home(operand.value());
+      }
+      std::optional<hw::AluInstruction> alu = sources.translate(instruction, registers);
+      if (!alu) throw InternalError("schedule: a group has too many constants");
+      alu->dst.chan = instruction.slot % hw::kChannels;
+      for (const Value result : instruction.results) {
+        alu->write = code_.home(result).reg != kNone;
+        if (alu->write) alu->dst = {gpr(result), code_.home(result).channel};
+      }
+      // What t does not write can name any slot that is filled, and so needs no NOP.
+      while (instruction.slot == hw::kTransSlot && !alu->write && !group.slots[alu->dst.chan] &&
+             alu->dst.chan + 1U < hw::kChannels) {
+        ++alu->dst.chan;
+      }
+      place(group, *alu, program_.isa, instruction.slot);
+    } while (position < code_.size() && code_[position].in_group() &&
+             code_[position].starts == Starts::Nothing);
+    std::ranges::copy(sources.literals, group.literals.begin());
+    pages_ = sources.pages;
+    clause.kcache = pages_.sets();
+    if (!hw::assign_bank_swizzles(group)) throw InternalError("schedule: a group lacks read ports");
+    return position;
+  }
+
+  void step(u32 position) {
+    const Instruction& instruction = code_[position];
+    switch (instruction.kind) {
+      case Kind::Fetch: return fetch(instruction);
+      case Kind::Store: return store(instruction);
+      case Kind::Barrier: return lone(hw::AluOp::GroupBarrier, instruction.starts);
+      case Kind::WaitAck:
+        control(CfOp::WaitAck);
+        acknowledgements_due_ &= !frames_.empty();
+        return;
+      case Kind::If: return frames_.push_back({branch()});
+      case Kind::Else: return otherwise(position);
+      case Kind::EndIf: return end_if();
+      case Kind::Loop:
+        ++nesting_.loops;
+        return frames_.push_back({control(CfOp::LoopStartDx10)});
+      case Kind::Break: return exit_loop();
+      case Kind::EndLoop: return end_loop();
+      default: return;
+    }
+  }
+
+  // Makes the last clause, which ends with a test, push first. Returns the JUMP after it.
+  u32 branch() {
+    ++nesting_.pushes;
+    if (hw::push_before_is_safe(*code_.chip, nesting_)) {
+      std::get<hw::AluClause>(program_.cf.back()).op = hw::CfAluOp::PushBefore;
+    } else {
+      program_.cf.insert(program_.cf.end() - 1, hw::Control{.op = CfOp::Push, .address = here()});
+    }
+    return control(CfOp::Jump, 0, 1);
+  }
+
+  void otherwise(u32 position) {
+    do {
+      ++position;
+    } while (code_[position].kind == Kind::Give);
+    if (code_[position].kind == Kind::EndIf) return;
+    control_at(frames_.back().opener).pop_count = 0;
+    land(frames_.back().opener);
+    frames_.back().opener = control(CfOp::Else, 0, 1);
+  }
+
+  void pop(u32 jump) {
+    if (auto* clause = last<hw::AluClause>(); clause != nullptr && clause->op == hw::CfAluOp::Alu) {
+      clause->op = hw::CfAluOp::PopAfter;
+    } else {
+      control(CfOp::Pop, here() + 1, 1);
+    }
+    land(jump);
+    --nesting_.pushes;
+  }
+
+  void end_if() {
+    pop(frames_.back().opener);
+    frames_.pop_back();
+  }
+
+  void exit_loop() {
+    const u32 jump = branch();
+    frames_.back().breaks.push_back(control(CfOp::LoopBreak));
+    pop(jump);
+  }
+
+  void end_loop() {
+    const Frame& frame = frames_.back();
+    for (const u32 exit : frame.breaks) land(exit);
+    control(CfOp::LoopEnd, frame.opener + 1);
+    land(frame.opener);
+    frames_.pop_back();
+    --nesting_.loops;
+  }
+
+  hw::FetchDestination destination(const ir::Results& results) const {
+    hw::FetchDestination destination;
+    destination.select.fill(hw::Select::Masked);
+    for (size_t i = 0; i < results.size(); ++i) {
+      if (code_.home(results[i]).reg == kNone) continue;
+      destination.gpr = gpr(results[i]);
+      destination.select[code_.home(results[i]).channel] = static_cast<hw::Select>(i);
+    }
+    return destination;
+  }
+
+  // The register that a fetch or store takes these from.
+  u8 common_gpr(std::span<const Operand> operands) const {
+    const auto found = std::ranges::find_if(operands, &Operand::is_value);
+    return found == operands.end() ? 0 : gpr(found->value());
+  }
+
+  hw::Fetch buffer_fetch(const ir::Fetch& from, const Instruction& instruction) const {
+    const auto count = static_cast<u32>(instruction.results.size());
+    const bool mega = !code_.chip->is_cayman();
+    return hw::VertexFetch{
+        .resource = from.resource,
+        .src = {common_gpr(instruction.operands)},
+        .src_chan = code_.home(instruction.operands[0].value()).channel,
+        .offset = from.offset,
+        .dst = destination(instruction.results),
+        .format = {.data = hw::data_format(count, from.element_bytes), .is_signed = from.sign_extend},
+        .mega_fetch = mega,
+        .mega_fetch_count = static_cast<u8>(mega ? count * from.element_bytes - 1 : 0)};
+  }
+
+  hw::Fetch texture_fetch(const ir::Texture& from, const Instruction& instruction) const {
+    hw::TextureFetch fetch{.op = from.op,
+                           .resource = from.resource,
+                           .sampler = from.sampler,
+                           .src = {common_gpr(instruction.operands)},
+                           .dst = destination(instruction.results)};
+    fetch.normalized.fill(from.normalized);
+    for (size_t i = 0; i < hw::kChannels; ++i) {
+      if (!instruction.operands[i].is_value()) fetch.src_select[i] = hw::Select::Zero;
+    }
+    return fetch;
+  }
+
+  void fetch(const Instruction& instruction) {
+    const hw::FetchDestination written = destination(instruction.results);
+    if (std::ranges::count(written.select, hw::Select::Masked) == hw::kChannels) return;
+    if (last<hw::RatWrite>() != nullptr) lone(hw::AluOp::Nop, Starts::Clause);
+    auto* clause = last<hw::FetchClause>();
+    if (clause == nullptr || clause->fetches.size() == hw::kMaxFetchClauseLength ||
+        fetched_[common_gpr(instruction.operands)]) {
+      clause = &std::get<hw::FetchClause>(program_.cf.emplace_back(hw::FetchClause{}));
+      fetched_.reset();
+    }
+    fetched_.set(written.gpr);
+    const auto* buffer = std::get_if<ir::Fetch>(&instruction.operation);
+    clause->fetches.push_back(
+        buffer != nullptr ? buffer_fetch(*buffer, instruction)
+                          : texture_fetch(std::get<ir::Texture>(instruction.operation), instruction));
+  }
+
+  void store(const Instruction& instruction) {
+    const auto& from = std::get<ir::Rat>(instruction.operation);
+    const auto data = std::span<const Operand>(instruction.operands).subspan(1);
+    const bool is_plain = from.op == hw::RatOp::StoreTyped || from.op == hw::RatOp::StoreRaw ||
+                          (from.op >= hw::RatOp::StoreDword && from.op <= hw::RatOp::StoreByte);
+    program_.cf.emplace_back(
+        hw::RatWrite{.path = from.cacheless ? CfOp::MemRatCacheless : CfOp::MemRat,
+                     .op = from.op,
+                     .rat = from.rat,
+                     .access = {.data_gpr = common_gpr(data),
+                                .index_gpr = gpr(instruction.operands[0].value()),
+                                .mask = static_cast<u8>(is_plain ? (1U << data.size()) - 1 : 0xF),
+                                .acknowledge = from.acknowledged,
+                                .mark = from.acknowledged}});
+    acknowledgements_due_ |= from.acknowledged;
+  }
+
+  void finish() {
+    if (acknowledgements_due_) control(CfOp::WaitAck);
+    if (code_.chip->is_cayman()) {
+      control(CfOp::End);
+    } else if (auto* write = last<hw::RatWrite>()) {
+      write->access.end_of_program = true;
+    } else {
+      control_at(control(CfOp::Nop)).end_of_program = true;
+    }
+  }
+
+  const Code& code_;
+  hw::Program program_;
+  std::vector<Frame> frames_;
+  hw::Nesting nesting_;
+  u32 last_target_ = 0;
+  Pages pages_;                     // of the last ALU clause
+  std::bitset<hw::kGprs> fetched_;  // by the last fetch clause
+  bool acknowledgements_due_ = false;
+};
+
+}  // namespace
+
+hw::Program emit(const Code& code) { return Emitter(code).run(); }
+
+}  // namespace r600cl::backend::machine

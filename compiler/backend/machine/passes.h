@@ -1,0 +1,38 @@
+// The passes, in the order in which generate() runs them. Each file says why its pass is right.
+#pragma once
+
+#include "compiler/backend/ir/function.h"
+#include "compiler/backend/machine/code.h"
+#include "hardware/isa/program.h"
+
+namespace r600cl::backend::machine {
+
+Code flatten(const ir::Function& function, hw::Family family);
+void reassociate(Code& code);
+void legalise(Code& code);
+void sink(Code& code);
+
+// A budget is a number of values that may be live at once. Passes that return a bool say whether
+// the budget held them back.
+bool cluster(Code& code, u32 budget);
+
+inline constexpr u32 kLeastSpillBudget = 10;
+// Throws Unsupported if private memory cannot hold the spills.
+void spill(Code& code, u32 budget);
+
+void gather(Code& code);
+void coalesce(Code& code);
+
+struct Strategy {
+  u32 budget = 0;
+  // An instruction goes before earlier ones if it can wait no more than this many groups.
+  u32 urgency = 2;
+};
+bool schedule(Code& code, Strategy strategy);
+
+// False if that many registers are not enough.
+[[nodiscard]] bool allocate(Code& code, u32 max_gprs);
+
+hw::Program emit(const Code& code);
+
+}  // namespace r600cl::backend::machine

@@ -1,0 +1,181 @@
+// Spills lie in rows of the private buffer, after the function's own (compiler/binary/abi.h).
+//
+// They are stored with an acknowledgement and read uncached. A WAIT_ACK comes before a reload of a
+// dword that is still being written, before it is written again, and before control leaves a block
+// that has stored any.
+#include "compiler/backend/machine/spill_memory.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <queue>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "compiler/backend/error.h"
+#include "compiler/binary/abi.h"
+
+namespace r600cl::backend::machine {
+namespace {
+
+using compiler::LaunchHeader;
+using hw::AluOp;
+
+constexpr u32 kRowDwords = compiler::kPrivateRowBytes / 4;
+constexpr u32 kRowShift = std::countr_zero(compiler::kPrivateRowBytes);
+static_assert(compiler::kPrivateBufferBudget >> kRowShift < 1 << 24, "24-bit multiplies suffice");
+
+constexpr ir::Operand parameter(size_t offset) { return ir::constant(static_cast<u32>(offset / 4)); }
+constexpr ir::Operand local_size(size_t dimension) {
+  return parameter(dimension * sizeof(LaunchHeader::Dimension) +
+                   offsetof(LaunchHeader::Dimension, local_size));
+}
+
+// One buffer is written through one path only.
+ir::Rat store_for(const Code& code) {
+  const bool complete = std::ranges::any_of(code.instructions, [](const Instruction& instruction) {
+    const auto* rat = std::get_if<ir::Rat>(&instruction.operation);
+    return rat != nullptr && rat->rat == compiler::kPrivateRat && !rat->cacheless;
+  });
+  const hw::RatOp raw = code.chip->is_cayman() ? hw::RatOp::StoreDword : hw::RatOp::StoreRaw;
+  return {complete ? hw::RatOp::StoreTyped : raw, compiler::kPrivateRat, !complete, true};
+}
+
+class Writer {
+ public:
+  explicit Writer(Code& code) : code_(code), store_(store_for(code)) {
+    const auto input = [&](u32 index) { return code[index].results[0]; };
+    const auto fold = [&](Operand high, ir::Operand radix, Operand low) {
+      return add(AluOp::MulAddUint24, {high, radix, low});
+    };
+    const Value item = fold(fold(input(2), local_size(1), input(1)), local_size(0), input(0));
+    const Value row = fold(input(5), parameter(offsetof(LaunchHeader, dispatch_groups_y)), input(4));
+    const Value group = fold(row, parameter(offsetof(LaunchHeader, dispatch_groups_x)), input(3));
+    place_ = fold(group, parameter(offsetof(LaunchHeader, group_size)), item);
+    stride_ = add(AluOp::LshrInt,
+                  {parameter(offsetof(LaunchHeader, private_stride)), ir::literal(kRowShift)});
+  }
+
+  void move_to(u32 position) {
+    flush_loads();
+    before_ = position;
+  }
+
+  void store(u32 dword, Operand value) {
+    flush_loads();
+    if (unfinished_.contains(dword)) wait();
+    const Value index = add(AluOp::MulAddUint24, {element(dword), ir::literal(kRowDwords),
+                                                  ir::literal(dword % kRowDwords)});
+    insertions.push_back({before_, {Kind::Store, store_, {index, value}, {}}});
+    unfinished_.insert(dword);
+  }
+
+  // Loads follow all their addresses, and so share a clause.
+  void load(u32 dword, Value result) {
+    if (unfinished_.contains(dword)) wait();
+    const Value address = add(AluOp::LshlInt, {element(dword), ir::literal(kRowShift)});
+    const ir::Fetch fetch{.resource = compiler::kPrivateResource,
+                          .offset = static_cast<u16>(dword % kRowDwords * 4)};
+    loads_.push_back({Kind::Fetch, fetch, {address}, {result}});
+  }
+
+  void wait() {
+    if (!unfinished_.empty()) insertions.push_back({before_, {.kind = Kind::WaitAck, .operation = ir::WaitAck{}}});
+    unfinished_.clear();
+  }
+
+  std::vector<Code::Insertion> insertions;
+
+ private:
+  Value add(AluOp op, const Operands& operands) {
+    insertions.push_back({before_, alu(op, code_.new_value(), operands)});
+    return insertions.back().instruction.results[0];
+  }
+
+  Value element(u32 dword) {
+    const u32 row = code_.private_bytes / compiler::kPrivateRowBytes + dword / kRowDwords;
+    return row == 0 ? place_ : add(AluOp::MulAddUint24, {stride_, ir::literal(row), place_});
+  }
+
+  void flush_loads() {
+    for (const Instruction& load : loads_) insertions.push_back({before_, load});
+    loads_.clear();
+  }
+
+  Code& code_;
+  const ir::Rat store_;
+  u32 before_ = kInputs;
+  Value place_;   // of the work-item in the dispatch
+  Value stride_;  // from row to row, in work-items
+  std::set<u32> unfinished_;
+  std::vector<Instruction> loads_;
+};
+
+}  // namespace
+
+u32 SpillMemory::new_slot(u32 position) {
+  slots_.push_back({position, position});
+  return static_cast<u32>(slots_.size() - 1);
+}
+
+void SpillMemory::keep(u32 slot, u32 until) { slots_[slot].end = std::max(slots_[slot].end, until); }
+
+void SpillMemory::store(u32 before, u32 slot, Operand value) {
+  accesses_.push_back({before, slot, false, value});
+}
+
+void SpillMemory::load(u32 before, u32 slot, Value result) {
+  accesses_.push_back({before, slot, true, result});
+}
+
+std::vector<u32> SpillMemory::assign_dwords() const {
+  std::vector<u32> order(slots_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](u32 slot) { return slots_[slot].start; });
+  using Taken = std::pair<u32, u32>;  // until when, and which dword
+  std::priority_queue<Taken, std::vector<Taken>, std::greater<>> taken;
+  std::vector<u32> dwords(slots_.size());
+  for (const u32 slot : order) {
+    dwords[slot] = static_cast<u32>(taken.size());
+    if (!taken.empty() && taken.top().first < slots_[slot].start) {
+      dwords[slot] = taken.top().second;
+      taken.pop();
+    }
+    taken.emplace(slots_[slot].end, dwords[slot]);
+  }
+  return dwords;
+}
+
+void SpillMemory::insert(Code& code, const std::vector<bool>& removed) const {
+  if (slots_.empty()) return;
+  const std::vector<u32> dwords = assign_dwords();
+  std::vector<Access> accesses = accesses_;
+  std::ranges::stable_sort(accesses, {}, &Access::before);
+
+  Writer writer(code);
+  auto next = accesses.begin();
+  for (u32 position = kInputs; position < code.size(); ++position) {
+    writer.move_to(position);
+    for (; next != accesses.end() && next->before == position; ++next) {
+      if (next->is_load) {
+        writer.load(dwords[next->slot], next->value.value());
+      } else {
+        writer.store(dwords[next->slot], next->value);
+      }
+    }
+    if (code[position].kind == Kind::Test || code[position].is_control()) writer.wait();
+  }
+  writer.move_to(code.size());
+  code.edit(std::move(writer.insertions), removed);
+
+  code.spills = std::ranges::max(dwords) + 1;
+  code.private_bytes += round_up(4 * code.spills, compiler::kPrivateRowBytes);
+  if (code.private_bytes > compiler::kMaxPrivateBytes) {
+    throw Unsupported(fmt::format(
+        "with the values that do not fit its registers, a work-item needs {} bytes of private "
+        "memory; the limit is {}",
+        code.private_bytes, compiler::kMaxPrivateBytes));
+  }
+}
+
+}  // namespace r600cl::backend::machine
