@@ -7,9 +7,10 @@
 //             under "For the back ends". There are no global variables, no switch and no
 //             irreducible loop, and no value of type double. Vectors, and integers of any width,
 //             remain. So do memcpy, memmove and memset, between any address spaces.
-// Parameters  One pointer for each __global or __constant argument, in order, and nothing else. Its
-//             attribute "r600-offset" is where its value lies in constant buffer 0. It is readonly
-//             unless Argument::written, and noalias if `restrict` can be trusted.
+// Parameters  One pointer for each __global or __constant argument and each written image, in
+//             order, and nothing else. Its attribute "r600-offset" is where its value lies in
+//             constant buffer 0. It is readonly unless Argument::written, and noalias if it is an
+//             image or `restrict` can be trusted.
 // Other arguments, and sizes, are calls of __r600_parameter; a __local pointer is inttoptr of one.
 // Address spaces
 //             1 __global and 4 __constant: byte offsets into the slab. Nothing writes what 4 reads.
@@ -23,7 +24,7 @@
 // Integers    No division or remainder is wider than 32 bits.
 #pragma once
 
-#define __R600_PURE __attribute__((const, nothrow))
+#define __R600_PURE __attribute__((const, nothrow, nomerge))
 #define __R600_OVERLOAD __attribute__((overloadable))
 
 // For the back ends. -----------------------------------------------------------------------------
@@ -92,6 +93,6 @@ __R600_PURE uint __r600_sampler_bits(sampler_t sampler);
 // Replacements: the library defines these, and after optimising the front end calls them in place
 // of operations that the hardware lacks. They may not use those operations themselves. ------------
 
-float __r600_divide(float a,
-                    float b);       // fdiv; where fast maths allows, a * __r600_recip(b) instead
-float __r600_square_root(float x);  // llvm.sqrt; where fast maths allows, __r600_sqrt instead
+// fdiv and llvm.sqrt, unless fast maths allows the hardware's own. replacements.cl has the others.
+float __r600_divide(float a, float b);
+float __r600_square_root(float x);

@@ -1,0 +1,182 @@
+#include "compiler/frontend/frontend.h"
+
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/Verifier.h>
+
+#include "compiler/frontend/arguments.h"
+#include "compiler/frontend/error.h"
+#include "compiler/frontend/folding.h"
+#include "compiler/frontend/form.h"
+#include "compiler/frontend/images.h"
+#include "compiler/frontend/inlining.h"
+#include "compiler/frontend/parameters.h"
+#include "compiler/frontend/parse.h"
+#include "compiler/frontend/replacements.h"
+#include "compiler/frontend/variables.h"
+
+namespace r600cl::frontend {
+namespace {
+
+// Unrolling an outer loop can fix the trip count of an inner one, and so on.
+constexpr int kMaxUnrollRounds = 3;
+
+size_t count_loops(const llvm::Function& function) {
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
+  llvm::FindFunctionBackedges(function, back_edges);
+  return back_edges.size();
+}
+
+// Takes one program's kernels through the passes.
+class Lowering {
+ public:
+  Lowering(llvm::Module& module, const Library& library, Optimizer& optimizer, const hw::Chip& chip,
+           bool optimize, const Dump& dump)
+      : importer_(library, module),
+        optimizer_(optimizer),
+        chip_(chip),
+        optimize_(optimize),
+        dump_(dump) {
+    prepare_variables(module);
+    for (llvm::Function& function : module) {
+      if (!function.isDeclaration()) untouched_.insert(&function);
+    }
+    importer_.resolve_declarations();
+  }
+
+  Kernel lower(llvm::Function& original) {
+    prepare_callees(original);
+    Kernel kernel = lower_arguments(original);
+    llvm::Function& function = *kernel.function;
+    inline_all(function);
+    distrust_restrict(kernel);
+    run(Stage::Promote, kernel);
+    resolve_handles(kernel);
+    list("inlining", kernel);
+
+    if (optimize_) simplify(kernel);
+    lower_parameter_pointers(function);
+    replace_all(kernel);
+    if (optimize_) run(Stage::Tidy, kernel);
+    replace_all(kernel);
+
+    find_written_arguments(kernel);
+    place_local_variables(kernel, chip_);
+    constants_.place(kernel);
+    run(Stage::Structure, kernel);
+    assign_samplers(kernel);
+    finish_form(kernel);
+    list("the front end", kernel);
+    verify(function);
+    return kernel;
+  }
+
+  std::vector<u8> take_constants() { return constants_.take_bytes(); }
+
+ private:
+  // `restrict` on a callee would outlive inlining as metadata, and be trusted across barriers.
+  void prepare_callees(llvm::Function& kernel) {
+    for (llvm::Function* function : reachable_functions(kernel)) {
+      if (function == &kernel || !untouched_.erase(function)) continue;
+      for (llvm::Argument& parameter : function->args())
+        parameter.removeAttr(llvm::Attribute::NoAlias);
+      optimizer_.run(Stage::Promote, *function);
+    }
+  }
+
+  void simplify(Kernel& kernel) {
+    run(Stage::Simplify, kernel);
+    size_t loops = count_loops(*kernel.function);
+    for (int round = 0; round < kMaxUnrollRounds && loops > 0; ++round) {
+      run(Stage::Unroll, kernel);
+      if (std::exchange(loops, count_loops(*kernel.function)) == loops) break;
+    }
+    run(Stage::Eliminate, kernel);
+    list("optimising", kernel);
+  }
+
+  void replace_all(Kernel& kernel) {
+    while (replace_missing_operations(*kernel.function, chip_, importer_))
+      run(Stage::Promote, kernel);
+  }
+
+  void run(Stage stage, Kernel& kernel) {
+    fold_intrinsics(kernel, chip_);
+    optimizer_.run(stage, *kernel.function);
+  }
+
+  void list(std::string_view step, const Kernel& kernel) const {
+    if (!dump_) return;
+    std::string text = fmt::format("; {}, after {}\n", kernel.info.name, step);
+    llvm::raw_string_ostream(text) << *kernel.function << '\n';
+    dump_(text);
+  }
+
+  static void verify(const llvm::Function& function) {
+    std::string problem = "the front end made invalid IR: ";
+    llvm::raw_string_ostream out(problem);
+    if (llvm::verifyFunction(function, &out)) throw std::logic_error(problem);
+  }
+
+  Importer importer_;
+  Optimizer& optimizer_;
+  const hw::Chip& chip_;
+  bool optimize_;
+  const Dump& dump_;
+  llvm::SmallPtrSet<llvm::Function*, 16> untouched_;  // the program's, still as Clang made them
+  Constants constants_;
+};
+
+bool is_kernel(const llvm::Function& function) {
+  return function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL && !function.isDeclaration();
+}
+
+void keep_only_kernels(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (!is_kernel(function)) function.deleteBody();
+  }
+  for (llvm::GlobalVariable& variable : module.globals()) variable.setInitializer(nullptr);
+  for (llvm::GlobalObject& object : llvm::make_early_inc_range(module.global_objects())) {
+    object.removeDeadConstantUsers();
+    if (object.isDeclaration() && object.use_empty()) object.eraseFromParent();
+  }
+}
+
+}  // namespace
+
+void Translation::report(std::string_view symbol, std::string_view message) {
+  const std::string location = locations.lookup(symbol);
+  log += fmt::format("{}{}error: {}\n", location, location.empty() ? "" : ": ", message);
+}
+
+Translation Frontend::translate(compiler::Recipe& recipe, bool read_disk, const Dump& dump) {
+  const compiler::BuildOptions options = compiler::parse_options(recipe.options);
+  context_.setDiscardValueNames(!dump);
+  Parsed parsed = parse(recipe, options, read_disk, context_);
+  Translation result{.log = std::move(parsed.log),
+                     .reads_clock = parsed.reads_clock,
+                     .locations = std::move(parsed.locations)};
+  if (!parsed.module) return result;
+
+  std::vector<llvm::Function*> kernels;
+  for (llvm::Function& function : *parsed.module) {
+    if (is_kernel(function)) kernels.push_back(&function);
+  }
+  Lowering lowering(*parsed.module, library_, optimizer_, hw::chip_of(recipe.family),
+                    options.optimize, dump);
+  for (llvm::Function* kernel : kernels) {
+    const std::string name = kernel->getName().str();
+    try {
+      result.kernels.push_back(lowering.lower(*kernel));
+    } catch (const ProgramError& error) {
+      result.report(result.locations.contains(error.symbol()) ? error.symbol() : name,
+                    error.what());
+      return result;
+    }
+  }
+  result.constants = lowering.take_constants();
+  keep_only_kernels(*parsed.module);
+  result.module = std::move(parsed.module);
+  return result;
+}
+
+}  // namespace r600cl::frontend

@@ -1,0 +1,13 @@
+// Operations that the hardware lacks become inlined calls of the library. This comes late, so that
+// LLVM first folds, hoists and narrows them as what they are.
+#pragma once
+
+#include "compiler/frontend/library.h"
+#include "hardware/family.h"
+
+namespace r600cl::frontend {
+
+// Returns whether it changed anything; what it brings in may itself need replacing.
+bool replace_missing_operations(llvm::Function& kernel, const hw::Chip& chip, Importer& importer);
+
+}  // namespace r600cl::frontend

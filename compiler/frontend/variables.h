@@ -1,0 +1,35 @@
+// Gives __local and __constant variables their addresses.
+#pragma once
+
+#include "compiler/frontend/kernel.h"
+#include "support/types.h"
+
+namespace r600cl::frontend {
+
+// Before optimising: aligns variables so that their accesses can be wide, and gives the null
+// pointers of local and private memory, where 0 is a valid address, their value.
+void prepare_variables(llvm::Module& module);
+
+// Each kernel's own __local variables go from address 0. An argument's address is a parameter.
+void place_local_variables(Kernel& kernel, const hw::Chip& chip);
+
+// The program's __constant variables, as one block that the runtime puts in the slab. So a pointer
+// to a table is like a pointer to an argument, and either may be chosen at run time.
+class Constants {
+ public:
+  // Adds what the kernel uses, and has it find them from LaunchHeader::constants_base.
+  void place(Kernel& kernel);
+
+  std::vector<u8> take_bytes();
+
+ private:
+  u32 offset_of(llvm::GlobalVariable& variable);
+  void write(llvm::Constant& value, u64 offset, const llvm::GlobalVariable& owner);
+  llvm::APInt address_in(llvm::Constant& pointer, const llvm::GlobalVariable& owner);
+
+  std::vector<u8> bytes_;
+  llvm::DenseMap<llvm::GlobalVariable*, u32> offsets_;
+  bool holds_pointers_ = false;
+};
+
+}  // namespace r600cl::frontend

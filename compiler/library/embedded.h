@@ -1,0 +1,12 @@
+// The files that the compiler needs, held in its executable so that none can be missing or stale.
+#pragma once
+
+#include <string_view>
+
+namespace r600cl::library {
+
+std::string_view own_bitcode();
+std::string_view libclc_bitcode();
+std::string_view clang_header();  // opencl-c-base.h, with a NUL after its end
+
+}  // namespace r600cl::library

@@ -1,0 +1,72 @@
+// What the front end calls in place of operations that the hardware lacks
+// (compiler/frontend/replacements.cpp).
+#include "compiler/library/intrinsics.h"
+
+float __r600_fast_divide(float a, float b) { return a * __r600_recip(b); }
+float __r600_fast_exp(float x) { return __r600_exp2(x * M_LOG2E_F); }
+float __r600_fast_log(float x) { return __r600_log2(x) * M_LN2_F; }
+float __r600_fast_log10(float x) { return __r600_log2(x) * (M_LN2_F * M_LOG10E_F); }
+
+static float turns(float radians) {
+  return __r600_fract(radians * (0.5f * M_1_PI_F) + 0.5f) - 0.5f;
+}
+float __r600_fast_sin(float x) { return __r600_sin(turns(x)); }
+float __r600_fast_cos(float x) { return __r600_cos(turns(x)); }
+
+float __r600_round(float x) {
+  const float whole = trunc(x);
+  return whole + copysign(fabs(x - whole) >= 0.5f ? 1.0f : 0.0f, x);
+}
+
+ulong __r600_float_to_ulong(float x) {
+  const float high = trunc(x * 0x1p-32f);
+  return upsample((uint)high, (uint)(x - high * 0x1p32f));
+}
+
+long __r600_float_to_long(float x) {
+  const ulong magnitude = __r600_float_to_ulong(fabs(x));
+  return x < 0 ? -magnitude : magnitude;
+}
+
+// The top 32 bits are converted, with a bit at their bottom that stands for all the rest, so that
+// there is only one rounding.
+float __r600_ulong_to_float(ulong x) {
+  const uint dropped = 32 - clz((uint)(x >> 32));
+  const ulong aligned = x << (32 - dropped);
+  const uint top = (uint)(aligned >> 32) | min((uint)aligned, 1u);
+  return (float)top * as_float((127 + dropped) << 23);
+}
+
+float __r600_long_to_float(long x) {
+  const float magnitude = __r600_ulong_to_float(abs(x));
+  return x < 0 ? -magnitude : magnitude;
+}
+
+static float roughly(ulong x) { return (float)(uint)(x >> 32) * 0x1p32f + (float)(uint)x; }
+
+// Long division, with digits guessed in floating point. The reciprocal is off by at most 2^-21 and
+// the eight roundings together by as much again, so scaling by 1 - 2^-19 keeps each guess from
+// being too large. Each step then settles 18 bits, and small quotients take few steps.
+static ulong2 quotient_and_remainder(ulong a, ulong b) {
+  const float inverse = __r600_recip(roughly(b)) * (1 - 0x1p-19f);
+  ulong quotient = 0;
+  while (a > b - 1) {  // never for b == 0
+    const ulong guess = __r600_float_to_ulong(fmax(roughly(a) * inverse, 1.0f));
+    a -= guess * b;
+    quotient += guess;
+  }
+  return (ulong2)(quotient, a);
+}
+
+ulong __r600_divide_ulong(ulong a, ulong b) { return quotient_and_remainder(a, b).x; }
+ulong __r600_remainder_ulong(ulong a, ulong b) { return quotient_and_remainder(a, b).y; }
+
+long __r600_divide_long(long a, long b) {
+  const ulong magnitude = __r600_divide_ulong(abs(a), abs(b));
+  return (a ^ b) < 0 ? -magnitude : magnitude;
+}
+
+long __r600_remainder_long(long a, long b) {
+  const ulong magnitude = __r600_remainder_ulong(abs(a), abs(b));
+  return a < 0 ? -magnitude : magnitude;
+}

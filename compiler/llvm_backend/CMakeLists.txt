@@ -1,0 +1,1 @@
+r600cl_library(llvm_backend HEADERS r600cl_llvm_headers USES r600cl_frontend)

@@ -1,0 +1,85 @@
+#include "compiler/llvm_backend/adapt.h"
+
+#include <numbers>
+
+#include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/IR/IntrinsicsR600.h>
+
+#include "compiler/frontend/error.h"
+#include "compiler/frontend/intrinsics.h"
+
+namespace r600cl::llvm_backend {
+namespace {
+
+using frontend::Intrinsic;
+using llvm::Value;
+namespace id = llvm::Intrinsic;
+
+// At a constant address this becomes an operand; otherwise a fetch through resource 3.
+Value* load_parameter(llvm::IRBuilder<>& builder, Value* offset) {
+  Value* address = builder.CreateIntToPtr(offset, builder.getPtrTy(frontend::kParameterSpace));
+  llvm::LoadInst* load = builder.CreateLoad(builder.getInt32Ty(), address);
+  load->setMetadata(llvm::LLVMContext::MD_invariant_load,
+                    llvm::MDNode::get(builder.getContext(), {}));
+  return load;
+}
+
+Value* translate(Intrinsic intrinsic, llvm::CallInst& call) {
+  llvm::IRBuilder<> builder(&call);
+  Value* a = call.getArgOperand(0);
+  const auto real = [&](double value) {
+    return llvm::ConstantFP::get(builder.getFloatTy(), value);
+  };
+  const auto radians = [&] { return builder.CreateFMul(a, real(2 * std::numbers::pi)); };
+  const auto read = [&](std::array<id::ID, 3> ids) {
+    llvm::CallInst* value =
+        builder.CreateIntrinsic(ids.at(llvm::cast<llvm::ConstantInt>(a)->getZExtValue()), {});
+    if (const auto range = call.getRange()) value->addRangeRetAttr(*range);
+    return value;
+  };
+  llvm::FastMathFlags approximate;
+  approximate.setApproxFunc();
+  builder.setFastMathFlags(approximate);
+
+  switch (intrinsic) {
+    case Intrinsic::Parameter: return load_parameter(builder, a);
+    case Intrinsic::LocalId:
+      return read({id::r600_read_tidig_x, id::r600_read_tidig_y, id::r600_read_tidig_z});
+    case Intrinsic::GroupId:
+      return read({id::r600_read_tgid_x, id::r600_read_tgid_y, id::r600_read_tgid_z});
+    case Intrinsic::Barrier: return builder.CreateIntrinsic(id::r600_group_barrier, {});
+    case Intrinsic::Fence: return nullptr;  // it has no way to wait for a store
+    case Intrinsic::Recip: return builder.CreateFDiv(real(1), a);
+    case Intrinsic::Rsqrt: return builder.CreateUnaryIntrinsic(id::r600_recipsqrt_ieee, a);
+    case Intrinsic::Sqrt: return builder.CreateUnaryIntrinsic(id::sqrt, a);
+    case Intrinsic::Exp2: return builder.CreateUnaryIntrinsic(id::amdgcn_exp2, a);
+    case Intrinsic::Log2: return builder.CreateUnaryIntrinsic(id::log2, a);
+    case Intrinsic::Sin: return builder.CreateUnaryIntrinsic(id::sin, radians());
+    case Intrinsic::Cos: return builder.CreateUnaryIntrinsic(id::cos, radians());
+    case Intrinsic::Fract: return builder.CreateFSub(a, builder.CreateUnaryIntrinsic(id::floor, a));
+    case Intrinsic::MulInt24: return builder.CreateMul(a, call.getArgOperand(1));
+    case Intrinsic::MulUint24:
+      return builder.CreateMul(builder.CreateAnd(a, 0xFF'FFFF),
+                               builder.CreateAnd(call.getArgOperand(1), 0xFF'FFFF));
+    default: throw frontend::ProgramError("LLVM's back end cannot read images");
+  }
+}
+
+}  // namespace
+
+void adapt(llvm::Function& kernel) {
+  llvm::BasicBlock& entry = kernel.getEntryBlock();
+  llvm::IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
+  for (llvm::Argument& parameter : kernel.args()) {
+    Value* offset = builder.getInt32(frontend::parameter_offset(parameter));
+    parameter.replaceAllUsesWith(
+        builder.CreateIntToPtr(load_parameter(builder, offset), parameter.getType()));
+  }
+  for (const auto& [intrinsic, call] : frontend::intrinsic_calls(kernel)) {
+    Value* value = translate(intrinsic, *call);
+    if (!call->use_empty()) call->replaceAllUsesWith(value);
+    call->eraseFromParent();
+  }
+}
+
+}  // namespace r600cl::llvm_backend

@@ -1,0 +1,101 @@
+#include "compiler/worker/build.h"
+
+#include "compiler/backend/compile.h"
+#include "compiler/binary/container.h"
+#include "compiler/binary/identity.h"
+#include "compiler/frontend/error.h"
+#include "compiler/llvm_backend/compile.h"
+#include "compiler/worker/guard.h"
+#include "hardware/isa/disassemble.h"
+
+namespace r600cl::worker {
+namespace {
+
+using compiler::Message;
+using compiler::MessageKind;
+
+Message failed(std::string_view log) { return {MessageKind::Failed, {log.begin(), log.end()}}; }
+
+// A required size that is too large fails at the launch, as the specification has it.
+[[maybe_unused]] u32 largest_group_needed(const compiler::Kernel& kernel) {
+  u64 items = 1;
+  for (const u32 size : kernel.required_group_size) {
+    items = std::min<u64>(items * size, compiler::kMaxGroupSize);
+  }
+  return items != 0 ? items : compiler::kMaxGroupSize;
+}
+
+std::vector<compiler::Variant> generate(const frontend::Kernel& kernel,
+                                        const compiler::Request& request,
+                                        [[maybe_unused]] const frontend::Dump& dump) {
+  const hw::Family family = request.recipe.family;
+  const bool is_llvm = request.backend == Backend::Llvm;
+  set_activity(fmt::format("generating code for kernel '{}'{}", kernel.info.name,
+                           is_llvm ? " with LLVM's back end" : ""));
+  if (is_llvm) return {llvm_backend::compile(*kernel.function, hw::chip_of(family))};
+#ifdef R600CL_HAS_OWN_BACKEND
+  return backend::compile(
+      *kernel.function,
+      {.family = family, .max_group_size = largest_group_needed(kernel.info), .dump = dump});
+#else
+  throw backend::Unsupported("this build has only LLVM's back end");
+#endif
+}
+
+std::string listing(const compiler::Kernel& kernel, const hw::Chip& chip) {
+  std::string text;
+  for (const compiler::Variant& variant : kernel.variants) {
+    text += fmt::format("; {} for {}: {} registers, groups of up to {}{}\n{}\n", kernel.name,
+                        chip.name, variant.gprs, variant.max_group_size,
+                        variant.assumes_disjoint_buffers ? ", buffers that do not overlap" : "",
+                        hw::disassemble(variant.code, hw::isa_of(chip)));
+  }
+  return text;
+}
+
+Message build_or_throw(frontend::Frontend& frontend, compiler::Request& request,
+                       const frontend::Dump& list) {
+  const frontend::Dump dump = request.list_ir ? list : nullptr;
+  set_activity("translating and optimising the source");
+  frontend::Translation translation =
+      frontend.translate(request.recipe, request.directory.has_value(), dump);
+  if (!translation.module) return failed(translation.log);
+
+  compiler::Program program{.family = request.recipe.family,
+                            .constants = std::move(translation.constants)};
+  for (frontend::Kernel& kernel : translation.kernels) {
+    const auto refuse = [&](std::string_view kind, const std::exception& error) {
+      translation.report(kernel.info.name,
+                         fmt::format("{}in kernel '{}': {}", kind, kernel.info.name, error.what()));
+      return failed(translation.log);
+    };
+    try {
+      kernel.info.variants = generate(kernel, request, dump);
+    } catch (const backend::Unsupported& error) {
+      return refuse("", error);
+    } catch (const frontend::ProgramError& error) {
+      return refuse("", error);
+    } catch (const std::exception& error) {
+      return refuse("internal compiler error ", error);
+    }
+    if (request.list_isa) list(listing(kernel.info, hw::chip_of(program.family)));
+    program.kernels.push_back(std::move(kernel.info));
+  }
+  return {MessageKind::Built, compiler::write_binary({.identity = std::string(compiler::identity()),
+                                                      .recipe = std::move(request.recipe),
+                                                      .log = std::move(translation.log),
+                                                      .reads_clock = translation.reads_clock,
+                                                      .program = std::move(program)})};
+}
+
+}  // namespace
+
+Message build(frontend::Frontend& frontend, compiler::Request request, const frontend::Dump& list) {
+  try {
+    return build_or_throw(frontend, request, list);
+  } catch (const std::exception& error) {
+    return failed(fmt::format("error: internal compiler error: {}\n", error.what()));
+  }
+}
+
+}  // namespace r600cl::worker
