@@ -1,0 +1,75 @@
+#include "simulator/shader/core.h"
+
+#include <algorithm>
+
+#include "simulator/shader/distributor.h"
+#include "simulator/shader/host.h"
+#include "simulator/shader/plan/plan_cache.h"
+
+namespace r600cl::sim {
+namespace {
+
+using hw::Rule;
+
+// Outside strict mode a program is refused only for what is certain to go wrong on a card. Other
+// compilers' code breaks some of the remaining rules, and has worked for years.
+hw::RuleSet unchecked_rules(const CoreOptions& options) {
+  const hw::RuleSet certain{Rule::MissingOpcode, Rule::ReservedBits, Rule::FetchClauseShape,
+                            Rule::WrongSlot,     Rule::ReadPorts,    Rule::BankSwizzle,
+                            Rule::KcacheRange,   Rule::GprRange,     Rule::FetchFormat};
+  hw::RuleSet unchecked = options.allowed;
+  for (size_t number = 0; number < hw::kRules.size() && !options.strict; ++number) {
+    if (!certain.contains(static_cast<Rule>(number))) unchecked.insert(static_cast<Rule>(number));
+  }
+  return unchecked;
+}
+
+}  // namespace
+
+struct ShaderCore::Parts {
+  Parts(const hw::Chip& of_chip, const CoreOptions& with_options)
+      : chip(of_chip), options(with_options), plans(chip, unchecked_rules(options)) {
+    options.vectors = std::min(options.vectors, widest_host_vectors());
+  }
+
+  void run(const Plan& plan, const Dispatch& dispatch, Bindings& bindings, Outcome& outcome) {
+    if (crew.runners.empty())
+      crew.runners.resize(options.threads != 0 ? options.threads : usable_cores());
+    if (options.strict && !inspector) inspector = std::make_unique<Inspector>(options);
+    const Launch launch(chip, options, plan, dispatch, bindings);
+    if (inspector) inspector->start_dispatch(launch);
+    Distributor(launch, crew, inspector.get()).run(outcome);
+  }
+
+  const hw::Chip& chip;
+  CoreOptions options;
+  PlanCache plans;
+  std::unique_ptr<Inspector> inspector;
+  Crew crew;
+};
+
+ShaderCore::ShaderCore(const hw::Chip& chip, const CoreOptions& options)
+    : parts_(std::make_unique<Parts>(chip, options)) {}
+
+ShaderCore::~ShaderCore() = default;
+
+Outcome ShaderCore::run(const Dispatch& dispatch, Bindings& bindings) {
+  auto found = parts_->plans.find(dispatch);
+  if (auto* violation = std::get_if<hw::Violation>(&found)) {
+    return {.ending = Ending::Refused, .violation = std::move(*violation)};
+  }
+  const Plan& plan = *std::get<const Plan*>(found);
+  Outcome outcome;
+  try {
+    parts_->run(plan, dispatch, bindings, outcome);
+  } catch (const Fault& fault) {
+    outcome.ending = Ending::Refused;
+    outcome.violation = violation_of(fault, plan.program);
+  } catch (Hang& hang) {
+    outcome.ending = Ending::Hung;
+    outcome.hang = std::move(hang.reason);
+  }
+  return outcome;
+}
+
+}  // namespace r600cl::sim

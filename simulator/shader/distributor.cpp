@@ -1,0 +1,112 @@
+#include "simulator/shader/distributor.h"
+
+#include <algorithm>
+
+#include "simulator/shader/host.h"
+
+namespace r600cl::sim {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+constexpr auto kWorthHelp = 40us;  // waking a thread costs about half as much
+constexpr auto kBatchTime = 200us;
+constexpr u32 kWaveIds = 256;  // of one shader engine
+
+}  // namespace
+
+// One thread's part in the dispatch.
+class Distributor::Shift final : public Supervisor {
+ public:
+  Shift(Distributor& distributor, u32 thread)
+      : distributor_(distributor), may_invite_(thread == 0 && distributor.threads_ > 1) {}
+
+  bool may_go_on() override {
+    if (may_invite_ && Clock::now() - start_ > kWorthHelp) {
+      may_invite_ = false;
+      distributor_.invited_ = true;
+      distributor_.crew_.helpers.invite(
+          distributor_.threads_ - 1, [whole = &distributor_](u32 helper) { whole->work(helper); });
+    }
+    return !distributor_.is_stopped();
+  }
+
+  // Batches grow until they take long enough for their bookkeeping not to matter.
+  u64 next_batch_size(u64 last) {
+    const Clock::time_point now = Clock::now();
+    return now - std::exchange(batch_start_, now) < kBatchTime ? 2 * last
+                                                               : std::max<u64>(last * 3 / 4, 1);
+  }
+
+ private:
+  Distributor& distributor_;
+  bool may_invite_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point batch_start_ = start_;
+};
+
+Distributor::Distributor(const Launch& launch, Crew& crew, Inspector* inspector)
+    : launch_(launch),
+      crew_(crew),
+      inspector_(inspector),
+      threads_(inspector != nullptr ? 1 : std::min<u64>(crew.runners.size(), launch.groups)) {
+  if (launch.plan.reads_hardware_ids) threads_ = std::min(threads_, kWaveIds / launch.wavefronts);
+}
+
+void Distributor::run(Outcome& outcome) {
+  crew_.total.reset(launch_.plan);
+  work(0);
+  if (invited_) crew_.helpers.dismiss();
+  outcome.counts = crew_.total.counts(launch_);
+  outcome.time = model_time(launch_.chip, launch_.footprint, outcome.counts);
+  if (failure_) std::rethrow_exception(failure_);
+  if (is_stopped()) outcome.ending = Ending::Cancelled;
+}
+
+void Distributor::work(u32 thread) noexcept {
+  const GpuFloatMode float_mode;
+  GroupRunner& runner = crew_.runners[thread];
+  bool prepared = false;
+  try {
+    Shift shift(*this, thread);
+    runner.prepare(launch_, thread, inspector_);
+    prepared = true;
+    for (Batch batch = exchange(runner.tally(), 1); batch.count != 0;
+         batch = exchange(runner.tally(), shift.next_batch_size(batch.count))) {
+      for (u64 turn = batch.first; turn < batch.first + batch.count; ++turn) {
+        const u64 group = inspector_ != nullptr ? inspector_->group_at(turn) : turn;
+        if (!shift.may_go_on() || !runner.run(group, shift)) break;
+      }
+    }
+  } catch (...) {
+    const std::scoped_lock lock(mutex_);
+    if (!failure_) failure_ = std::current_exception();
+    failed_ = true;
+    if (prepared) crew_.total.absorb(runner.tally());
+  }
+}
+
+Distributor::Batch Distributor::exchange(Tally& done, u64 count) {
+  const std::scoped_lock lock(mutex_);
+  if (done.work_groups != 0) {
+    crew_.total.absorb(done);
+    const u64 budget = launch_.dispatch.cycle_budget;
+    if (model_time(launch_.chip, launch_.footprint, crew_.total.counts(launch_)).cycles > budget) {
+      throw Hang{"the dispatch has run past the limit, in modelled time"};
+    }
+  }
+  if (is_stopped()) return {};
+  // Small batches at the end let the threads finish together.
+  const u64 left = launch_.groups - next_group_;
+  count = std::min(count, threads_ > 1 ? divide_up<u64>(left, 2 * threads_) : left);
+  return {std::exchange(next_group_, next_group_ + count), count};
+}
+
+bool Distributor::is_stopped() const {
+  const std::atomic<bool>* cancel = launch_.dispatch.cancel;
+  return failed_.load(std::memory_order_relaxed) ||
+         (cancel != nullptr && cancel->load(std::memory_order_relaxed));
+}
+
+}  // namespace r600cl::sim

@@ -1,0 +1,55 @@
+// Deals one dispatch's work-groups out to threads, and adds up what they did.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "simulator/shader/helpers.h"
+#include "simulator/shader/work_group.h"
+
+namespace r600cl::sim {
+
+// What lasts from one dispatch to the next.
+struct Crew {
+  std::vector<GroupRunner> runners;  // one for each thread that may be used
+  Tally total;
+  Helpers helpers;
+};
+
+class Distributor {
+ public:
+  // With an inspector, one thread runs everything, so that the seed alone decides what happens.
+  Distributor(const Launch& launch, Crew& crew, Inspector* inspector);
+
+  // Leaves the counts in the outcome, and throws the first Fault or Hang of any thread.
+  void run(Outcome& outcome);
+
+ private:
+  class Shift;
+  struct Batch {
+    u64 first = 0;
+    u64 count = 0;
+  };
+
+  void work(u32 thread) noexcept;
+  // Takes in a thread's counts, and gives it up to `count` more groups.
+  Batch exchange(Tally& done, u64 count);
+  bool is_stopped() const;
+
+  const Launch& launch_;
+  Crew& crew_;
+  Inspector* inspector_;
+  u32 threads_;
+  bool invited_ = false;
+
+  std::atomic<bool> failed_ = false;
+  std::mutex mutex_;  // guards the rest, and the crew's total
+  u64 next_group_ = 0;
+  std::exception_ptr failure_;
+};
+
+}  // namespace r600cl::sim

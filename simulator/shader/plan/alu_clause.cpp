@@ -1,0 +1,328 @@
+#include "simulator/shader/plan/alu_clause.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "hardware/isa/evaluate.h"
+#include "simulator/shader/fault.h"
+#include "simulator/shader/plan/value_graph.h"
+
+namespace r600cl::sim {
+namespace {
+
+using hw::AluInstruction;
+using hw::AluOp;
+using hw::AluSource;
+using hw::LdsOp;
+using hw::Rule;
+
+using Operands = std::array<Value, 3>;
+using SlotValues = std::array<std::optional<Value>, hw::kSlots>;
+
+bool uses_address_register(const hw::AluGroup& group) {
+  return std::ranges::any_of(group.slots, [](const auto& slot) {
+    return slot && ((slot->writes() && slot->dst.rel) ||
+                    std::ranges::any_of(slot->sources(), &AluSource::rel));
+  });
+}
+
+bool is_multiply_add(AluOp op) {
+  return op == AluOp::MulAdd || op == AluOp::MulAddIeee || op == AluOp::Fma;
+}
+
+class Translator {
+ public:
+  Translator(Plan& plan, Layout& layout, u32 address)
+      : plan_(plan),
+        layout_(layout),
+        address_(address),
+        clause_(std::get<hw::AluClause>(plan.program.cf[address])),
+        kcache_(plan.program.kcache_sets(address)),
+        writes_through_(std::ranges::any_of(clause_.groups, uses_address_register)),
+        graph_(layout) {}
+
+  TranslatedClause translate() {
+    for (; group_ < clause_.groups.size(); ++group_) translate_group(clause_.groups[group_]);
+    if (!writes_through_) {
+      for (const auto& [channel, value] : registers_) {
+        const auto [gpr, chan] = channel;
+        if (gpr < plan_.gprs || gpr < hw::kFirstClauseTemporary) {
+          graph_.commit(layout_.gpr(gpr) + place_of_row(chan), value);
+        }
+      }
+    }
+    result_.micro_ops = graph_.emit();
+    return std::move(result_);
+  }
+
+ private:
+  // All slots read before any writes.
+  void translate_group(const hw::AluGroup& group) {
+    graph_.start_group(group_);
+    ++result_.cost.alu_groups;
+    std::array<Operands, hw::kSlots> operands{};
+    pops_ = {};
+    for (u32 slot = 0; slot < hw::kSlots; ++slot) {
+      if (!group.slots[slot]) continue;
+      const AluInstruction& instruction = *group.slots[slot];
+      count(instruction);
+      for (u32 i = 0; i < operands[slot].size(); ++i) {
+        operands[slot][i] =
+            i < instruction.operands() ? read(instruction.src[i], group) : literal(0);
+      }
+    }
+    for (u32 queue = 0; queue < queues_.size(); ++queue) {
+      if (pops_[queue]) queues_[queue].pop_front();
+    }
+
+    SlotValues results;
+    for (u32 slot = 0; slot < hw::kSlots; ++slot) {
+      if (!group.slots[slot] || results[slot]) continue;
+      if (info(group.slots[slot]->op).across_slots()) {
+        compute_across_slots(group, slot, operands, results);
+      } else {
+        results[slot] = compute(*group.slots[slot], operands[slot]);
+      }
+    }
+    for (u32 slot = 0; slot + 1 < hw::kChannels; ++slot) {
+      if (results[slot + 1] && results[slot] &&
+          group.slots[slot]->op == AluOp::Mbcnt32loAccumPrevInt) {
+        results[slot] = alu(AluOp::AddInt, {*results[slot], *results[slot + 1]});
+      }
+    }
+    finish_group(group, results);
+  }
+
+  void finish_group(const hw::AluGroup& group, const SlotValues& results) {
+    std::vector<std::pair<hw::AluDestination, Value>> writes;
+    std::optional<Value> predicate = predicate_;
+    std::optional<Value> address_register = address_register_;
+    for (u32 slot = 0; slot < hw::kSlots; ++slot) {
+      if (!results[slot]) continue;
+      const AluInstruction& instruction = *group.slots[slot];
+      if (instruction.op == AluOp::MovaInt) address_register = results[slot];
+      if (instruction.update_pred && info(instruction.op).sets_predicate()) {
+        predicate = predicated(instruction, *results[slot], predicate_.value_or(*results[slot]));
+      }
+      previous_[slot] = modified(instruction, *results[slot]);
+      if (!instruction.writes() || instruction.op == AluOp::MovaInt) continue;
+      const hw::AluDestination& dst = instruction.dst;
+      Value value = *previous_[slot];
+      if (is_predicated(instruction)) {
+        value = predicated(instruction, value, read_register(dst.gpr, dst.chan, dst.rel));
+      }
+      writes.emplace_back(dst, value);
+    }
+    for (const auto& [dst, value] : writes) write_register(dst, value);
+    predicate_ = predicate;
+    address_register_ = address_register;
+  }
+
+  void count(const AluInstruction& instruction) {
+    result_.cost.alu_slots += instruction.op != AluOp::Nop ? 1 : 0;
+    result_.cost.multiply_adds += is_multiply_add(instruction.op) ? 1 : 0;
+    result_.cost.lds_accesses += instruction.is_lds() ? 1 : 0;
+  }
+
+  Value read(const AluSource& source, const hw::AluGroup& group) {
+    const auto known = [&](u32 bits) {
+      return literal(hw::modify_operand(bits, source.abs, source.neg));
+    };
+    if (source.kind() == hw::SourceKind::Literal) return known(group.literals[source.chan]);
+    if (source.kind() == hw::SourceKind::Inline) return known(source.inline_value());
+    const Value value = read_unmodified(source);
+    if (!source.abs && !source.neg) return value;
+    return graph_.compute(code_of(Special::ModifyOperand), {value},
+                          (source.abs ? kAbs : 0) | (source.neg ? kNeg : 0));
+  }
+
+  Value read_unmodified(const AluSource& source) {
+    switch (source.kind()) {
+      case hw::SourceKind::Gpr: return read_register(source.sel, source.chan, source.rel);
+      case hw::SourceKind::Kcache: return read_kcache(source);
+      case hw::SourceKind::PreviousVector: return read_previous(source.chan);
+      case hw::SourceKind::PreviousScalar: return read_previous(hw::kTransSlot);
+      case hw::SourceKind::LdsQueue: return read_queue(source);
+      case hw::SourceKind::HardwareId:
+        plan_.reads_hardware_ids = true;
+        return graph_.stored(place_of_row(row::kHardwareIds + source.sel - hw::sel::kHwWaveId));
+      default: refuse(Rule::UnknownOpcode, "an operand has an unknown select");
+    }
+  }
+
+  Value read_register(u32 gpr, u32 chan, bool relative) {
+    if (relative) {
+      plan_.reads_launch_row.set();
+      return graph_.observe(code_of(Special::ReadRelative), {address_register(), literal(gpr)},
+                            chan);
+    }
+    const auto written = registers_.find({gpr, chan});
+    return written != registers_.end() ? written->second : graph_.stored(layout_.read(gpr, chan));
+  }
+
+  // Where AR may reach any register, each is kept up to date in its row.
+  void write_register(const hw::AluDestination& dst, Value value) {
+    if (dst.rel) {
+      graph_.perform(code_of(Special::WriteRelative), {address_register(), literal(dst.gpr), value},
+                     dst.chan);
+      std::erase_if(registers_, [&](const auto& entry) { return entry.first.second == dst.chan; });
+      return;
+    }
+    registers_[{dst.gpr, dst.chan}] = value;
+    if (writes_through_) graph_.copy_to(layout_.gpr(dst.gpr) + place_of_row(dst.chan), value);
+  }
+
+  Value read_kcache(const AluSource& source) {
+    const hw::KcacheSet& set = kcache_[source.kcache_set()];
+    if (source.rel) refuse(Rule::ReservedBits, "a kcache operand is relative");
+    const u32 index = set.line * hw::kKcacheLineConstants + source.kcache_index();
+    return graph_.stored(layout_.constant({.buffer = set.buffer,
+                                           .value = index * hw::kChannels + source.chan,
+                                           .address = address_,
+                                           .group = group_}));
+  }
+
+  Value read_previous(u32 slot) {
+    if (!previous_[slot]) refuse(Rule::PreviousResult, "no earlier group has filled the slot");
+    return *previous_[slot];
+  }
+
+  Value read_queue(const AluSource& source) {
+    const bool is_b = source.sel == hw::sel::kLdsQueueB || source.sel == hw::sel::kLdsQueueBPop;
+    if (queues_[is_b].empty()) refuse(Rule::LdsQueue, "the queue is empty");
+    pops_[is_b] |= source.pops();
+    return queues_[is_b].front();
+  }
+
+  Value address_register() const {
+    if (!address_register_) refuse(Rule::AddressRegister, "the clause has not loaded AR");
+    return *address_register_;
+  }
+
+  std::optional<Value> compute(const AluInstruction& instruction, Operands operands) {
+    const AluOp op = instruction.op;
+    switch (op) {
+      case AluOp::Nop: return std::nullopt;
+      case AluOp::GroupBarrier: graph_.perform(code_of(Special::Barrier), {}); return std::nullopt;
+      case AluOp::LdsIdxOp: access_lds(instruction, operands); return std::nullopt;
+      case AluOp::Mov:
+      case AluOp::MovaInt:
+        // A row may be overwritten, so its value has to be taken out.
+        return graph_.is_row(operands[0]) ? alu(AluOp::Mov, {operands[0]}) : operands[0];
+      case AluOp::Mbcnt32hiInt:
+      case AluOp::Mbcnt32loAccumPrevInt:
+        return graph_.compute(code_of(Special::CountLowerLanes), {operands[0]},
+                              static_cast<u8>(op));
+      default: break;
+    }
+    // Strict mode limits the operand of some of these, but not in lanes that skip them.
+    if (info(op).operands == 1) operands[0] = predicated(instruction, operands[0], literal(0));
+    const Value value = alu(op, {operands[0], operands[1], operands[2]});
+    if (instruction.update_exec_mask && info(op).sets_predicate()) {
+      result_.updates_mask = true;
+      if (is_predicated(instruction)) {
+        graph_.perform(test_of(AluOp::PredSetEInt),
+                       {predicated(instruction, value, literal(0)), literal(0)});
+      } else {
+        graph_.perform(test_of(op), {operands[0], operands[1]});
+      }
+    }
+    return value;
+  }
+
+  void compute_across_slots(const hw::AluGroup& group, u32 slot,
+                            const std::array<Operands, hw::kSlots>& operands, SlotValues& results) {
+    const AluOp op = group.slots[slot]->op;
+    const bool is_pair = info(op).slots(plan_.program.isa) == hw::SlotClass::Pair;
+    const u32 first = is_pair ? round_down(slot, 2) : 0;
+    const u32 end = is_pair ? first + 2 : hw::kChannels;
+    if (slot == hw::kTransSlot) refuse(Rule::WrongSlot, "the opcode needs vector slots");
+    const auto takes_part = [&](u32 at) { return group.slots[at] && group.slots[at]->op == op; };
+    for (u32 at = first; at < end; ++at) {
+      for (u32 i = 0; takes_part(at) && i < info(op).operands; ++i) {
+        graph_.copy_to(place_of_row(row::kSlotOperands + 3 * (at - first) + i), operands[at][i]);
+      }
+    }
+    graph_.perform(code_of(Special::AcrossSlots), {}, static_cast<u8>(op));
+    for (u32 at = first; at < end; ++at) {
+      if (!takes_part(at)) continue;
+      results[at] = graph_.observe(value_of(AluOp::Mov),
+                                   {graph_.stored(place_of_row(row::kSlotResults + at - first))});
+    }
+  }
+
+  void access_lds(const AluInstruction& instruction, const Operands& operands) {
+    const auto access = [&](LdsOp op, Value address, Value data, Value more) {
+      if (is_predicated(instruction)) {
+        graph_.perform(code_of(Special::Guard), {predicated(instruction, literal(1), literal(0))});
+      }
+      return graph_.perform(code_of(Special::Lds), {address, data, more}, static_cast<u8>(op));
+    };
+    const auto [a, b, c] = operands;
+    const LdsOp op = instruction.lds_op;
+    if (op == LdsOp::WriteRel) {
+      access(LdsOp::Write, a, b, b);
+      access(LdsOp::Write, alu(AluOp::AddInt, {a, literal(4 * instruction.lds_offset)}), c, c);
+    } else if (op == LdsOp::Write2 || instruction.lds_offset != 0) {
+      refuse(Rule::ReservedBits, "what this LDS offset does is not known");
+    } else if (op == LdsOp::Read2Ret) {
+      queues_[0].push_back(access(LdsOp::ReadRet, a, a, a));
+      queues_[1].push_back(access(LdsOp::ReadRet, b, b, b));
+    } else if (const Value old = access(op, a, b, c); returns(op)) {
+      queues_[0].push_back(old);
+    }
+  }
+
+  Value modified(const AluInstruction& instruction, Value value) {
+    if (instruction.omod == hw::OutputModifier::None && !instruction.clamp) return value;
+    return graph_.compute(code_of(Special::ModifyResult), {value},
+                          static_cast<u8>(instruction.omod) | (instruction.clamp ? kClamp : 0));
+  }
+
+  static bool is_predicated(const AluInstruction& instruction) {
+    return instruction.pred_sel != hw::PredicateSelect::Always;
+  }
+
+  // `value` in the lanes that run the instruction, and `otherwise` in the rest.
+  Value predicated(const AluInstruction& instruction, Value value, Value otherwise) {
+    if (!is_predicated(instruction)) return value;
+    if (!predicate_) refuse(Rule::Predicate, "the clause has set no predicate");
+    static_assert(hw::predicate_holds(0));
+    if (instruction.pred_sel == hw::PredicateSelect::WhereZero) std::swap(value, otherwise);
+    return alu(AluOp::CndEInt, {*predicate_, value, otherwise});
+  }
+
+  Value alu(AluOp op, std::initializer_list<Value> operands) {
+    return graph_.compute(value_of(op), operands);
+  }
+  Value literal(u32 bits) { return graph_.stored(layout_.constant({.value = bits})); }
+
+  [[noreturn]] void refuse(Rule rule, const char* detail) const {
+    throw Fault{rule, detail, group_, address_};
+  }
+
+  Plan& plan_;
+  Layout& layout_;
+  u32 address_;
+  const hw::AluClause& clause_;
+  std::array<hw::KcacheSet, hw::kKcacheSets> kcache_;
+  bool writes_through_;
+  ValueGraph graph_;
+  TranslatedClause result_;
+  u32 group_ = 0;
+
+  std::map<std::pair<u32, u32>, Value> registers_;  // by number and channel, where written
+  SlotValues previous_;
+  std::optional<Value> predicate_;  // the result of a PRED_SET
+  std::optional<Value> address_register_;
+  std::array<std::deque<Value>, 2> queues_;
+  std::array<bool, 2> pops_{};
+};
+
+}  // namespace
+
+TranslatedClause translate_alu_clause(Plan& plan, Layout& layout, u32 address) {
+  return Translator(plan, layout, address).translate();
+}
+
+}  // namespace r600cl::sim

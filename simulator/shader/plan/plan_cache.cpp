@@ -1,0 +1,62 @@
+#include "simulator/shader/plan/plan_cache.h"
+
+#include <algorithm>
+
+#include "hardware/isa/check.h"
+#include "hardware/isa/disassemble.h"
+
+namespace r600cl::sim {
+namespace {
+
+// A plan takes about 60 bytes for each word of code.
+constexpr size_t kMaxWords = 256 * kKiB;
+constexpr size_t kMaxEntries = 128;
+
+}  // namespace
+
+std::variant<const Plan*, hw::Violation> PlanCache::find(const Dispatch& dispatch) {
+  // Code can change in place, so only its words identify it.
+  const auto known = std::ranges::find_if(entries_, [&](const Entry& entry) {
+    return entry.gprs == dispatch.gprs && entry.stack_entries == dispatch.stack_entries &&
+           entry.code.size() <= dispatch.code.size() &&
+           std::equal(entry.code.begin(), entry.code.end(), dispatch.code.begin());
+  });
+  if (known != entries_.end()) {
+    entries_.splice(entries_.begin(), entries_, known);
+    return &known->plan;
+  }
+
+  const auto decoded = hw::decode_program(dispatch.code, hw::isa_of(chip_));
+  if (const auto* violation = std::get_if<hw::Violation>(&decoded)) return *violation;
+  const auto& program = std::get<hw::Program>(decoded);
+  if (auto violation =
+          hw::check_program(program, chip_, {dispatch.gprs, dispatch.stack_entries}, ignored_)) {
+    return std::move(*violation);
+  }
+  const auto code = dispatch.code.first(std::min(size_in_words(program), dispatch.code.size()));
+  try {
+    entries_.push_front({.code = {code.begin(), code.end()},
+                         .gprs = dispatch.gprs,
+                         .stack_entries = dispatch.stack_entries,
+                         .plan = make_plan(program, dispatch.gprs)});
+  } catch (const Fault& fault) {
+    return violation_of(fault, program);
+  }
+  words_ += code.size();
+  while (entries_.size() > 1 && (words_ > kMaxWords || entries_.size() > kMaxEntries)) {
+    words_ -= entries_.back().code.size();
+    entries_.pop_back();
+  }
+  return &entries_.front().plan;
+}
+
+hw::Violation violation_of(const Fault& fault, const hw::Program& program) {
+  hw::Violation violation{fault.rule, fault.detail};
+  if (fault.address) {
+    violation.where = fault.item ? describe(program, *fault.address, *fault.item)
+                                 : describe(program, *fault.address);
+  }
+  return violation;
+}
+
+}  // namespace r600cl::sim

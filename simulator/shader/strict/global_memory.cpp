@@ -1,0 +1,268 @@
+#include "simulator/shader/strict/global_memory.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "hardware/isa/atomics.h"
+#include "simulator/shader/units/rows.h"
+
+namespace r600cl::sim {
+namespace {
+
+using hw::RatOp;
+using hw::Rule;
+
+constexpr size_t kHeldStores = 8;  // of one wavefront
+constexpr u8 kWholeDword = 0xF;
+constexpr u8 kNoPath = 0;
+constexpr u8 kCompletePath = 1;
+constexpr u8 kCachelessPath = 2;
+
+bool overlap(Memory a, Memory b) {
+  const uintptr_t a_start = Shadow::address_of(a.data());
+  const uintptr_t b_start = Shadow::address_of(b.data());
+  return a_start < b_start + b.size() && b_start < a_start + a.size();
+}
+
+// Those of its dword that an aligned access of at most four bytes covers.
+u8 bytes_at(uintptr_t address, size_t count) {
+  return ((1U << std::min<size_t>(count, 4)) - 1) << address % 4;
+}
+
+u8 bytes_under(u32 mask) {
+  u8 bytes = 0;
+  for (u32 byte = 0; byte < 4; ++byte) bytes |= (mask >> 8 * byte & 0xFF) != 0 ? 1U << byte : 0;
+  return bytes;
+}
+
+}  // namespace
+
+void GlobalMemory::start_dispatch(const Launch& launch) {
+  launch_ = &launch;
+  shadow_.clear();
+  stores_.clear();
+  if (!slot_owners_.empty()) slot_owners_ = {};
+  queues_.resize(std::max<size_t>(queues_.size(), launch.wavefronts));
+  may_write_constants_ = std::ranges::any_of(launch.rats, [&](const RatTarget& rat) {
+    return std::ranges::any_of(launch.constant_buffers,
+                               [&](Memory buffer) { return overlap(buffer, rat.memory); });
+  });
+}
+
+void GlobalMemory::start_group() {
+  first_of_group_ = first_since_barrier_ = stores_.size();
+  for (Queue& queue : std::span(queues_).first(launch_->wavefronts)) {
+    queue.count = 0;
+    queue.awaited.clear();
+  }
+}
+
+u32 GlobalMemory::record(u32 wavefront, Kind kind) {
+  stores_.push_back({static_cast<u8>(wavefront), kind, false});
+  return stores_.size() - 1;
+}
+
+void GlobalMemory::issue(u32 wavefront, u32 hardware_slot, const Store& store) {
+  const hw::RatWrite& write = store.step.instruction;
+  if (launch_->rats[store.step.rat].is_image) {
+    launch_->refuse(Rule::Linear2dRat, fmt::format("RAT {} is a linear image", write.rat));
+  }
+  const bool is_atomic = !is_store(write.op) && write.op != RatOp::Mskor;
+  const u32 number = record(wavefront, is_atomic ? Kind::Atomic : Kind::Store);
+  note_targets(number, store);
+  if (returns(write.op)) note_slots(record(wavefront, Kind::Returned), hardware_slot, store);
+
+  Queue& queue = queues_[wavefront];
+  if (write.access.acknowledge && write.access.mark) queue.awaited.push_back(number);
+  // Code that is allowed to read its stores without waiting would never see them.
+  if (launch_->enforces(Rule::StaleRead)) {
+    hold(queue, number, store);
+  } else {
+    write_to_rat(*launch_, store);
+  }
+}
+
+void GlobalMemory::note_targets(u32 number, const Store& store) {
+  const hw::RatWrite& write = store.step.instruction;
+  const u8 path = write.path == hw::CfOp::MemRat ? kCompletePath : kCachelessPath;
+  if (is_raw_store(write.op)) {
+    const u32 dwords = std::bit_ceil<u32>(std::bit_width(write.access.mask));
+    if (extent_of(launch_->options.vectors, store.index, store.lanes).bits % dwords != 0) {
+      launch_->refuse(Rule::Unaligned,
+                      fmt::format("an address is no multiple of {} bytes", 4 * dwords));
+    }
+  }
+  for (const u32 lane : LanesOf{store.lanes}) {
+    const Memory target = target_of(*launch_, store, lane);
+    if (without_result(write.op) == RatOp::Nop) continue;
+    const uintptr_t address = Shadow::address_of(target.data());
+    const u8 bytes = without_result(write.op) == RatOp::Mskor
+                         ? bytes_under(store.data[place_of_row(hw::kMskorMaskChannel) + lane])
+                         : bytes_at(address, target.size());
+    for (u32 offset = 0; offset < target.size(); offset += 4) {
+      if (!is_raw_store(write.op) || (write.access.mask >> offset / 4 & 1) != 0)
+        note(number, address + offset, bytes, path);
+    }
+  }
+}
+
+void GlobalMemory::note_slots(u32 number, u32 hardware_slot, const Store& store) {
+  const Memory slots = launch_->rats[store.step.rat].returns;
+  for (const u32 lane : LanesOf{store.lanes}) {
+    const u32 slot = store.data[place_of_row(hw::kReturnSlotChannel) + lane];
+    if (slot >= slots.size() / 4) {
+      launch_->refuse(Rule::ReturnSlot,
+                      slots.empty() ? "no return buffer is bound"
+                                    : fmt::format("slot {} is outside the return buffer", slot));
+      continue;
+    }
+    const uintptr_t address = Shadow::address_of(&slots[u64{slot} * 4]);
+    const u32 owner = hardware_slot * kLanes + lane;
+    if (slot_owners_.try_emplace(address, owner).first->second != owner) {
+      launch_->refuse(
+          Rule::ReturnSlot,
+          fmt::format("slot {} also serves a lane that may run at the same time", slot));
+    }
+    note(number, address, kWholeDword, kNoPath);
+  }
+}
+
+void GlobalMemory::note(u32 number, uintptr_t address, u8 bytes, u8 path) {
+  Shadow::Page& page = shadow_.page(address);
+  const size_t dword = Shadow::dword_of(address);
+  const u8 earlier = page.bytes[dword] != 0 && page.store[dword] == number
+                         ? page.bytes[dword]
+                         : page.bytes[dword] & ~kWholeDword;
+  page.bytes[dword] = earlier | bytes | bytes << Shadow::kAnyStore;
+  page.store[dword] = number;
+  u8& paths = page.paths[address % Shadow::kPageBytes / hw::pm4::kBlockBytes];
+  paths |= path;
+  if (paths == (kCompletePath | kCachelessPath)) {
+    launch_->refuse(Rule::MixedRatPaths, "the block has been written through the other path");
+  }
+}
+
+void GlobalMemory::hold(Queue& queue, u32 number, const Store& store) {
+  if (queue.held.empty()) queue.held.resize(kHeldStores);
+  if (queue.count == kHeldStores) carry_out_oldest(queue);
+  HeldStore& held = queue.held[(queue.first + queue.count++) % kHeldStores];
+  held.number = number;
+  held.step = &store.step;
+  held.lanes = store.lanes;
+  const hw::RatWrite& write = store.step.instruction;
+  const size_t index_rows = launch_->rats[store.step.rat].is_image ? held.index.size() : 1;
+  const size_t data_rows =
+      is_raw_store(write.op) ? std::bit_width(write.access.mask) : held.data.size();
+  std::memcpy(held.index.data(), store.index, index_rows * sizeof(Row));
+  std::memcpy(held.data.data(), store.data, data_rows * sizeof(Row));
+}
+
+void GlobalMemory::carry_out_oldest(Queue& queue) {
+  const HeldStore& held = queue.held[queue.first];
+  queue.first = (queue.first + 1) % kHeldStores;
+  --queue.count;
+  write_to_rat(*launch_, {*held.step, reinterpret_cast<const u32*>(held.index.data()),
+                          reinterpret_cast<const u32*>(held.data.data()), held.lanes});
+}
+
+void GlobalMemory::wait(u32 wavefront, u32 may_remain) {
+  Queue& queue = queues_[wavefront];
+  for (; queue.awaited.size() > may_remain; queue.awaited.pop_front()) {
+    const u32 number = queue.awaited.front();
+    while (queue.count != 0 && queue.held[queue.first].number <= number) carry_out_oldest(queue);
+    stores_[number].acknowledged = true;
+    if (number + 1 < stores_.size() && stores_[number + 1].kind == Kind::Returned)
+      stores_[number + 1].acknowledged = true;
+  }
+}
+
+void GlobalMemory::drain(u32 wavefront) {
+  while (queues_[wavefront].count != 0) carry_out_oldest(queues_[wavefront]);
+}
+
+bool GlobalMemory::is_own(u32 wavefront, u32 number) const {
+  return number >= first_of_group_ && stores_[number].wavefront == wavefront;
+}
+
+LaneMask GlobalMemory::check_fetch(u32 wavefront, const BufferFetch& fetch, const u32* indices,
+                                   LaneMask lanes, u32 item) const {
+  if (fetch.shape.bytes() == 0) return 0;  // the unit refuses it
+  const Extent extent = extent_of(launch_->options.vectors, indices, lanes);
+  if ((extent.bits * fetch.stride | fetch.offset) % fetch.alignment() != 0) {
+    for (const u32 lane : LanesOf{lanes}) {
+      if (fetch.address(indices[lane]) % fetch.alignment() == 0) continue;
+      launch_->refuse(
+          Rule::Unaligned,
+          fmt::format("it reads {} bytes at {}", fetch.shape.bytes(), fetch.address(indices[lane])),
+          item);
+    }
+  }
+
+  const bool reads_slots = std::ranges::any_of(launch_->rats, [&](const RatTarget& rat) {
+    return !rat.returns.empty() && rat.returns.data() == fetch.memory.data();
+  });
+  const uintptr_t base = Shadow::address_of(fetch.memory.data());
+  if (!reads_slots &&
+      !shadow_.may_be_written(base + fetch.address(extent.least),
+                              base + fetch.address(extent.greatest) + fetch.shape.bytes() - 1)) {
+    return 0;
+  }
+  LaneMask undefined = 0;
+  for (const u32 lane : LanesOf{lanes}) {
+    const Memory element = fetch.element(indices[lane]);
+    const uintptr_t start = Shadow::address_of(element.data());
+    for (uintptr_t address = start; address < start + element.size(); address += 4) {
+      const Shadow::Page* page = shadow_.find(address);
+      const bool is_written = page != nullptr && page->bytes[Shadow::dword_of(address)] != 0;
+      if (reads_slots &&
+          !(is_written && is_own(wavefront, page->store[Shadow::dword_of(address)]))) {
+        undefined |= LaneMask{1} << lane;
+      } else if (is_written) {
+        check_dword(wavefront, fetch, address, bytes_at(address, element.size()), item);
+      }
+    }
+  }
+  return undefined;
+}
+
+void GlobalMemory::check_dword(u32 wavefront, const BufferFetch& fetch, uintptr_t address, u8 bytes,
+                               u32 item) const {
+  const Shadow::Page& page = *shadow_.find(address);
+  const u8 written = page.bytes[Shadow::dword_of(address)];
+  const u32 number = page.store[Shadow::dword_of(address)];
+  const Record last = stores_[number];
+  const auto refuse = [&](Rule rule, const char* problem) {
+    if (!launch_->enforces(rule)) return;
+    launch_->refuse(rule,
+                    fmt::format("it reads byte {} of its resource, {}",
+                                address - Shadow::address_of(fetch.memory.data()), problem),
+                    item);
+  };
+  if ((written >> Shadow::kAnyStore & bytes) == 0) return;
+  const bool is_last = (written & bytes) != 0;
+  const bool own = is_own(wavefront, number);
+  if (is_last && !own && last.kind == Kind::Store && number >= first_since_barrier_) {
+    refuse(Rule::Race,
+           "which another wavefront of the work-group has stored since the last barrier");
+  }
+  if (!fetch.uncached)
+    refuse(Rule::StaleRead, "which this dispatch has stored, and the resource is cached");
+  if (is_last && !last.acknowledged && (own || last.kind != Kind::Atomic)) {
+    refuse(last.kind == Kind::Returned ? Rule::ReturnSlot : Rule::StaleRead,
+           "and no WAIT_ACK has covered its store");
+  }
+}
+
+void GlobalMemory::check_texture(const BoundTexture& texture, u32 item) const {
+  if (shadow_.is_written(texture.memory.first(texture.resource.bytes()))) {
+    launch_->refuse(Rule::StaleRead, "this dispatch has written to the texture", item);
+  }
+}
+
+void GlobalMemory::check_constant(Memory constant, u32 item) const {
+  if (shadow_.is_written(constant))
+    launch_->refuse(Rule::StaleRead, "this dispatch has written to the constant", item);
+}
+
+}  // namespace r600cl::sim

@@ -1,0 +1,76 @@
+// Global memory as strict mode sees it: stores take effect late, and each load is checked against
+// the stores before it.
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+#include <vector>
+
+#include "simulator/shader/strict/shadow.h"
+#include "simulator/shader/units/store.h"
+
+namespace r600cl::sim {
+
+// Wavefronts are numbered within their work-group. Whatever finds a broken rule throws a Fault.
+class GlobalMemory {
+ public:
+  void start_dispatch(const Launch& launch);
+  void start_group();
+  void pass_barrier() { first_since_barrier_ = stores_.size(); }
+
+  // `hardware_slot` is the same only for wavefronts that cannot run at the same time.
+  void issue(u32 wavefront, u32 hardware_slot, const Store& store);
+  void wait(u32 wavefront, u32 may_remain);
+  // Carries out the wavefront's stores, which stay unacknowledged.
+  void drain(u32 wavefront);
+
+  // Returns the lanes that read a return slot in which the wavefront has put nothing.
+  LaneMask check_fetch(u32 wavefront, const BufferFetch& fetch, const u32* indices, LaneMask lanes,
+                       u32 item) const;
+  void check_texture(const BoundTexture& texture, u32 item) const;
+  bool may_write_constants() const { return may_write_constants_; }
+  void check_constant(Memory constant, u32 item) const;
+
+ private:
+  enum class Kind : u8 { Store, Atomic, Returned };
+  struct Record {
+    u8 wavefront : 5;
+    Kind kind : 2;
+    bool acknowledged : 1;
+  };
+  struct HeldStore {
+    u32 number;
+    const StoreStep* step;
+    LaneMask lanes;
+    std::array<Row, 3> index;
+    std::array<Row, 4> data;
+  };
+  // Stores take effect in the order in which their wavefront issued them.
+  struct Queue {
+    std::vector<HeldStore> held;  // a ring
+    size_t first = 0;
+    size_t count = 0;
+    std::deque<u32> awaited;  // the stores that asked for an acknowledgement
+  };
+
+  u32 record(u32 wavefront, Kind kind);
+  void note_targets(u32 number, const Store& store);
+  void note_slots(u32 number, u32 hardware_slot, const Store& store);
+  void note(u32 number, uintptr_t address, u8 bytes, u8 path);
+  void hold(Queue& queue, u32 number, const Store& store);
+  void carry_out_oldest(Queue& queue);
+  void check_dword(u32 wavefront, const BufferFetch& fetch, uintptr_t address, u8 bytes,
+                   u32 item) const;
+  bool is_own(u32 wavefront, u32 number) const;
+
+  const Launch* launch_ = nullptr;
+  bool may_write_constants_ = false;
+  Shadow shadow_;
+  std::vector<Record> stores_;  // one for each instruction that a wavefront has run
+  u32 first_of_group_ = 0;
+  u32 first_since_barrier_ = 0;
+  std::vector<Queue> queues_;
+  std::unordered_map<uintptr_t, u32> slot_owners_;
+};
+
+}  // namespace r600cl::sim

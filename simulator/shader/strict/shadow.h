@@ -1,0 +1,55 @@
+// Which store of the running dispatch last wrote each dword of memory. It goes by host address, so
+// it sees through any number of RATs and resources over the same bytes.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <unordered_map>
+
+#include "hardware/pm4/registers.h"
+#include "support/types.h"
+
+namespace r600cl::sim {
+
+class Shadow {
+ public:
+  static constexpr uintptr_t kPageBytes = 4096;
+
+  struct Page {
+    static constexpr size_t kDwords = kPageBytes / 4;
+
+    std::array<u32, kDwords> store;  // meaningful only where bytes are written
+    // A bit for each byte: those that the last store wrote, and above them those that any wrote.
+    std::array<u8, kDwords> bytes{};
+    std::array<u8, kPageBytes / hw::pm4::kBlockBytes> paths{};
+  };
+  static constexpr u32 kAnyStore = 4;
+
+  static uintptr_t address_of(const std::byte* byte) { return reinterpret_cast<uintptr_t>(byte); }
+  static size_t dword_of(uintptr_t address) { return address % kPageBytes / 4; }
+
+  void clear();
+
+  // Null if nothing in it has been written.
+  const Page* find(uintptr_t address) const {
+    return address / kPageBytes == last_number_ ? last_ : look_up(address);
+  }
+  Page& page(uintptr_t address) { return find(address) != nullptr ? *last_ : add(address); }
+
+  // False is certain; true may be wrong for a range of more than a few pages.
+  bool may_be_written(uintptr_t first, uintptr_t last) const;
+  bool is_written(std::span<const std::byte> range) const;
+
+ private:
+  const Page* look_up(uintptr_t address) const;
+  Page& add(uintptr_t address);
+
+  std::unordered_map<uintptr_t, std::unique_ptr<Page>> pages_;
+  uintptr_t lowest_number_ = ~uintptr_t{0};
+  uintptr_t highest_number_ = 0;
+  mutable uintptr_t last_number_ = 0;
+  mutable Page* last_ = nullptr;
+};
+
+}  // namespace r600cl::sim

@@ -1,0 +1,29 @@
+// Counts what runs. Lanes note only how often each step is passed; the rest is worked out later.
+#pragma once
+
+#include <vector>
+
+#include "hardware/timing.h"
+#include "simulator/shader/launch.h"
+#include "simulator/shader/sample.h"
+
+namespace r600cl::sim {
+
+struct Tally {
+  struct Passes {
+    u64 wavefronts = 0;
+    u64 lanes = 0;  // active ones, counted for fetches and stores alone
+  };
+
+  void reset(const Plan& plan);
+  // Takes over another's figures, leaving it empty.
+  void absorb(Tally& other);
+  hw::ExecutionCounts counts(const Launch& launch) const;
+
+  std::vector<Passes> steps;
+  u64 work_groups = 0;
+  u64 longest_wavefront = 0;
+  SampleTotals sampled;
+};
+
+}  // namespace r600cl::sim

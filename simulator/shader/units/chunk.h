@@ -1,0 +1,127 @@
+// Host vectors. Code written with these is compiled once for each level of HostVectors.
+#pragma once
+
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "simulator/shader/core.h"
+#include "simulator/shader/lanes.h"
+
+// For whatever is called from a function that on_host() runs, so that it gets the same
+// instructions.
+#define R600CL_LANES [[gnu::always_inline]] inline
+
+namespace r600cl::sim {
+
+using Chunk = u32 __attribute__((ext_vector_type(kChunkLanes)));
+using Condition = i32 __attribute__((ext_vector_type(kChunkLanes)));  // -1 or 0 in each lane
+using ChunkMask = u16;
+
+inline constexpr Chunk kLaneNumbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+R600CL_LANES Chunk load(const void* from) {
+  Chunk chunk;
+  std::memcpy(&chunk, from, sizeof chunk);
+  return chunk;
+}
+R600CL_LANES void store(void* to, Chunk chunk) { std::memcpy(to, &chunk, sizeof chunk); }
+
+// Rewrites the other lanes as they were, so not for memory that threads share.
+R600CL_LANES void store_where(Condition on, void* to, Chunk chunk) {
+  store(to, on ? chunk : load(to));
+}
+
+R600CL_LANES ChunkMask chunk_of(LaneMask lanes, u32 first_lane) { return lanes >> first_lane; }
+R600CL_LANES Condition condition_of(ChunkMask mask) {
+  return (Chunk(mask) & (Chunk(1) << kLaneNumbers)) != 0;
+}
+
+using ChunkBits = bool __attribute__((ext_vector_type(kChunkLanes)));
+R600CL_LANES ChunkMask mask_of(Condition condition) {
+  return __builtin_bit_cast(ChunkMask, __builtin_convertvector(condition < 0, ChunkBits));
+}
+
+// Whether the lanes of `mask` count up in steps of one, as if lane 0 had `start`.
+R600CL_LANES bool is_consecutive(Chunk index, ChunkMask mask, u32& start) {
+  const u32 first = std::countr_zero(mask);
+  start = index[first] - first;
+  return (mask_of(index != start + kLaneNumbers) & mask) == 0;
+}
+
+// The dwords at the indices in the lanes of `mask`, which all lie below `dwords`. Most accesses
+// are regular, and a host's gather is slow, so it is the last resort.
+R600CL_LANES Chunk read_dwords(const std::byte* memory, u32 dwords, Chunk index, ChunkMask mask) {
+  const auto at = [memory](u64 dword) { return memory + dword * sizeof(u32); };
+  u32 start = 0;
+  if (is_consecutive(index, mask, start) && u64{start} + kChunkLanes <= dwords) {
+    return load(at(start));
+  }
+  const u32 lead = index[std::countr_zero(mask)];
+  const u32 window = round_down(lead, kChunkLanes);
+  const Chunk within = index - window;
+  if ((mask_of(within >= 2 * kChunkLanes) & mask) == 0 && window + 2 * kChunkLanes <= dwords) {
+    return within < kChunkLanes ? __builtin_shufflevector(load(at(window)), within)
+                                : __builtin_shufflevector(load(at(window + kChunkLanes)), within);
+  }
+  index = condition_of(mask) ? index : Chunk(lead);
+  Chunk values;
+#pragma unroll
+  for (u32 lane = 0; lane < kChunkLanes; ++lane) {
+    u32 value = 0;
+    std::memcpy(&value, at(index[lane]), sizeof value);
+    values[lane] = value;
+  }
+  return values;
+}
+
+// Turns four chunks into four others, so that each group of four lanes forms a transposed matrix.
+R600CL_LANES void transpose_quads(std::array<Chunk, 4>& chunks) {
+  const auto zip = [&](Chunk a, Chunk b, u32 to) __attribute__((always_inline)) {
+    chunks[to] =
+        __builtin_shufflevector(a, b, 0, 16, 1, 17, 4, 20, 5, 21, 8, 24, 9, 25, 12, 28, 13, 29);
+    chunks[to + 1] =
+        __builtin_shufflevector(a, b, 2, 18, 3, 19, 6, 22, 7, 23, 10, 26, 11, 27, 14, 30, 15, 31);
+  };
+  for (u32 pass = 0; pass < 2; ++pass) {
+    const std::array<Chunk, 4> old = chunks;
+    zip(old[0], old[2], 0);
+    zip(old[1], old[3], 2);
+  }
+}
+
+namespace detail {
+
+template <auto Body, class... Arguments>
+[[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512cd,fma,bmi,bmi2,popcnt"),
+  clang::min_vector_width(512)]] auto
+with_avx512(Arguments... arguments) {
+  return Body(arguments...);
+}
+
+template <auto Body, class... Arguments>
+[[gnu::target("avx2,fma,bmi,bmi2,popcnt")]] auto with_avx2(Arguments... arguments) {
+  return Body(arguments...);
+}
+
+template <auto Body, class... Arguments>
+[[gnu::noinline]] auto with_baseline(Arguments... arguments) {
+  return Body(arguments...);
+}
+
+template <auto Body, class Result, class... Parameters, class... Arguments>
+Result on_host(Result (*)(Parameters...), HostVectors vectors, Arguments&&... arguments) {
+  if (vectors == HostVectors::Avx512) return with_avx512<Body, Parameters...>(arguments...);
+  if (vectors == HostVectors::Avx2) return with_avx2<Body, Parameters...>(arguments...);
+  return with_baseline<Body, Parameters...>(arguments...);
+}
+
+}  // namespace detail
+
+// Calls the R600CL_LANES function Body, as compiled for these vectors.
+template <auto Body, class... Arguments>
+auto on_host(HostVectors vectors, Arguments&&... arguments) {
+  return detail::on_host<Body>(Body, vectors, arguments...);
+}
+
+}  // namespace r600cl::sim

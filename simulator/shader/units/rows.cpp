@@ -1,0 +1,60 @@
+#include "simulator/shader/units/rows.h"
+
+#include "simulator/shader/units/chunk.h"
+
+namespace r600cl::sim {
+namespace {
+
+R600CL_LANES void fill(u32* row, u32 value) {
+  for (u32 first = 0; first < kLanes; first += kChunkLanes) store(row + first, Chunk(value));
+}
+
+R600CL_LANES void copy(u32* to, const u32* from, LaneMask lanes) {
+  for (u32 first = 0; first < kLanes; first += kChunkLanes) {
+    if (lanes == kAllLanes) {
+      store(to + first, load(from + first));
+    } else if (chunk_of(lanes, first) != 0) {
+      store_where(condition_of(chunk_of(lanes, first)), to + first, load(from + first));
+    }
+  }
+}
+
+R600CL_LANES LaneMask differ(const u32* a, const u32* b) {
+  LaneMask lanes = 0;
+  for (u32 first = 0; first < kLanes; first += kChunkLanes) {
+    lanes |= LaneMask{mask_of(load(a + first) != load(b + first))} << first;
+  }
+  return lanes;
+}
+
+R600CL_LANES Extent measure(const u32* row, LaneMask lanes) {
+  Chunk least = ~0U;
+  Chunk greatest = 0;
+  Chunk bits = 0;
+  for (u32 first = 0; first < kLanes; first += kChunkLanes) {
+    const Condition on = condition_of(chunk_of(lanes, first));
+    const Chunk values = load(row + first);
+    least = on && values < least ? values : least;
+    greatest = on && values > greatest ? values : greatest;
+    bits = on ? bits | values : bits;
+  }
+  return {__builtin_reduce_min(least), __builtin_reduce_max(greatest), __builtin_reduce_or(bits)};
+}
+
+}  // namespace
+
+void fill_row(HostVectors vectors, u32* row, u32 value) { on_host<fill>(vectors, row, value); }
+
+void copy_lanes(HostVectors vectors, u32* to, const u32* from, LaneMask lanes) {
+  on_host<copy>(vectors, to, from, lanes);
+}
+
+LaneMask differing_lanes(HostVectors vectors, const u32* a, const u32* b) {
+  return on_host<differ>(vectors, a, b);
+}
+
+Extent extent_of(HostVectors vectors, const u32* row, LaneMask lanes) {
+  return on_host<measure>(vectors, row, lanes);
+}
+
+}  // namespace r600cl::sim

@@ -1,0 +1,186 @@
+#include "simulator/shader/work_group.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "simulator/shader/fault.h"
+#include "simulator/shader/units/rows.h"
+
+namespace r600cl::sim {
+namespace {
+
+using State = Wavefront::State;
+
+// A tile's turn, in modelled cycles. All tiles get turns, as one may be waiting for another. The
+// first gets much longer ones: that keeps its registers in the host's cache, and an endless loop
+// reaches the hang limit without every tile running that long.
+constexpr u64 kShortTurn = 20'000;
+constexpr u64 kLongTurn = 50 * kShortTurn;
+
+}  // namespace
+
+void GroupRunner::prepare(const Launch& launch, u32 thread, Inspector* inspector) {
+  thread_ = thread;
+  // Strict mode gives wavefronts no lockstep to rely on.
+  wavefronts_per_tile_ = inspector != nullptr ? 1 : kLanes / launch.chip.wave_lanes;
+  tally_.reset(launch.plan);
+  lds_.resize(std::max<size_t>(lds_.size(), launch.dispatch.lds_dwords + kLdsPaddingDwords));
+  context_ = {.launch = &launch, .tally = &tally_, .lds = lds_.data(), .inspector = inspector};
+  if (numbered_size_ != launch.dispatch.group_size) number_work_items(launch.dispatch.group_size);
+
+  prepared_tiles_ = 0;
+  spare_.clear();
+  unfinished_.clear();
+  start_order_.clear();
+  for (u32 first = 0; first < launch.wavefronts; first += wavefronts_per_tile_)
+    start_order_.push_back(first);
+}
+
+void GroupRunner::number_work_items(const std::array<u32, 3>& size) {
+  numbered_size_ = {};
+  for (auto& ids : local_ids_) ids.resize(size[0] * size[1] * size[2] + kLanes);
+  u32 item = 0;
+  for (u32 z = 0; z < size[2]; ++z) {
+    for (u32 y = 0; y < size[1]; ++y) {
+      for (u32 x = 0; x < size[0]; ++x, ++item) {
+        local_ids_[0][item] = x;
+        local_ids_[1][item] = y;
+        local_ids_[2][item] = z;
+      }
+    }
+  }
+  numbered_size_ = size;
+}
+
+bool GroupRunner::run(u64 group, Supervisor& supervisor) {
+  const Launch& launch = *context_.launch;
+  Inspector* inspector = context_.inspector;
+  context_.sample = AccessSample::includes(launch, group) ? &sample_ : nullptr;
+  if (context_.sample != nullptr) sample_.start_group(launch);
+  for (u32 axis = 0; axis < 3; ++axis) {
+    const u32 groups = launch.dispatch.groups[axis];
+    group_id_[axis] = launch.dispatch.first_group[axis] + (group < groups ? group : group % groups);
+    group = group < groups ? 0 : group / groups;
+  }
+  ++tally_.work_groups;
+  if (inspector != nullptr) {
+    inspector->start_group(context_.lds);
+    inspector->shuffle(start_order_);
+  }
+
+  // A tile that finishes in its first turn leaves its frame, warm, to the next.
+  for (const u32 first_wavefront : start_order_) {
+    Tile& tile = spare_tile();
+    start(tile, first_wavefront);
+    (advance(tile, kShortTurn) ? unfinished_ : spare_).push_back(&tile);
+  }
+  while (!unfinished_.empty()) {
+    if (!supervisor.may_go_on()) return false;
+    if (std::ranges::none_of(unfinished_, [](Tile* tile) { return tile->has(State::Ready); })) {
+      release_barrier();
+    }
+    u64 turn = kLongTurn;
+    std::erase_if(unfinished_, [&](Tile* tile) {
+      if (!tile->has(State::Ready) || advance(*tile, std::exchange(turn, kShortTurn))) return false;
+      spare_.push_back(tile);
+      return true;
+    });
+  }
+  if (context_.sample != nullptr) tally_.sampled += sample_.finish_group();
+  return true;
+}
+
+Tile& GroupRunner::spare_tile() {
+  if (!spare_.empty()) {
+    Tile* tile = spare_.back();
+    spare_.pop_back();
+    return *tile;
+  }
+  if (prepared_tiles_ == tiles_.size()) tiles_.push_back(std::make_unique<Tile>());
+  Tile& tile = *tiles_[prepared_tiles_];
+  tile.number = prepared_tiles_++;
+  tile.frame.prepare(*context_.launch);
+  tile.levels.resize(context_.launch->plan.levels);
+  tile.levels[0].running = kAllLanes;
+  tile.failed = 0;
+  return tile;
+}
+
+void GroupRunner::start(Tile& tile, u32 first_wavefront) {
+  const Launch& launch = *context_.launch;
+  const HostVectors vectors = launch.options.vectors;
+  const u32 width = launch.chip.wave_lanes;
+  const u32 wavefronts = std::min(wavefronts_per_tile_, launch.wavefronts - first_wavefront);
+  const u32 first_item = first_wavefront * width;
+  tile.first_wavefront = first_wavefront;
+  tile.active = first_lanes(std::min(wavefronts * width, launch.footprint.work_items - first_item));
+  tile.wavefronts = {};
+  for (u32 i = 0; i < wavefronts; ++i) {
+    tile.wavefronts[i] = {.state = State::Ready, .lanes = first_lanes(width) << i * width};
+  }
+
+  for (u32 axis = 0; axis < 3; ++axis) {
+    if (launch.plan.reads_launch_row[axis]) {
+      copy_lanes(vectors, tile.frame.at(place_of_gpr(0, axis)), &local_ids_[axis][first_item],
+                 kAllLanes);
+    }
+    if (launch.plan.reads_launch_row[hw::kChannels + axis]) {
+      fill_row(vectors, tile.frame.at(place_of_gpr(1, axis)), group_id_[axis]);
+    }
+  }
+  for (u32 i = 0; i < wavefronts && launch.plan.reads_hardware_ids; ++i) {
+    const u32 wavefront = first_wavefront + i;
+    const HardwareIds ids = context_.inspector != nullptr
+                                ? context_.inspector->hardware_ids(wavefront)
+                                : HardwareIds{.wave = thread_ * launch.wavefronts + wavefront};
+    u32 row = row::kHardwareIds;
+    for (const u32 id : {ids.wave, ids.simd, ids.engine}) {
+      std::fill_n(tile.frame.at(place_of_row(row++)) + i * width, width, id);
+    }
+  }
+  if (context_.inspector != nullptr) context_.inspector->start_wavefront(tile);
+}
+
+bool GroupRunner::advance(Tile& tile, u64 cycles) {
+  run_tile(context_, tile, cycles);
+  if (context_.inspector != nullptr && !tile.has(State::AtBarrier))
+    context_.inspector->end_turn(tile);
+  tally_.longest_wavefront = std::max(tally_.longest_wavefront, tile.cycles());
+  if (tile.cycles() > context_.launch->dispatch.cycle_budget) {
+    throw Hang{
+        fmt::format("a wavefront of work-group ({}) has run past the limit, in modelled time",
+                    fmt::join(group_id_, ", "))};
+  }
+  return !tile.is_done();
+}
+
+void GroupRunner::release_barrier() {
+  const Launch& launch = *context_.launch;
+  u32 waiting = 0;
+  u32 step = 0;
+  for (Tile* tile : unfinished_) {
+    for (Wavefront& wavefront : tile->wavefronts) {
+      if (wavefront.state != State::AtBarrier) continue;
+      wavefront.state = State::Ready;
+      step = wavefront.step - 1;
+      ++waiting;
+    }
+  }
+  if (waiting != launch.wavefronts) {
+    std::string reason = fmt::format(
+        "{} of the {} wavefronts of work-group ({}) wait at a barrier, and the others have ended",
+        waiting, launch.wavefronts, fmt::join(group_id_, ", "));
+    if (!launch.options.strict || !launch.enforces(hw::Rule::DivergentBarrier))
+      throw Hang{std::move(reason)};
+    throw Fault{.rule = hw::Rule::DivergentBarrier,
+                .detail = std::move(reason),
+                .address = launch.plan.steps[step].address};
+  }
+  if (context_.inspector != nullptr) {
+    context_.inspector->pass_barrier();
+    context_.inspector->shuffle(unfinished_);
+  }
+}
+
+}  // namespace r600cl::sim
