@@ -1,0 +1,128 @@
+#include <CL/cl.h>
+#include <fmt/core.h>
+
+#include "compiler/binary/abi.h"
+#include "compiler/client/compiler.h"
+#include "hardware/texture/image.h"
+#include "runtime/api/answer.h"
+#include "runtime/api/entry.h"
+#include "runtime/api/platform.h"
+#include "support/installation.h"
+
+namespace r600cl::runtime {
+namespace {
+
+constexpr cl_uint kCacheLineBytes = 64;
+constexpr cl_ulong kCacheBytes = 8 * kKiB;  // the first level, of one SIMD
+constexpr cl_uint kLargestTypeBytes = sizeof(cl_long16);
+
+// A __constant argument is a pointer like any other, so only the room for arguments bounds them.
+constexpr cl_uint kMaxConstantArguments = compiler::kMaxValueBytes / sizeof(cl_uint);
+
+// A register, and the widest fetch, hold 128 bits.
+template <class Scalar>
+constexpr cl_uint kVectorWidth = 16 / sizeof(Scalar);
+
+void describe(const Device& device, cl_device_info name, const Answer& answer) {
+  using compiler::kMaxGroupSize;
+  const GpuFacts& facts = device.facts();
+  switch (name) {
+    case CL_DEVICE_TYPE: return answer.as<cl_device_type>(CL_DEVICE_TYPE_GPU);
+    case CL_DEVICE_PLATFORM: return answer.as<cl_platform_id>(Platform::instance().handle());
+    case CL_DEVICE_NAME: return answer.text(facts.name);
+    case CL_DEVICE_VENDOR: return answer.text("AMD");
+    case CL_DEVICE_VENDOR_ID: return answer.as<cl_uint>(hw::kAmdPciVendor);
+    case CL_DEVICE_PROFILE: return answer.text(kProfile);
+    case CL_DEVICE_VERSION: return answer.text(opencl_version());
+    case CL_DEVICE_OPENCL_C_VERSION: return answer.text("OpenCL C 1.1 r600cl");
+    case CL_DEVICE_EXTENSIONS: return answer.text(extensions());
+    case CL_DRIVER_VERSION:  // programs file their cached binaries under this
+      return answer.text(fmt::format("{} (compiler {})", product_version(), compiler::identity()));
+
+    case CL_DEVICE_AVAILABLE:
+    case CL_DEVICE_COMPILER_AVAILABLE:
+    case CL_DEVICE_ENDIAN_LITTLE:
+    case CL_DEVICE_IMAGE_SUPPORT: return answer.as<cl_bool>(CL_TRUE);
+    case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return answer.as<cl_bool>(CL_FALSE);
+    case CL_DEVICE_EXECUTION_CAPABILITIES:
+      return answer.as<cl_device_exec_capabilities>(CL_EXEC_KERNEL);
+    case CL_DEVICE_QUEUE_PROPERTIES:
+      return answer.as<cl_command_queue_properties>(CL_QUEUE_PROFILING_ENABLE);
+    case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return answer.as<size_t>(facts.timer_resolution_ns);
+
+    case CL_DEVICE_MAX_COMPUTE_UNITS: return answer.as<cl_uint>(facts.compute_units);
+    case CL_DEVICE_MAX_CLOCK_FREQUENCY: return answer.as<cl_uint>(facts.clock_mhz);
+    case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return answer.as<cl_uint>(3);
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE: return answer.as<size_t>(kMaxGroupSize);
+    case CL_DEVICE_MAX_WORK_ITEM_SIZES:
+      return answer.as<std::array<size_t, 3>>({kMaxGroupSize, kMaxGroupSize, kMaxGroupSize});
+    case CL_DEVICE_MAX_PARAMETER_SIZE: return answer.as<size_t>(compiler::kMaxValueBytes);
+
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: return answer.as<cl_uint>(kVectorWidth<cl_char>);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: return answer.as<cl_uint>(kVectorWidth<cl_short>);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return answer.as<cl_uint>(kVectorWidth<cl_int>);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: return answer.as<cl_uint>(kVectorWidth<cl_long>);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return answer.as<cl_uint>(0);
+    case CL_DEVICE_SINGLE_FP_CONFIG:
+      return answer.as<cl_device_fp_config>(CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN);
+    case CL_DEVICE_DOUBLE_FP_CONFIG: return answer.as<cl_device_fp_config>(0);
+
+    case CL_DEVICE_ADDRESS_BITS: return answer.as<cl_uint>(32);
+    case CL_DEVICE_GLOBAL_MEM_SIZE: return answer.as<cl_ulong>(facts.memory_bytes);
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return answer.as<cl_ulong>(facts.largest_allocation);
+    case CL_DEVICE_HOST_UNIFIED_MEMORY: return answer.as<cl_bool>(device.chip().is_apu);
+    case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return answer.as<cl_uint>(8 * kStorageAlignment);
+    case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return answer.as<cl_uint>(kLargestTypeBytes);
+    case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE:
+      return answer.as<cl_device_mem_cache_type>(CL_READ_ONLY_CACHE);
+    case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return answer.as<cl_uint>(kCacheLineBytes);
+    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return answer.as<cl_ulong>(kCacheBytes);
+    case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
+      return answer.as<cl_ulong>(compiler::kMaxConstantBytes);
+    case CL_DEVICE_MAX_CONSTANT_ARGS: return answer.as<cl_uint>(kMaxConstantArguments);
+    case CL_DEVICE_LOCAL_MEM_TYPE: return answer.as<cl_device_local_mem_type>(CL_LOCAL);
+    case CL_DEVICE_LOCAL_MEM_SIZE: return answer.as<cl_ulong>(device.chip().local_bytes());
+
+    case CL_DEVICE_MAX_READ_IMAGE_ARGS: return answer.as<cl_uint>(compiler::kMaxReadImages);
+    case CL_DEVICE_MAX_WRITE_IMAGE_ARGS: return answer.as<cl_uint>(compiler::kMaxWriteImages);
+    case CL_DEVICE_MAX_SAMPLERS: return answer.as<cl_uint>(compiler::kMaxSamplers);
+    case CL_DEVICE_IMAGE2D_MAX_WIDTH:
+    case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return answer.as<size_t>(hw::kMaxImage2dSize);
+    case CL_DEVICE_IMAGE3D_MAX_WIDTH:
+    case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
+    case CL_DEVICE_IMAGE3D_MAX_DEPTH: return answer.as<size_t>(hw::kMaxImage3dSize);
+    default: Answer::unknown();
+  }
+}
+
+}  // namespace
+
+extern "C" {
+
+cl_int clGetDeviceInfo(cl_device_id handle, cl_device_info name, size_t size, void* value,
+                       size_t* size_ret) {
+  return with<Device>(handle,
+                      [&](Device& device) { describe(device, name, {size, value, size_ret}); });
+}
+
+// Only sub-devices are counted, and there are none.
+cl_int clRetainDevice(cl_device_id device) {
+  return with<Device>(device, [](Device&) {});
+}
+
+cl_int clReleaseDevice(cl_device_id device) {
+  return with<Device>(device, [](Device&) {});
+}
+
+}  // extern "C"
+
+}  // namespace r600cl::runtime

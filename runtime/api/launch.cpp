@@ -1,0 +1,103 @@
+#include <limits>
+
+#include <fmt/core.h>
+
+#include "compiler/binary/abi.h"
+#include "runtime/api/enqueue.h"
+#include "runtime/api/entry.h"
+#include "runtime/core/kernel.h"
+
+namespace r600cl::runtime {
+namespace {
+
+// size_t has 32 bits on the device.
+constexpr u64 kLargestSize = std::numeric_limits<u32>::max();
+
+LaunchRange checked_range(cl_uint dimensions, const size_t* offset, const size_t* global) {
+  require(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION,
+          "a launch has 1, 2 or 3 dimensions");
+  require(global != nullptr, CL_INVALID_GLOBAL_WORK_SIZE, "the global size is NULL");
+  LaunchRange range{.dimensions = dimensions};
+  for (cl_uint i = 0; i < dimensions; ++i) {
+    require(global[i] != 0 && global[i] <= kLargestSize, CL_INVALID_GLOBAL_WORK_SIZE,
+            "a global size is zero, or has more than 32 bits");
+    range.global[i] = global[i];
+    if (offset == nullptr) continue;
+    require(fits_within(offset[i], global[i], kLargestSize), CL_INVALID_GLOBAL_OFFSET,
+            "a global offset and size add up to more than 32 bits");
+    range.offset[i] = offset[i];
+  }
+  return range;
+}
+
+// Zeros if the engine is to choose.
+std::array<u32, 3> checked_group(const compiler::Kernel& kernel, const LaunchRange& range,
+                                 const size_t* local) {
+  std::array<u32, 3> group{};
+  if (local != nullptr) {
+    group = {1, 1, 1};
+    for (cl_uint i = 0; i < range.dimensions; ++i) {
+      require(local[i] <= compiler::kMaxGroupSize, CL_INVALID_WORK_ITEM_SIZE,
+              "a local size is more than CL_DEVICE_MAX_WORK_ITEM_SIZES");
+      require(local[i] != 0 && range.global[i] % local[i] == 0, CL_INVALID_WORK_GROUP_SIZE,
+              "a local size does not divide the global size");
+      group[i] = local[i];
+    }
+  }
+  if (const auto [x, y, z] = kernel.required_group_size;
+      x != 0 && group != kernel.required_group_size) {
+    throw Error(
+        CL_INVALID_WORK_GROUP_SIZE,
+        fmt::format("kernel {} requires a local size of {} x {} x {}", kernel.name, x, y, z));
+  }
+  if (const u32 items = group[0] * group[1] * group[2]; items > kernel.max_group_size()) {
+    throw Error(CL_INVALID_WORK_GROUP_SIZE,
+                fmt::format("kernel {} can have {} work-items in a group, not {}", kernel.name,
+                            kernel.max_group_size(), items));
+  }
+  return group;
+}
+
+void launch(Queue& queue, cl_command_type type, const Kernel& kernel, LaunchRange range,
+            const size_t* local, const Ordering& ordering) {
+  const compiler::Kernel* compiled = kernel.compiled_for(queue.device_index());
+  require(compiled != nullptr, CL_INVALID_PROGRAM_EXECUTABLE,
+          "the kernel's program is not built for the queue's device");
+  range.local = checked_group(*compiled, range, local);
+  Command command = kernel.launch(queue, range);
+
+  const u64 needed = kernel.local_bytes(queue.device_index());
+  if (const u64 available = queue.device().chip().local_bytes(); needed > available) {
+    throw Error(CL_OUT_OF_RESOURCES,
+                fmt::format("kernel {} needs {} bytes of local memory, and the device has {}",
+                            kernel.name(), needed, available));
+  }
+  enqueue(queue, type, std::move(command), ordering);
+}
+
+}  // namespace
+
+extern "C" {
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue handle, cl_kernel kernel_handle, cl_uint dimensions,
+                              const size_t* offset, const size_t* global, const size_t* local,
+                              cl_uint wait_count, const cl_event* waits, cl_event* event) {
+  return with<Queue>(handle, [&](Queue& queue) {
+    const auto kernel = checked_beside<Kernel>(queue, kernel_handle);
+    launch(queue, CL_COMMAND_NDRANGE_KERNEL, *kernel, checked_range(dimensions, offset, global),
+           local, {wait_count, waits, event});
+  });
+}
+
+cl_int clEnqueueTask(cl_command_queue handle, cl_kernel kernel, cl_uint wait_count,
+                     const cl_event* waits, cl_event* event) {
+  return with<Queue>(handle, [&](Queue& queue) {
+    const size_t one = 1;
+    launch(queue, CL_COMMAND_TASK, *checked_beside<Kernel>(queue, kernel), {}, &one,
+           {wait_count, waits, event});
+  });
+}
+
+}  // extern "C"
+
+}  // namespace r600cl::runtime

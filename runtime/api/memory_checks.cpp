@@ -1,0 +1,67 @@
+#include "runtime/api/memory_checks.h"
+
+#include <bit>
+#include <limits>
+
+#include "runtime/core/error.h"
+
+namespace r600cl::runtime {
+
+void check_flags(cl_mem_flags flags) {
+  require((flags & ~(kKernelAccessFlags | kHostPointerFlags | kHostAccessFlags)) == 0,
+          CL_INVALID_VALUE, "there is no such memory flag");
+  const bool uses_and_allocates =
+      (flags & CL_MEM_USE_HOST_PTR) != 0 && (flags & kHostPointerFlags) != CL_MEM_USE_HOST_PTR;
+  require(std::popcount(flags & kKernelAccessFlags) <= 1 &&
+              std::popcount(flags & kHostAccessFlags) <= 1 && !uses_and_allocates,
+          CL_INVALID_VALUE, "the memory flags exclude each other");
+}
+
+void check_host_pointer(cl_mem_flags flags, const void* host_pointer) {
+  const bool wanted = (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;
+  require(wanted == (host_pointer != nullptr), CL_INVALID_HOST_PTR,
+          "a host pointer goes with CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, and only there");
+}
+
+void check_host_may_read(const Memory& memory) {
+  require((memory.flags() & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0,
+          CL_INVALID_OPERATION, "the object's flags forbid the host to read it");
+}
+
+void check_host_may_write(const Memory& memory) {
+  require((memory.flags() & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0,
+          CL_INVALID_OPERATION, "the object's flags forbid the host to write it");
+}
+
+Box checked_box(const size_t* origin, const size_t* region) {
+  require(origin != nullptr && region != nullptr, CL_INVALID_VALUE, "an origin or region is NULL");
+  require(region[0] != 0 && region[1] != 0 && region[2] != 0, CL_INVALID_VALUE,
+          "the region is empty");
+  return {{origin[0], origin[1], origin[2]}, {region[0], region[1], region[2]}};
+}
+
+Pitches checked_pitches(const Extent& extent, size_t row_pitch, size_t slice_pitch, cl_int error) {
+  const u64 row = row_pitch != 0 ? row_pitch : extent.row_bytes;
+  require(row >= extent.row_bytes, error, "the row pitch is less than a row");
+  const std::optional<u64> least_slice = offset_of({0, extent.rows, 0}, {row, 0});
+  require(least_slice && (slice_pitch == 0 || slice_pitch >= *least_slice), error,
+          "the slice pitch is less than a slice");
+  return {row, slice_pitch != 0 ? slice_pitch : *least_slice};
+}
+
+Pitched checked_place(const Box& box, const Pitches& pitches, u64 size) {
+  const std::optional<u64> first = offset_of(box.origin, pitches);
+  const std::optional<u64> span =
+      offset_of({box.size[0], box.size[1] - 1, box.size[2] - 1}, pitches);
+  require(first && span && fits_within(*first, *span, size), CL_INVALID_VALUE,
+          "the region reaches beyond the end of its memory");
+  return place(box, pitches);
+}
+
+Pitched checked_host_place(const void* host, const Box& box, const Pitches& pitches) {
+  require(host != nullptr, CL_INVALID_VALUE, "the host pointer is NULL");
+  // No object is larger than the largest difference of two pointers.
+  return checked_place(box, pitches, std::numeric_limits<std::ptrdiff_t>::max());
+}
+
+}  // namespace r600cl::runtime

@@ -1,0 +1,99 @@
+#include "runtime/api/platform.h"
+
+#include <CL/cl_ext.h>
+#include <fmt/format.h>
+
+#include "compiler/binary/language.h"
+#include "runtime/api/answer.h"
+#include "runtime/api/entry.h"
+#include "support/installation.h"
+
+namespace r600cl::runtime {
+namespace {
+
+void check_list_request(cl_uint room, const void* list, const cl_uint* count) {
+  require(list == nullptr ? count != nullptr : room != 0, CL_INVALID_VALUE,
+          "there is no place for the answer");
+}
+
+}  // namespace
+
+std::string opencl_version() { return fmt::format("OpenCL 1.1 r600cl {}", product_version()); }
+
+std::string extensions() {
+  return fmt::format("{} cl_khr_icd cl_r600cl_kernel_code",
+                     fmt::join(compiler::kLanguageExtensions, " "));
+}
+
+std::vector<Device*> devices_of_type(cl_device_type type) {
+  constexpr cl_device_type kKnown = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU |
+                                    CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR |
+                                    CL_DEVICE_TYPE_CUSTOM;
+  const bool all = (type & CL_DEVICE_TYPE_ALL) == CL_DEVICE_TYPE_ALL;
+  require(all || (type != 0 && (type & ~kKnown) == 0), CL_INVALID_DEVICE_TYPE,
+          "there is no such type of device");
+  std::vector<Device*> found;
+  for (const Ref<Device>& device : Platform::devices()) {
+    const bool is_default = (type & CL_DEVICE_TYPE_DEFAULT) != 0 && found.empty();
+    if (is_default || (type & CL_DEVICE_TYPE_GPU) != 0) found.push_back(device.get());
+  }
+  require(!found.empty(), CL_DEVICE_NOT_FOUND, "there is no device of that type");
+  return found;
+}
+
+void check_platform(cl_platform_id platform) {
+  if (platform != nullptr) checked<Platform>(platform);
+}
+
+extern "C" {
+
+cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id* platforms, cl_uint* num_platforms) {
+  return guarded([&] {
+    check_list_request(num_entries, platforms, num_platforms);
+    if (platforms != nullptr) *platforms = Platform::instance().handle();
+    if (num_platforms != nullptr) *num_platforms = 1;
+  });
+}
+
+[[gnu::visibility("default")]] cl_int clGetPlatformInfo(cl_platform_id platform,
+                                                        cl_platform_info name, size_t size,
+                                                        void* value, size_t* size_ret) {
+  return guarded([&] {
+    check_platform(platform);
+    const Answer answer(size, value, size_ret);
+    switch (name) {
+      case CL_PLATFORM_PROFILE: return answer.text(kProfile);
+      case CL_PLATFORM_VERSION: return answer.text(opencl_version());
+      case CL_PLATFORM_NAME:
+      case CL_PLATFORM_VENDOR: return answer.text("r600cl");
+      case CL_PLATFORM_EXTENSIONS: return answer.text(extensions());
+      case CL_PLATFORM_ICD_SUFFIX_KHR: return answer.text("R600CL");
+      default: Answer::unknown();
+    }
+  });
+}
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint num_entries,
+                      cl_device_id* devices, cl_uint* num_devices) {
+  return guarded([&] {
+    check_platform(platform);
+    check_list_request(num_entries, devices, num_devices);
+    if (num_devices != nullptr) *num_devices = 0;
+    const std::vector<Device*> found = devices_of_type(type);
+    for (size_t i = 0; devices != nullptr && i < num_entries && i < found.size(); ++i) {
+      devices[i] = found[i]->handle();
+    }
+    if (num_devices != nullptr) *num_devices = found.size();
+  });
+}
+
+// These are hints. The compiler is another process, so there is nothing here to unload.
+cl_int clUnloadCompiler() { return CL_SUCCESS; }
+
+cl_int clUnloadPlatformCompiler(cl_platform_id platform) {
+  return with<Platform>(platform, [](Platform&) {});
+}
+
+}  // extern "C"
+
+}  // namespace r600cl::runtime

@@ -1,0 +1,49 @@
+// Handles: what cl_mem and its like point to.
+//
+// The ICD loader reads the dispatch table from a handle before the driver can check anything, so
+// the memory of handles is never freed, and a closed one rests for long before it is used again.
+// A pointer is known for a handle by its address alone; any other is never followed.
+#pragma once
+
+#include "runtime/core/object.h"
+
+struct _cl_icd_dispatch;  // NOLINT(readability-identifier-naming)
+
+namespace r600cl::runtime {
+
+// Defined by runtime/api, which has the entry points.
+const _cl_icd_dispatch& dispatch_table();
+
+Handle* open_handle(Object& object);
+void close_handle(Handle& handle) noexcept;
+
+// Null unless the pointer is the handle of a living object of this kind.
+Ref<Object> find_object(const void* pointer, Kind kind) noexcept;
+
+template <class T>
+Ref<T> find(const void* pointer) noexcept {
+  return Ref<T>::adopt(static_cast<T*>(find_object(pointer, T::kKind).detach()));
+}
+
+// Remembers an object without keeping it alive, even if its handle comes to name another.
+class WeakRef {
+ public:
+  WeakRef() = default;
+  explicit WeakRef(const void* handle_of_living_object);
+
+  bool empty() const { return handle_ == nullptr; }
+
+  // Null if the object is gone.
+  template <class T>
+  Ref<T> lock() const noexcept {
+    return Ref<T>::adopt(static_cast<T*>(lock_object(T::kKind).detach()));
+  }
+
+ private:
+  Ref<Object> lock_object(Kind kind) const noexcept;
+
+  Handle* handle_ = nullptr;
+  u32 generation_ = 0;
+};
+
+}  // namespace r600cl::runtime

@@ -1,0 +1,60 @@
+// One device of a context: its engine, and the commands that the engine has taken and that are not
+// known to have finished. All the queues of the device feed it. Guarded by the scheduler's lock.
+#pragma once
+
+#include <deque>
+#include <list>
+#include <optional>
+
+#include "runtime/core/event.h"
+#include "runtime/core/host_memory.h"
+#include "runtime/core/region.h"
+#include "runtime/gpu/engine.h"
+
+namespace r600cl::runtime {
+
+class Lane {
+ public:
+  struct InFlight {
+    Ref<Event> event;
+    HostMemory host_memory;
+    WaitList waits;  // earlier in this lane; if one of them fails, so does this
+  };
+
+  Lane(size_t index, std::shared_ptr<const Gpu> gpu) : index_(index), engine_(std::move(gpu)) {}
+
+  size_t index() const { return index_; }
+  Engine& engine() { return engine_; }
+
+  // Takes the wait list, unless it throws.
+  void submit(const GpuCommand& work, Event& event, const HostMemory& host_memory, WaitList& waits);
+  Ref<Event> submit_internal(const GpuCommand& work, const HostMemory& host_memory);
+
+  // An engine may take a write's bytes early, so a write from memory that a read has yet to fill
+  // must be held back. This says so, and watches that read.
+  bool must_hold_back(const GpuCommand& work);
+
+  // Moves the oldest command to the end of `retired`, if the engine knows that it is done.
+  Progress retire_oldest(std::list<InFlight>& retired) noexcept;
+
+  bool has_retired(Ticket ticket) const { return in_flight_.empty() || ticket < oldest(); }
+  Ticket oldest() const { return in_flight_.front().event->ticket(); }
+
+  // Asks for a command to be retired as soon as it is done, though nobody waits for it.
+  void watch(Ticket ticket) { watched_ = std::max(watched_, ticket); }
+  bool is_watched() const { return !has_retired(watched_); }
+
+ private:
+  struct HostRead {
+    ByteRange destination;
+    Ticket ticket;
+  };
+
+  size_t index_;
+  std::list<InFlight> in_flight_;
+  std::deque<HostRead> host_reads_;
+  Ticket watched_;
+  Engine engine_;  // last, as its destructor waits for what uses the host memory above
+};
+
+}  // namespace r600cl::runtime

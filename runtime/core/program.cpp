@@ -1,0 +1,159 @@
+#include "runtime/core/program.h"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "compiler/client/compiler.h"
+#include "runtime/core/error.h"
+#include "runtime/core/kernel.h"
+
+namespace r600cl::runtime {
+namespace {
+
+cl_int error_code(compiler::BuildStatus status) {
+  switch (status) {
+    case compiler::BuildStatus::Success: return CL_SUCCESS;
+    case compiler::BuildStatus::InvalidOptions: return CL_INVALID_BUILD_OPTIONS;
+    case compiler::BuildStatus::InvalidBinary: return CL_INVALID_BINARY;
+    case compiler::BuildStatus::NoCompiler: return CL_COMPILER_NOT_AVAILABLE;
+    default: return CL_BUILD_PROGRAM_FAILURE;
+  }
+}
+
+// The line of a log that best says why the build failed.
+std::string_view first_error(std::string_view log) {
+  const size_t error = log.find("error:");
+  if (error != std::string_view::npos) log.remove_prefix(log.rfind('\n', error) + 1);
+  return log.substr(0, log.find('\n'));
+}
+
+}  // namespace
+
+Program::Program(Context& context, std::string source)
+    : InContext(context), source_(std::move(source)), from_source_(true) {
+  for (size_t device = 0; device < context.devices().size(); ++device) {
+    devices_.push_back(device);
+    builds_.push_back({.device = device});
+  }
+}
+
+Program::Program(Context& context, std::vector<Build> from_binaries)
+    : InContext(context), from_source_(false), builds_(std::move(from_binaries)) {
+  for (const Build& build : builds_) devices_.push_back(build.device);
+}
+
+std::vector<Program::Build> Program::builds() const {
+  const std::lock_guard lock(mutex_);
+  return builds_;
+}
+
+void Program::build(std::span<const size_t> devices, const std::string& options,
+                    const std::function<void()>& done) {
+  std::vector<Build> builds = begin_build(devices, options);
+  std::exception_ptr failure;
+  try {
+    if (const cl_int error = compile(builds)) {
+      const Build& failed = *std::ranges::find(builds, CL_BUILD_ERROR, &Build::status);
+      throw Error(error, fmt::format("the build for {} failed (see its log): {}",
+                                     context().devices()[failed.device]->facts().name,
+                                     first_error(failed.log)));
+    }
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  end_build(builds);
+  done();
+  if (failure) std::rethrow_exception(failure);
+}
+
+// The work is done on copies, without the lock, so that other threads can watch the status.
+std::vector<Program::Build> Program::begin_build(std::span<const size_t> devices,
+                                                 const std::string& options) {
+  const std::lock_guard lock(mutex_);
+  require(kernel_count_ == 0, CL_INVALID_OPERATION, "the program still has kernels");
+  std::vector<Build> builds;
+  for (const size_t device : devices) {
+    const Build& old = build_for(device);
+    require(old.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION,
+            "another thread is building the program");
+    builds.push_back({.device = device,
+                      .status = CL_BUILD_ERROR,
+                      .options = options,
+                      .binary = from_source_ ? nullptr : old.binary});
+  }
+  for (const size_t device : devices) build_for(device).status = CL_BUILD_IN_PROGRESS;
+  return builds;
+}
+
+// Gives the error of the first build that fails.
+cl_int Program::compile(std::vector<Build>& builds) const {
+  cl_int error = CL_SUCCESS;
+  std::map<hw::Family, compiler::BuildResult> results;  // equal chips share one compilation
+  for (Build& build : builds) {
+    const hw::Family family = context().devices()[build.device]->chip().family;
+    if (!from_source_) {
+      results[family] = compiler::build_from_binary(*build.binary, build.options, family);
+    } else if (!results.contains(family)) {
+      results[family] = compiler::build(source_, build.options, family);
+    }
+    const compiler::BuildResult& result = results[family];
+    build.log = result.log;
+    if (result.ok()) {
+      build.binary = std::make_shared<Binary>(result.binary);
+      build.compiled = result.program;
+      build.loaded =
+          std::make_shared<LoadedProgram>(context().engine(build.device).load(result.program));
+      build.status = CL_BUILD_SUCCESS;
+    } else if (error == CL_SUCCESS) {
+      error = error_code(result.status);
+    }
+  }
+  return error;
+}
+
+void Program::end_build(std::vector<Build>& builds) noexcept {
+  const std::lock_guard lock(mutex_);
+  for (Build& build : builds) std::swap(build_for(build.device), build);
+}
+
+Program::Build& Program::build_for(size_t device) {
+  return *std::ranges::find(builds_, device, &Build::device);
+}
+
+const Program::Build& Program::first_built() const {
+  const auto built = std::ranges::find(builds_, CL_BUILD_SUCCESS, &Build::status);
+  require(built != builds_.end(), CL_INVALID_PROGRAM_EXECUTABLE,
+          "the program has not been built successfully");
+  return *built;
+}
+
+std::vector<std::string> Program::kernel_names() const {
+  const std::lock_guard lock(mutex_);
+  const auto is_everywhere = [&](const std::string& name) {
+    return std::ranges::all_of(builds_, [&](const Build& build) {
+      return build.status != CL_BUILD_SUCCESS || build.compiled->find_kernel(name) != nullptr;
+    });
+  };
+  std::vector<std::string> names;
+  for (const compiler::Kernel& kernel : first_built().compiled->kernels) {
+    if (is_everywhere(kernel.name)) names.push_back(kernel.name);
+  }
+  return names;
+}
+
+Ref<Kernel> Program::create_kernel(std::string_view name) {
+  const std::lock_guard lock(mutex_);
+  first_built();
+  std::vector<Kernel::Code> code(context().devices().size());
+  for (const Build& build : builds_) {
+    if (build.status != CL_BUILD_SUCCESS) continue;
+    code[build.device] = {build.compiled, build.loaded, build.compiled->find_kernel(name)};
+  }
+  Ref<Kernel> kernel = make<Kernel>(*this, name, std::move(code));
+  ++kernel_count_;
+  return kernel;
+}
+
+}  // namespace r600cl::runtime

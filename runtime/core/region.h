@@ -1,0 +1,59 @@
+// Arithmetic on the bytes that transfers and maps cover.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "runtime/gpu/commands.h"
+#include "support/types.h"
+
+namespace r600cl::runtime {
+
+// [begin, end), in a memory object or in the host's address space.
+struct ByteRange {
+  u64 begin = 0;
+  u64 end = 0;
+
+  u64 size() const { return end - begin; }
+  bool overlaps(const ByteRange& other) const { return begin < other.end && other.begin < end; }
+  bool contains(const ByteRange& other) const { return begin <= other.begin && other.end <= end; }
+  bool operator==(const ByteRange&) const = default;
+};
+
+// Counts along x, y and z. In a Box, x is in bytes.
+using Triple = std::array<u64, 3>;
+
+// Not empty.
+struct Box {
+  Triple origin{};
+  Triple size{1, 1, 1};
+
+  Extent extent() const { return {size[0], size[1], size[2]}; }
+  bool operator==(const Box&) const = default;
+};
+
+struct Pitches {
+  u64 row = 0;
+  u64 slice = 0;
+};
+
+// Where a point lies, or nothing if that overflows.
+std::optional<u64> offset_of(const Triple& point, const Pitches& pitches);
+
+// For a box that is known to lie within its memory.
+Pitched place(const Box& box, const Pitches& pitches);
+
+// From the first byte of a transfer to its last.
+ByteRange bounds(const Pitched& at, const Extent& extent);
+ByteRange bounds(const void* host, const Pitched& at, const Extent& extent);
+
+// Whether two transfers of one extent have a byte in common. In each, rows must ascend.
+bool share_bytes(const Pitched& first, const Pitched& second, const Extent& extent);
+
+bool intersect(const Box& first, const Box& second);
+
+// What is left of the boxes outside the hole, as boxes that do not overlap.
+std::vector<Box> subtract(const std::vector<Box>& boxes, const Box& hole);
+
+}  // namespace r600cl::runtime

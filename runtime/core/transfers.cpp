@@ -1,0 +1,117 @@
+#include "runtime/core/transfers.h"
+
+namespace r600cl::runtime {
+namespace {
+
+const Storage* storage_of(const Memory& memory, const Queue& queue) {
+  return &memory.contents().on_device[queue.device_index()].storage;
+}
+
+Use reading(const Place& place, const Extent& extent) {
+  return {Ref(place.memory), bounds(place.in_contents(), extent), Access::Read};
+}
+
+Use writing(const Place& place, const Extent& extent) {
+  const ByteRange range = bounds(place.in_contents(), extent);
+  return {Ref(place.memory), range,
+          range.size() == extent.bytes() ? Access::Replace : Access::Update};
+}
+
+// The last piece becomes the work itself.
+void add_piece(Command& command, const GpuCommand& piece) {
+  if (!std::holds_alternative<MarkerCommand>(command.work)) {
+    command.preliminary.push_back(command.work);
+  }
+  command.work = piece;
+}
+
+// Where the first byte of the contents is mapped.
+std::byte* map_base(Memory& memory, const HostMemory& mirror) {
+  return mirror ? mirror.get() : static_cast<std::byte*>(memory.root().host_pointer());
+}
+
+}  // namespace
+
+Command read_command(const Queue& queue, const Place& from, void* host, const Pitched& to,
+                     const Extent& extent) {
+  Command command;
+  command.work = ReadCommand{storage_of(from.memory, queue), from.in_contents(), host, to, extent};
+  command.uses.push_back(reading(from, extent));
+  return command;
+}
+
+Command write_command(const Queue& queue, const void* host, const Pitched& from, const Place& to,
+                      const Extent& extent) {
+  Command command;
+  command.work = WriteCommand{host, from, storage_of(to.memory, queue), to.in_contents(), extent};
+  command.uses.push_back(writing(to, extent));
+  return command;
+}
+
+Command copy_command(const Queue& queue, const Place& from, const Place& to, const Extent& extent) {
+  Command command;
+  command.work = CopyCommand{storage_of(from.memory, queue), from.in_contents(),
+                             storage_of(to.memory, queue), to.in_contents(), extent};
+  command.uses = {reading(from, extent), writing(to, extent)};
+  return command;
+}
+
+Command fill_command(const Queue& queue, std::vector<std::byte> pattern, const Place& to,
+                     const Extent& extent) {
+  Command command;
+  command.values = std::move(pattern);
+  command.work =
+      FillCommand{command.values, storage_of(to.memory, queue), to.in_contents(), extent};
+  command.uses.push_back(writing(to, extent));
+  return command;
+}
+
+Command migrate_command(std::span<const Ref<Memory>> objects) {
+  Command command;
+  for (const Ref<Memory>& memory : objects) {
+    command.uses.push_back({memory, memory->range(), Access::Read});
+  }
+  return command;
+}
+
+Map map_command(const Queue& queue, Memory& memory, Box box, cl_map_flags flags) {
+  box.origin[0] += memory.origin();
+  Map map;
+  Command& command = map.command;
+  if (memory.host_pointer() == nullptr) {
+    command.host_memory = memory.mappings().mirror(memory.root().size());
+  }
+  std::byte* base = map_base(memory, command.host_memory);
+  map.mapping.push_back({.owner = &memory,
+                         .pointer = base + place(box, memory.host_pitches()).offset,
+                         .box = box,
+                         .writable = flags != CL_MAP_READ,
+                         .mirror = command.host_memory});
+  if (flags == CL_MAP_WRITE_INVALIDATE_REGION) return map;
+
+  for (const Box& part : memory.mappings().unmapped_parts(box, command.waits)) {
+    add_piece(command, ReadCommand{storage_of(memory, queue), place(part, memory.device_pitches()),
+                                   base, place(part, memory.host_pitches()), part.extent()});
+  }
+  command.uses.push_back(
+      reading({memory.root(), place(box, memory.device_pitches())}, box.extent()));
+  return map;
+}
+
+Command unmap_command(const Queue& queue, Memory& memory, std::span<const Mapping> to_write) {
+  Command command;
+  for (const Mapping& mapping : to_write) {
+    const Place to{memory.root(), place(mapping.box, memory.device_pitches())};
+    const Extent extent = mapping.box.extent();
+    add_piece(command, WriteCommand{map_base(memory, mapping.mirror),
+                                    place(mapping.box, memory.host_pitches()),
+                                    storage_of(memory, queue), to.at, extent});
+    command.uses.push_back(writing(to, extent));
+    if (to_write.size() > 1) command.uses.back().access = Access::Update;
+    command.waits.push_back(mapping.mapped);
+    command.host_memory = mapping.mirror;
+  }
+  return command;
+}
+
+}  // namespace r600cl::runtime
