@@ -1,0 +1,8 @@
+add_library(r600cl_workloads STATIC workloads.cpp)
+target_link_libraries(r600cl_workloads PUBLIC r600cl_harness)
+target_precompile_headers(r600cl_workloads REUSE_FROM r600cl_common_headers)
+
+add_executable(run_workloads main.cpp)
+target_link_libraries(run_workloads PRIVATE r600cl_workloads)
+target_precompile_headers(run_workloads REUSE_FROM r600cl_common_headers)
+set_target_properties(run_workloads PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
