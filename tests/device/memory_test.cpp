@@ -1,0 +1,182 @@
+// The simulated kernel has the real one's limits.
+
+#include <cstring>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <radeon_drm.h>
+
+#include "tests/device/stream.h"
+
+namespace r600cl::test {
+namespace {
+
+using testing::HasSubstr;
+using winsys::BufferObject;
+using winsys::Placement;
+
+constexpr u32 kVram = RADEON_GEM_DOMAIN_VRAM;
+constexpr u32 kGtt = RADEON_GEM_DOMAIN_GTT;
+constexpr u32 kEvicted = RADEON_GEM_DOMAIN_CPU;
+
+int submit_listing(const Rig& rig, std::initializer_list<const BufferObject*> objects) {
+  std::vector<winsys::Relocation> table;
+  for (const BufferObject* object : objects) table.push_back(object->relocation(false));
+  return rig.submit(std::array{hw::pm4::kFiller}, table);
+}
+
+int error_of_creating(const Rig& rig, u64 bytes, Placement placement) {
+  try {
+    const BufferObject object(rig.device(), bytes, placement);
+    return 0;
+  } catch (const winsys::KernelError& error) {
+    return error.error_number();
+  }
+}
+
+TEST(Memory, HasTheSizesOfTheBoard) {
+  const Rig rig("cayman");
+  const winsys::DeviceInfo& info = rig.device().info();
+  EXPECT_EQ(info.vram_bytes, 2 * kGiB);
+  EXPECT_THAT(info.gart_bytes, testing::AllOf(testing::Gt(1000 * kMiB), testing::Lt(kGiB)));
+  EXPECT_THAT(info.visible_vram_bytes,
+              testing::AllOf(testing::Gt(200 * kMiB), testing::Lt(256 * kMiB)));
+}
+
+TEST(Memory, HoldsNoObjectLargerThanTheGart) {
+  const Rig rig("cayman");
+  const u64 gart = rig.device().info().gart_bytes;
+  for (const Placement placement : {Placement::Vram, Placement::Gtt}) {
+    EXPECT_EQ(error_of_creating(rig, gart, placement), 0);
+    EXPECT_EQ(error_of_creating(rig, gart + 1, placement), ENOMEM);
+    EXPECT_EQ(error_of_creating(rig, ~u64{0}, placement), ENOMEM);
+    EXPECT_EQ(error_of_creating(rig, 0, placement), EINVAL);
+  }
+}
+
+TEST(Memory, PutsInGttWhatVramCannotHold) {
+  const Rig rig("cedar");
+  const auto large = rig.vram(600 * kMiB);
+  EXPECT_EQ(rig.domain_of(large), kGtt);
+  EXPECT_EQ(submit_listing(rig, {&large}), 0);
+}
+
+TEST(Memory, EvictsTheObjectLongestUnusedAndBringsItBackWhole) {
+  Rig rig("cedar");
+  Stream stream(rig);
+  const auto first = rig.vram(200 * kMiB);
+  const auto second = rig.vram(200 * kMiB);
+  stream.copy(stream.data, second, {.bytes = 64, .sync = true}).run();
+  EXPECT_EQ(submit_listing(rig, {&first}), 0);
+  const auto third = rig.vram(200 * kMiB);
+  EXPECT_EQ(rig.domain_of(first), kVram);
+  EXPECT_EQ(rig.domain_of(second), kEvicted);
+
+  const auto target = rig.gtt();
+  stream.copy(second, target, {.bytes = 64, .sync = true}).run();
+  EXPECT_EQ(rig.domain_of(second), kVram);
+  EXPECT_EQ(words_of(target)[15], 15);
+}
+
+TEST(Memory, NeedsOneContiguousRangeOfVram) {
+  const Rig rig("cedar");
+  const auto large = rig.vram(300 * kMiB);
+  const auto evicting = rig.vram(400 * kMiB);
+  std::optional<BufferObject> all = rig.vram(500 * kMiB);
+  all.reset();
+  const auto middle = rig.vram(kMiB);  // just above the visible window
+  ASSERT_EQ(rig.domain_of(large), kEvicted);
+  EXPECT_EQ(submit_listing(rig, {&middle, &large}), 0);
+  EXPECT_EQ(rig.domain_of(large), kGtt);
+  EXPECT_EQ(submit_listing(rig, {&large}), 0);
+  EXPECT_EQ(rig.domain_of(large), kVram);
+}
+
+TEST(Memory, RefusesASubmissionWhoseObjectsDoNotFitTogether) {
+  const Rig rig("cedar");
+  const auto a = rig.vram(450 * kMiB);
+  const auto b = rig.vram(600 * kMiB);
+  const auto c = rig.vram(600 * kMiB);
+  EXPECT_EQ(submit_listing(rig, {&a, &b, &c}), -ENOMEM);
+  EXPECT_EQ(submit_listing(rig, {&a, &b}), 0);
+  EXPECT_EQ(submit_listing(rig, {&a, &c}), 0);
+}
+
+TEST(Memory, MovesAMappedObjectToWhereTheCpuSeesIt) {
+  const Rig rig("cypress");
+  auto small = rig.vram(100 * kMiB);
+  auto large = rig.vram(300 * kMiB);
+  small.map();
+  large.map();
+  EXPECT_EQ(rig.domain_of(small), kVram);
+  EXPECT_EQ(rig.domain_of(large), kGtt);
+}
+
+TEST(Memory, StrictModeRefusesToMapADiscreteCardsVram) {
+  Rig discrete("cedar", strict());
+  EXPECT_THROW(discrete.vram(kMiB).map(), winsys::KernelError);
+  EXPECT_THAT(discrete.take_reports(), HasSubstr("mapped-vram"));
+  EXPECT_NO_THROW(Rig("palm", strict()).vram(kMiB).map());
+}
+
+TEST(Memory, StartsAsGarbageInStrictMode) {
+  const Rig rig("cedar", strict());
+  BufferObject object(rig.device(), 1, Placement::Gtt);
+  EXPECT_NE(*object.map(), std::byte{0});
+}
+
+TEST(Memory, LastsWhileQueuedWorkOrAMappingNeedsIt) {
+  Rig rig;
+  Stream stream(rig);
+  const auto target = rig.gtt();
+  stream.set_up().bind().dispatch(2000).copy(stream.constants, target, {.bytes = 4}).submit();
+  stream.constants = {};
+  stream.code = {};
+  target.wait_idle();
+  EXPECT_EQ(words_of(target)[0], Stream::kAddend);
+
+  winsys::Node& node = rig.device().node();
+  drm_radeon_gem_mmap where{.handle = stream.data.handle()};
+  void* address = nullptr;
+  ASSERT_EQ(node.ioctl(DRM_IOCTL_RADEON_GEM_MMAP, &where), 0);
+  EXPECT_EQ(node.map(where.addr_ptr, 2 * winsys::kPageBytes, &address), -EINVAL);
+  ASSERT_EQ(node.map(where.addr_ptr, winsys::kPageBytes, &address), 0);
+  stream.data = {};
+  EXPECT_EQ(static_cast<u32*>(address)[100], 100);
+  node.unmap(address, winsys::kPageBytes);
+}
+
+TEST(Memory, GoesBackWhenItsHandleIsClosed) {
+  const Rig rig;
+  const auto in_use = [&] {
+    u64 bytes = 0;
+    drm_radeon_info info{.request = RADEON_INFO_VRAM_USAGE, .value = reinterpret_cast<u64>(&bytes)};
+    EXPECT_EQ(rig.device().request(DRM_IOCTL_RADEON_INFO, &info), 0);
+    return bytes;
+  };
+  auto object = rig.vram(kMiB + 1);
+  EXPECT_EQ(in_use(), kMiB + winsys::kPageBytes);
+  EXPECT_EQ(submit_listing(rig, {&object}), 0);
+  object.wait_idle();
+  object = {};
+  EXPECT_EQ(in_use(), 0);
+}
+
+TEST(Handles, BelongToOneClient) {
+  const Rig rig;
+  const auto object = rig.gtt();
+  drm_radeon_gem_wait_idle wait{.handle = object.handle()};
+  EXPECT_EQ(rig.another_client()->ioctl(DRM_IOCTL_RADEON_GEM_WAIT_IDLE, &wait), -ENOENT);
+}
+
+TEST(CommandBuffer, IsAtMostTheKernelsPool) {
+  Rig rig;
+  std::vector<u32> words(262144, hw::pm4::kFiller);
+  for (int i = 0; i < 3; ++i) EXPECT_EQ(rig.submit(words, {}), 0);
+  words.push_back(hw::pm4::kFiller);
+  EXPECT_EQ(rig.submit(words, {}), -EINVAL);
+  EXPECT_EQ(rig.submit({}, {}), -EINVAL);
+}
+
+}  // namespace
+}  // namespace r600cl::test

@@ -1,0 +1,1 @@
+r600cl_test(pm4 USES r600cl_hardware)

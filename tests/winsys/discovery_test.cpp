@@ -1,0 +1,88 @@
+// The path of a real card: libdrm's search, open, ioctl and mmap, with the shim as the machine.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "hardware/family.h"
+#include "tests/harness/files.h"
+
+namespace r600cl::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::MatchesRegex;
+using testing::StartsWith;
+
+Finished on_machine(const std::string& machine, std::vector<std::string> command) {
+  command.insert(command.begin(), {"LD_PRELOAD=" + build_path("lib/r600cl/libr600cl-shim.so"),
+                                   "R600CL_SHIM_CHIPS=" + machine});
+  return run_command(command);
+}
+
+std::string cards(const std::string& machine, const std::string& wanted = "") {
+  const Finished run =
+      on_machine(machine, {"R600CL_DEVICE=" + wanted, build_path("tests/list_cards")});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_EQ(run.errors, "");
+  return run.output;
+}
+
+TEST(Discovery, FindsSeveralCardsInOrder) {
+  for (const char* wanted : {"", "drm", "drm,drm"}) {
+    EXPECT_EQ(cards("cayman,hemlock,palm", wanted),
+              "/dev/dri/renderD128 CAYMAN works\n/dev/dri/renderD129 HEMLOCK works\n"
+              "/dev/dri/renderD130 HEMLOCK works\n/dev/dri/renderD131 PALM works\n");
+  }
+}
+
+TEST(Discovery, KnowsEveryFamily) {
+  const std::string found = cards(hw::chip_names());
+  for (const hw::Chip& chip : hw::all_chips()) {
+    EXPECT_THAT(found, HasSubstr(" " + std::string(chip.name) + " works"));
+  }
+}
+
+TEST(Discovery, PassesOverForeignNodes) {
+  EXPECT_EQ(cards("cedar:other-vendor,cedar:other-generation,barts,cedar:other-driver"),
+            "/dev/dri/renderD130 BARTS works\n"
+            "passed over: /dev/dri/renderD128 (PCI id 8086:68e0) is not a Radeon HD 5000 or 6000.\n"
+            "passed over: /dev/dri/renderD129 (PCI id 1002:9440) is not a Radeon HD 5000 or 6000.\n"
+            "passed over: /dev/dri/renderD131 belongs to the kernel driver other, not radeon.\n");
+}
+
+TEST(Discovery, GivesTheRemedyForACardThatCannotBeUsed) {
+  const auto problem = [](const char* cause, const char* remedy) {
+    return AllOf(MatchesRegex("problem: /dev/dri/renderD128 [^\n]*\n"), HasSubstr(cause),
+                 HasSubstr(remedy));
+  };
+  EXPECT_THAT(cards("turks:forbidden"), problem("Permission denied", "usermod -aG render"));
+  EXPECT_THAT(cards("turks:old-kernel"), problem("2.49", "Linux 4.12"));
+  EXPECT_THAT(cards("turks:no-acceleration"), problem("acceleration", "firmware-amd-graphics"));
+  EXPECT_THAT(cards("turks:forbidden,cedar"), StartsWith("/dev/dri/renderD129 CEDAR works\n"));
+}
+
+TEST(Discovery, SimulatesUnaskedOnlyWhereThereIsNoGpuAtAll) {
+  EXPECT_EQ(cards(""), "sim:cedar CEDAR simulated works\n");
+  EXPECT_THAT(cards("cedar:other-vendor"), StartsWith("passed over: "));
+  EXPECT_THAT(cards("", "drm"), StartsWith("problem: There is no render node"));
+}
+
+TEST(Discovery, GivesWhatIsAskedFor) {
+  EXPECT_EQ(cards("cedar", "sim:Aruba"), "sim:aruba ARUBA simulated works\n");
+  EXPECT_EQ(cards("cedar", "sim:hemlock, drm"),
+            "sim:hemlock HEMLOCK simulated works\nsim:hemlock HEMLOCK simulated works\n"
+            "/dev/dri/renderD128 CEDAR works\n");
+  for (const char* mistake : {"sim:tahiti", "cedar", "sim:"}) {
+    EXPECT_THAT(cards("cedar", mistake),
+                AllOf(StartsWith("problem: R600CL_DEVICE"), HasSubstr("redwood")));
+  }
+}
+
+TEST(Shim, NamesTheValidEntries) {
+  EXPECT_THAT(on_machine("cedar:broken", {build_path("tests/list_cards")}).errors,
+              AllOf(HasSubstr("R600CL_SHIM_CHIPS"), HasSubstr("cayman"), HasSubstr(":old-kernel")));
+}
+
+}  // namespace
+}  // namespace r600cl::test
