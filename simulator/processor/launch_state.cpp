@@ -131,8 +131,6 @@ class LaunchCheck {
       expect(launch_.first_group.at(axis) == 0, kVgtComputeStart[axis],
              "only zero is known to work");
     }
-    options_.require(std::ranges::max(launch_.groups) <= kMaxGroupsPerDimension, Rule::BadState,
-                     "a dispatch has at most {} groups in a dimension", kMaxGroupsPerDimension);
   }
 
   void check_budgets() const {

@@ -64,11 +64,12 @@ TEST(Memory, PutsInGttWhatVramCannotHold) {
 TEST(Memory, EvictsTheObjectLongestUnusedAndBringsItBackWhole) {
   Rig rig("cedar");
   Stream stream(rig);
-  const auto first = rig.vram(200 * kMiB);
-  const auto second = rig.vram(200 * kMiB);
+  const auto first = rig.vram(120 * kMiB);
+  const auto second = rig.vram(120 * kMiB);
+  const auto the_rest = rig.vram(240 * kMiB);
   stream.copy(stream.data, second, {.bytes = 64, .sync = true}).run();
-  EXPECT_EQ(submit_listing(rig, {&first}), 0);
-  const auto third = rig.vram(200 * kMiB);
+  EXPECT_EQ(submit_listing(rig, {&first, &the_rest}), 0);
+  const auto third = rig.vram(120 * kMiB);
   EXPECT_EQ(rig.domain_of(first), kVram);
   EXPECT_EQ(rig.domain_of(second), kEvicted);
 

@@ -139,9 +139,13 @@ TEST(BadState, OfAPacket) {
                 [](Stream& stream) { stream.emit(Opcode::ContextControl, std::array{1U, 1U}); });
   expect_broken(Rule::BadState, "one shader engine",
                 [](Stream& stream) { stream.set_up().set(kGrbmGfxIndex, 1 << 30); });
-  expect_broken(Rule::BadState, "65535", [](Stream& stream) {
-    stream.set_up().invalidate().bind().emit(DispatchDirect{{0, 65536, 1}}).finish();
-  });
+}
+
+TEST(LaunchResources, OfTooManyGroups) {
+  Rig rig("cedar", strict());
+  Stream stream(rig);
+  stream.set_up().invalidate().bind().emit(DispatchDirect{{1, 65536, 1}}).finish();
+  EXPECT_THAT(stream.run(), AllOf(HasSubstr("launch-resources"), HasSubstr("65536")));
 }
 
 TEST(BadState, OfAWriteToAnObjectListedForReading) {
