@@ -72,7 +72,7 @@ void give_binaries(const Program& program, const Answer& answer) {
   }
 }
 
-void describe(const Program& program, cl_program_info name, const Answer& answer) {
+void describe(Program& program, cl_program_info name, const Answer& answer) {
   switch (name) {
     case CL_PROGRAM_REFERENCE_COUNT: return answer.as<cl_uint>(program.reference_count());
     case CL_PROGRAM_CONTEXT: return answer.as<cl_context>(program.context().handle());

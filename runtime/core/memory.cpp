@@ -56,7 +56,7 @@ Memory::Memory(Context& context, const Description& description)
                            Mappings((flags() & CL_MEM_ALLOC_HOST_PTR) != 0)});
   // This takes no room yet, but lets the pool size its slabs for what is coming.
   if (devices == 1) contents().storage_on(0, context.engine(0));
-  if (host_pointer() != nullptr) take_initial_contents();
+  if (given_pointer() != nullptr) take_initial_contents();
 }
 
 Memory::Memory(Memory& parent, cl_mem_flags flags, const ByteRange& range)
@@ -73,16 +73,15 @@ Memory::Memory(Memory& parent, cl_mem_flags flags, const ByteRange& range)
 
 void Memory::take_initial_contents() {
   const Extent& extent = description_.extent;
-  WriteCommand upload{.source = host_pointer(),
+  WriteCommand upload{.source = given_pointer(),
                       .from = place({}, host_pitches()),
                       .to = place({}, device_pitches()),
                       .extent = extent};
-  if ((flags() & CL_MEM_USE_HOST_PTR) != 0) {
+  if (host_pointer() != nullptr) {
     contents().initial = {upload, nullptr};
     return;
   }
 
-  description_.host_pointer = nullptr;
   if (context().devices().size() == 1 && extent.bytes() >= kDirectUploadBytes) {
     Engine& engine = context().engine(0);
     upload.destination = &contents().storage_on(0, engine);

@@ -41,7 +41,11 @@ class Memory : public InContext<Kind::Memory, cl_mem> {
   u64 size() const { return size_; }
 
   // Null without CL_MEM_USE_HOST_PTR.
-  void* host_pointer() const { return description_.host_pointer; }
+  void* host_pointer() const {
+    return (flags() & CL_MEM_USE_HOST_PTR) != 0 ? given_pointer() : nullptr;
+  }
+  // Only for CL_MEM_HOST_PTR, which in OpenCL 1.1 also tells what the contents were copied from.
+  void* given_pointer() const { return description_.host_pointer; }
 
   // A sub-buffer has a parent, whose contents and mappings it shares from origin() on.
   Memory* parent() const { return parent_.get(); }

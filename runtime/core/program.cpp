@@ -118,6 +118,18 @@ void Program::end_build(std::vector<Build>& builds) noexcept {
   for (Build& build : builds) std::swap(build_for(build.device), build);
 }
 
+void Program::build_binaries_if_unbuilt() {
+  if (from_source_) return;
+  const std::lock_guard lock(unasked_build_mutex_);
+  const auto is_unbuilt = [](const Build& build) { return build.status == CL_BUILD_NONE; };
+  if (!std::ranges::all_of(builds(), is_unbuilt)) return;
+  try {
+    build(devices_, "", [] {});
+  } catch (const Error& error) {
+    throw Error(CL_INVALID_PROGRAM_EXECUTABLE, error.what());
+  }
+}
+
 Program::Build& Program::build_for(size_t device) {
   return *std::ranges::find(builds_, device, &Build::device);
 }
@@ -129,7 +141,8 @@ const Program::Build& Program::first_built() const {
   return *built;
 }
 
-std::vector<std::string> Program::kernel_names() const {
+std::vector<std::string> Program::kernel_names() {
+  build_binaries_if_unbuilt();
   const std::lock_guard lock(mutex_);
   const auto is_everywhere = [&](const std::string& name) {
     return std::ranges::all_of(builds_, [&](const Build& build) {
@@ -144,6 +157,7 @@ std::vector<std::string> Program::kernel_names() const {
 }
 
 Ref<Kernel> Program::create_kernel(std::string_view name) {
+  build_binaries_if_unbuilt();
   const std::lock_guard lock(mutex_);
   first_built();
   std::vector<Kernel::Code> code(context().devices().size());

@@ -50,8 +50,9 @@ class Program : public InContext<Kind::Program, cl_program> {
   void build(std::span<const size_t> devices, const std::string& options,
              const std::function<void()>& done);
 
-  // These throw unless the program is built.
-  std::vector<std::string> kernel_names() const;
+  // These throw unless the program is built. Many drivers let an application skip building a
+  // program that it made from binaries, so these do that first if need be.
+  std::vector<std::string> kernel_names();
   Ref<Kernel> create_kernel(std::string_view name);
 
   // While it has kernels, a program cannot be built again.
@@ -61,6 +62,7 @@ class Program : public InContext<Kind::Program, cl_program> {
   std::vector<Build> begin_build(std::span<const size_t> devices, const std::string& options);
   cl_int compile(std::vector<Build>& builds) const;
   void end_build(std::vector<Build>& builds) noexcept;
+  void build_binaries_if_unbuilt();
   Build& build_for(size_t device);
   const Build& first_built() const;
 
@@ -68,6 +70,7 @@ class Program : public InContext<Kind::Program, cl_program> {
   bool from_source_;
   std::vector<size_t> devices_;
 
+  std::mutex unasked_build_mutex_;
   mutable std::mutex mutex_;
   std::vector<Build> builds_;
   std::atomic<size_t> kernel_count_ = 0;
