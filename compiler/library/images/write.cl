@@ -2,7 +2,7 @@
 // stores it as it would to a buffer. The format is the same for every work-item, so only one side
 // of each branch runs.
 #include "compiler/library/images/record.h"
-#include "compiler/library/math/half.h"
+#include "compiler/library/math/half_storage.h"
 
 // The channels in the order of memory.
 HELPER uint4 stored_order(uint4 color, uint order) {
@@ -42,7 +42,7 @@ HELPER void store_texel(write_only image2d_t image, int2 at, uint4 channels, uin
 // Rounds to nearest even, and leaves the result in the lowest bits. NaN becomes 0.
 HELPER uint4 normalized(float4 color, float lowest, float scale) {
   const float4 bounded = fmin(fmax(select(color, 0.0f, isnan(color)), lowest), 1.0f);
-  return as_uint4(bounded * scale + 0x1.8p23f);
+  return as_uint4(bounded * scale + WHOLE_IN_LOWEST_BITS);
 }
 
 BUILTIN void write_imagef(write_only image2d_t image, int2 at, float4 color) {

@@ -9,7 +9,7 @@
 #define LOG10_2_LOW -0x1.95ec10p-19f
 
 // Adding this to a small whole number leaves it, with an exponent's bias, in the lowest bits.
-#define BIASING 0x1.8000fep23f
+#define BIASING (WHOLE_IN_LOWEST_BITS + 127)
 
 // For a whole n from -127, which gives 0, to 128, which gives infinity.
 HELPER float two_to(float n) { return as_float(as_uint(n + BIASING) << 23); }

@@ -14,6 +14,12 @@
 #define EXPONENT_BITS 0x7F800000u
 #define FRACTION_BITS 0x007FFFFFu
 
+// Adding this rounds a number below 2^22 to a whole one, and leaves that in the lowest bits.
+#define WHOLE_IN_LOWEST_BITS 0x1.8p23f
+
+#define LOG2_10 3.3219281f
+#define LOG10_2 0.30103f
+
 HELPER float flip_sign(float x, uint by_top_bit) {
   return as_float(as_uint(x) ^ (by_top_bit & SIGN_BIT));
 }

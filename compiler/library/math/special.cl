@@ -1,4 +1,4 @@
-// The error and gamma functions. lgamma is libclc's.
+// The error and gamma functions.
 #include "compiler/library/math/divide.h"
 #include "compiler/library/math/exponential.h"
 
@@ -53,3 +53,40 @@ BUILTIN float tgamma(float x) {
                 : flip_sign(divide(1.0f, magnitude(product)), positive ? 0 : SIGN_BIT);
 }
 UNARY_VECTORS(tgamma)
+
+// Below 2.5, from the series about 2, which keeps the zeros at 1 and 2. Above, Stirling's series.
+HELPER float log_gamma_of_positive(float a) {
+  const float f = a - nearest_whole(a);
+  const float at_two = f * polynomial(f, 0.42278433f, 0.32246697f, -0.067353234f, 0.020583553f,
+                                      -0.007366774f, 0.0028634479f, -0.0013116238f, 0.0006054937f);
+  const float logarithm = log(a <= 0.5f ? a * a + a : a);
+  const float inverse = __r600_recip(a);
+  const float tail =
+      inverse * polynomial(inverse * inverse, 0.08333315f, -0.0027681857f, 0.00066279207f) +
+      0.41893853f;
+  return a > 2.5f ? (a - 0.5f) * (logarithm - 1) + tail : at_two - (a < 1.5f ? logarithm : 0.0f);
+}
+
+#define LN_PI 1.1447299f
+
+// gamma(-a) gamma(a) = -pi / (a sin pi a)
+BUILTIN float lgamma_r(float x, private int* sign) {
+  const float a = magnitude(x);
+  const bool at_pole = x <= 0 && x == nearest_whole(x);
+  float result = log_gamma_of_positive(a);
+  *sign = 1;
+  if (x < 0) {
+    const float sine = sinpi(x);
+    result = -log(magnitude(sine)) + LN_PI - log(a) - result;
+    *sign = sine < 0 ? -1 : 1;
+  }
+  if (at_pole) *sign = 0;
+  return at_pole ? INFINITY : result;
+}
+SECOND_RESULT_FORMS(lgamma_r, int)
+
+BUILTIN float lgamma(float x) {
+  int sign;
+  return lgamma_r(x, &sign);
+}
+UNARY_VECTORS(lgamma)

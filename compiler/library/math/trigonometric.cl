@@ -36,8 +36,8 @@ HELPER Angle reduce_large(float a) {
 // For a >= 0. Three parts of pi / 2 have 12 bits each, so their products with the count are exact.
 HELPER Angle reduce(float a) {
   if (a >= 6400) return reduce_large(a);
-  const float counted = a * M_2_PI_F + 0x1.8p23f;
-  const float n = counted - 0x1.8p23f;
+  const float counted = a * M_2_PI_F + WHOLE_IN_LOWEST_BITS;
+  const float n = counted - WHOLE_IN_LOWEST_BITS;
   return (Angle){as_uint(counted),
                  a - n * 0x1.922p+0f + n * 0x1.2aep-18f + n * 0x1.deap-31f - n * 0x1.184698p-44f};
 }
@@ -45,8 +45,8 @@ HELPER Angle reduce(float a) {
 // Of a * pi, for a >= 0.
 HELPER Angle reduce_half_turns(float a) {
   const float rest = a - 2 * __builtin_floorf(a * 0.5f);
-  const float counted = rest * 2 + 0x1.8p23f;
-  return (Angle){as_uint(counted), (rest - (counted - 0x1.8p23f) * 0.5f) * M_PI_F};
+  const float counted = rest * 2 + WHOLE_IN_LOWEST_BITS;
+  return (Angle){as_uint(counted), (rest - (counted - WHOLE_IN_LOWEST_BITS) * 0.5f) * M_PI_F};
 }
 
 HELPER float sine(Angle angle) {
@@ -89,23 +89,4 @@ BUILTIN float sincos(float x, private float* other) {
   *other = cosine(angle);
   return times_sign_of(sine(angle), x);
 }
-
-#define SINCOS_VECTOR(n, n1, n2, first, second, unused)                                      \
-  BUILTIN float##n sincos(float##n x, private float##n* other) {                             \
-    float##n1 other1;                                                                        \
-    float##n2 other2;                                                                        \
-    const float##n result = (float##n)(sincos(x.first, &other1), sincos(x.second, &other2)); \
-    *other = (float##n)(other1, other2);                                                     \
-    return result;                                                                           \
-  }
-FOR_VECTORS(SINCOS_VECTOR, )
-
-#define SINCOS_INTO(n, space)                                  \
-  BUILTIN float##n sincos(float##n x, space float##n* other) { \
-    float##n own;                                              \
-    const float##n result = sincos(x, &own);                   \
-    *other = own;                                              \
-    return result;                                             \
-  }
-FOR_WIDTHS(SINCOS_INTO, global)
-FOR_WIDTHS(SINCOS_INTO, local)
+SECOND_RESULT_FORMS(sincos, float)

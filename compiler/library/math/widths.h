@@ -43,3 +43,24 @@
 #define BINARY(name, expression)                              \
   BUILTIN float name(float x, float y) { return expression; } \
   BINARY_VECTORS(name)
+
+// The other forms of `float name(float x, private Second* second)`.
+#define SECOND_RESULT_VECTOR(n, n1, n2, first, rest, name, Second)                   \
+  BUILTIN float##n name(float##n x, private Second##n* second) {                     \
+    Second##n1 part1;                                                                \
+    Second##n2 part2;                                                                \
+    const float##n result = (float##n)(name(x.first, &part1), name(x.rest, &part2)); \
+    *second = (Second##n)(part1, part2);                                             \
+    return result;                                                                   \
+  }
+#define SECOND_RESULT_INTO(n, name, Second, space)             \
+  BUILTIN float##n name(float##n x, space Second##n* second) { \
+    Second##n own;                                             \
+    const float##n result = name(x, &own);                     \
+    *second = own;                                             \
+    return result;                                             \
+  }
+#define SECOND_RESULT_FORMS(name, Second)              \
+  FOR_VECTORS(SECOND_RESULT_VECTOR, name, Second)      \
+  FOR_WIDTHS(SECOND_RESULT_INTO, name, Second, global) \
+  FOR_WIDTHS(SECOND_RESULT_INTO, name, Second, local)

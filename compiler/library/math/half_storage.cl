@@ -1,5 +1,5 @@
 // vload_half and vstore_half. The aligned forms move whole vectors.
-#include "compiler/library/math/half.h"
+#include "compiler/library/math/half_storage.h"
 
 #define FROM_HALVES(n, n1, n2, first, second, unused)                   \
   HELPER float##n half_to_float(ushort##n v) {                          \
