@@ -105,8 +105,6 @@ Column run(const Function& function, const std::vector<Arguments>& arguments, un
   return evaluate(operands, {{kFloat, text}}, width).front();
 }
 
-bool is_denormal(double x) { return x != 0 && std::fabs(x) < FLT_MIN; }
-
 // Infinity counts as 2^128. A result that might be denormal may be flushed.
 double error_in_ulps(const Function& function, float result, double reference, bool flushed) {
   if (reference == kUnspecified) return 0;

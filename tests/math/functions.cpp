@@ -17,6 +17,11 @@ double rounded(double x) { return static_cast<float>(x); }
 double only_if(bool specified, double result) { return specified ? result : kUnspecified; }
 bool is_odd(double x) { return std::fabs(std::fmod(x, 2)) == 1; }
 
+// Unlike fmax and fmin, max and min pass denormals on.
+bool comparable(double x, double y) {
+  return std::isfinite(x + y) && !is_denormal(x) && !is_denormal(y);
+}
+
 double sinpi(double x) {
   const double rest = std::remainder(x, 1);
   if (rest == 0) return std::copysign(0.0, x);
@@ -146,7 +151,7 @@ constexpr Function kFunctions[] = {
     {"divide_by_255", "x", "x / -255.0f", REFERENCE(x / -255), 2.5},
     {"divide_by_huge", "x", "x / 0x1.8p127f", REFERENCE(x / 0x1.8p127), 2.5},
     {"fma", "xyz", "", REFERENCE(std::fmaf(x, y, z)), kExact, 8, cancelling},
-    {"mad", "xyz", "", REFERENCE(only_if(!all_within(FLT_TRUE_MIN * 0x1p-149, FLT_MIN, {x * y}), rounded(rounded(x * y) + z))), kExact},
+    {"mad", "xyz", "", REFERENCE(only_if(!is_denormal(x * y), rounded(rounded(x * y) + z))), kExact},
 
     {"sqrt", "x", "", REFERENCE(std::sqrt(x)), 3},
     {"rsqrt", "x", "", REFERENCE(1 / std::sqrt(x)), 2},
@@ -224,12 +229,12 @@ constexpr Function kFunctions[] = {
     {"maxmag", "xy", "", REFERENCE(by_magnitude(x, y, true)), kExact, 8, nullptr, kAnyZero},
     {"minmag", "xy", "", REFERENCE(by_magnitude(x, y, false)), kExact, 8, nullptr, kAnyZero},
 
-    {"max", "xy", "", REFERENCE(only_if(std::isfinite(x + y), std::max(x, y))), kExact, 8, nullptr, kAnyZero},
-    {"min", "xy", "", REFERENCE(only_if(std::isfinite(x + y), std::min(x, y))), kExact, 8, nullptr, kAnyZero},
-    {"clamp", "xyz", "", REFERENCE(only_if(y <= z, std::fmin(std::fmax(x, y), z))), kExact, 8, nullptr, kAnyZero},
+    {"max", "xy", "", REFERENCE(only_if(comparable(x, y), std::max(x, y))), kExact, 8, nullptr, kAnyZero},
+    {"min", "xy", "", REFERENCE(only_if(comparable(x, y), std::min(x, y))), kExact, 8, nullptr, kAnyZero},
+    {"clamp", "xyz", "", REFERENCE(only_if(y <= z && !is_denormal(x) && !is_denormal(y) && !is_denormal(z), std::fmin(std::fmax(x, y), z))), kExact, 8, nullptr, kAnyZero},
     {"degrees", "x", "", REFERENCE(x * 180 / pi), 2},
     {"radians", "x", "", REFERENCE(x * pi / 180), 2},
-    {"sign", "x", "", REFERENCE(std::isnan(x) ? 0 : x == 0 ? x : std::copysign(1.0, x)), kExact},
+    {"sign", "x", "", REFERENCE(std::copysign(std::fabs(x) > 0 ? 1.0 : 0.0, x)), kExact},
     {"step", "xy", "", REFERENCE(y < x ? 0 : 1), kExact},
     {"mix", "xyz", "", REFERENCE(only_if(all_within(0, 1, {x, y}) && z >= 0 && z <= 1, x + ((y - x) * z))), 2, 1, nullptr, 1.5},
     {"smoothstep", "xyz", "", REFERENCE(smoothstep(x, y, z)), 4, 1, nullptr, 1.5},
@@ -240,7 +245,7 @@ constexpr Function kFunctions[] = {
     {"length2", "xy", "length((float2)(x, y))", REFERENCE(length(x, y, 0)), 3.75, 8, alike, 0, false},
     {"length3", "xyz", "length((float3)(x, y, z))", REFERENCE(length(x, y, z)), 4.25, 8, alike, 0, false},
     {"length4", "xyz", "length((float4)(x, y, z, z))", REFERENCE(length(x, y, z * std::numbers::sqrt2)), 4.75, 8, alike, 0, false},
-    {"distance", "xyz", "distance((float2)(x, y), (float2)(z, 0))", REFERENCE(only_if(!all_within(FLT_TRUE_MIN, FLT_MIN, {x - z}), length(x - z, y, 0))), 6.5, 8, alike, 0, false},
+    {"distance", "xyz", "distance((float2)(x, y), (float2)(z, 0))", REFERENCE(only_if(!is_denormal(x - z), length(x - z, y, 0))), 6.5, 8, alike, 0, false},
     {"normalize1", "x", "normalize(x)", REFERENCE(normalized(x, 0, 0)), 3, 8, nullptr, 0, false},
     {"normalize2", "xy", "normalize((float2)(x, y)).x", REFERENCE(normalized(x, y, 0)), 4, 8, alike, 0, false},
     {"normalize3", "xyz", "normalize((float3)(y, z, x)).z", REFERENCE(normalized(x, y, z)), 5, 8, alike, 0, false},

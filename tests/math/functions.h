@@ -1,7 +1,8 @@
 // The float built-in functions, each with a reference in double precision and its error bound.
 #pragma once
 
-#include <limits>
+#include <cfloat>
+#include <cmath>
 #include <random>
 #include <span>
 #include <string_view>
@@ -16,7 +17,9 @@ struct Arguments {
 using Random = std::mt19937_64;
 
 // What a reference gives where OpenCL leaves the result open.
-inline constexpr double kUnspecified = std::numeric_limits<double>::max();
+inline constexpr double kUnspecified = DBL_MAX;
+
+inline bool is_denormal(double x) { return x != 0 && std::fabs(x) < FLT_MIN; }
 
 struct Function {
   std::string_view name;

@@ -41,7 +41,7 @@ HELPER void store_texel(write_only image2d_t image, int2 at, uint4 channels, uin
 
 // Rounds to nearest even, and leaves the result in the lowest bits. NaN becomes 0.
 HELPER uint4 normalized(float4 color, float lowest, float scale) {
-  const float4 bounded = fmin(fmax(select(color, 0.0f, isnan(color)), lowest), 1.0f);
+  const float4 bounded = clamp(select(color, 0.0f, isnan(color)), lowest, 1.0f);
   return as_uint4(bounded * scale + WHOLE_IN_LOWEST_BITS);
 }
 

@@ -7,11 +7,19 @@
     return (To##n)(convert_##To##n1##suffix(v.first), convert_##To##n2##suffix(v.second)); \
   }
 
-// Toward zero. `top` is the largest float that the type holds.
-#define SATURATE(To, Wide, least, top, most)                                                 \
-  HELPER To saturate_##To(float x) {                                                         \
-    const Wide fitting = (Wide)lesser(greater(least == 0 || x == x ? x : 0.0f, least), top); \
-    return (To)((Wide)top != most && x > top ? most : fitting);                              \
+// NaN becomes 0.
+HELPER float bounded(float x, float least, float most) {
+  return lesser(greater(least == 0 || x == x ? x : 0.0f, least), most);
+}
+
+// `top` is the largest float that the type holds. The first rounds toward zero.
+#define SATURATE(To, Wide, least, top, most)                                         \
+  HELPER To saturate_##To(float x) {                                                 \
+    return (To)((Wide)top != most && x > top ? most : (Wide)bounded(x, least, top)); \
+  }                                                                                  \
+  HELPER To saturate_nearest_##To(float x) {                                         \
+    if (sizeof(To) > sizeof(short)) return saturate_##To(nearest_whole(x));          \
+    return (To)as_int(bounded(x, least, top) + WHOLE_IN_LOWEST_BITS);                \
   }
 SATURATE(char, int, -128.0f, 127.0f, CHAR_MAX)
 SATURATE(uchar, int, 0.0f, 255.0f, UCHAR_MAX)
@@ -22,16 +30,16 @@ SATURATE(uint, uint, 0.0f, 0x1.fffffep31f, UINT_MAX)
 SATURATE(long, long, -0x1p63f, 0x1.fffffep62f, LONG_MAX)
 SATURATE(ulong, ulong, 0.0f, 0x1.fffffep63f, ULONG_MAX)
 
-#define FROM_FLOAT_ROUNDED(To, suffix, rounded)                               \
-  BUILTIN To convert_##To##suffix(float x) { return saturate_##To(rounded); } \
+#define FROM_FLOAT_ROUNDED(To, suffix, result)                \
+  BUILTIN To convert_##To##suffix(float x) { return result; } \
   FOR_VECTORS(CONVERT_VECTOR, To, suffix, float)
 
-#define FROM_FLOAT(To)                                 \
-  FROM_FLOAT_ROUNDED(To, _sat, x)                      \
-  FROM_FLOAT_ROUNDED(To, _sat_rtz, x)                  \
-  FROM_FLOAT_ROUNDED(To, _sat_rte, nearest_whole(x))   \
-  FROM_FLOAT_ROUNDED(To, _sat_rtp, __builtin_ceilf(x)) \
-  FROM_FLOAT_ROUNDED(To, _sat_rtn, __builtin_floorf(x))
+#define FROM_FLOAT(To)                                                \
+  FROM_FLOAT_ROUNDED(To, _sat, saturate_##To(x))                      \
+  FROM_FLOAT_ROUNDED(To, _sat_rtz, saturate_##To(x))                  \
+  FROM_FLOAT_ROUNDED(To, _sat_rte, saturate_nearest_##To(x))          \
+  FROM_FLOAT_ROUNDED(To, _sat_rtp, saturate_##To(__builtin_ceilf(x))) \
+  FROM_FLOAT_ROUNDED(To, _sat_rtn, saturate_##To(__builtin_floorf(x)))
 FROM_FLOAT(char)
 FROM_FLOAT(uchar)
 FROM_FLOAT(short)
@@ -44,7 +52,7 @@ FROM_FLOAT(ulong)
 // Without the bits that a float cannot hold the conversion is exact; the next float is one bit up.
 #define ROUND_MAGNITUDE(Unsigned)                                             \
   HELPER float round_magnitude(Unsigned value, bool outward) {                \
-    const Unsigned lost = value & ((Unsigned) - 1 >> 24 >> clz(value | 1));   \
+    const Unsigned lost = value & (~(Unsigned)0 >> 24 >> clz(value | 1));     \
     return as_float(as_uint((float)(value - lost)) + (outward && lost != 0)); \
   }
 ROUND_MAGNITUDE(uint)

@@ -33,6 +33,12 @@ HELPER float greater(float a, float b) { return __builtin_fmaxf(a, b); }
 HELPER float at_most(float x, float limit) { return limit < x ? limit : x; }
 HELPER float at_least(float x, float limit) { return limit >= x ? limit : x; }
 
+// The greatest magnitude among the components that are not NaN.
+HELPER float largest(float x) { return magnitude(x); }
+#define LARGEST(n, n1, n2, first, second, unused) \
+  HELPER float largest(float##n v) { return greater(largest(v.first), largest(v.second)); }
+FOR_VECTORS(LARGEST, )
+
 HELPER uint biased_exponent(float x) { return as_uint(x) >> 23 & 0xFF; }
 HELPER float with_biased_exponent(float x, uint exponent) {
   return as_float((as_uint(x) & ~EXPONENT_BITS) | exponent << 23);
@@ -41,6 +47,9 @@ HELPER float with_biased_exponent(float x, uint exponent) {
 HELPER float binade(float x) { return as_float(as_uint(x) & EXPONENT_BITS); }
 // 2 / power, exactly, for what binade() gives.
 HELPER float two_over(float power) { return as_float(EXPONENT_BITS - as_uint(power)); }
+
+// For a zero, denormal, infinity or NaN: the same, with a denormal flushed.
+HELPER float special_value(float x) { return x + x; }
 
 // The first 12 of 24 bits. The product of two such numbers, or of what they leave, is exact.
 HELPER float high_half(float x) { return as_float(as_uint(x) & 0xFFFFF000); }

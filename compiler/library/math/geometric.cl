@@ -1,10 +1,6 @@
 // Lengths. Components are scaled by a power of two, so that no square overflows or vanishes.
 #include "compiler/library/math/divide.h"
 
-HELPER float largest(float2 v) { return greater(magnitude(v.x), magnitude(v.y)); }
-HELPER float largest(float3 v) { return greater(largest(v.xy), magnitude(v.z)); }
-HELPER float largest(float4 v) { return greater(largest(v.lo), largest(v.hi)); }
-
 HELPER float sum_of_squares(float2 v) { return v.x * v.x + v.y * v.y; }
 HELPER float sum_of_squares(float3 v) { return v.z * v.z + sum_of_squares(v.xy); }
 HELPER float sum_of_squares(float4 v) { return sum_of_squares(v.lo) + sum_of_squares(v.hi); }
@@ -14,27 +10,31 @@ HELPER float unit_for(float x) {
 }
 
 // An infinite component counts as 1, and the others beside it as 0.
-#define GEOMETRIC(n)                                                                 \
-  BUILTIN float length(float##n v) {                                                 \
-    const float unit = unit_for(largest(v));                                         \
-    return __r600_sqrt(sum_of_squares(v * two_over(unit))) * 0.5f * unit;            \
-  }                                                                                  \
-  BUILTIN float distance(float##n a, float##n b) { return length(a - b); }           \
-  BUILTIN float##n normalize(float##n v) {                                           \
-    const float size = largest(v);                                                   \
-    const float##n ones = copysign((float##n)1, v);                                  \
-    const float##n scaled = select(v * two_over(binade(size)), ones, isinf(v));      \
-    const float squares = sum_of_squares(scaled);                                    \
-    return size == 0 && sum_of_squares(v) == 0 ? v : scaled * inverse_root(squares); \
-  }                                                                                  \
-  BUILTIN float fast_length(float##n v) { return __r600_sqrt(sum_of_squares(v)); }   \
-  BUILTIN float fast_distance(float##n a, float##n b) { return fast_length(a - b); } \
-  BUILTIN float##n fast_normalize(float##n v) {                                      \
-    const float squares = sum_of_squares(v);                                         \
-    return v * (squares == 0 ? 1.0f : __r600_rsqrt(squares));                        \
+#define GEOMETRIC(n)                                                                     \
+  BUILTIN float length(float##n v) {                                                     \
+    const float unit = unit_for(largest(v));                                             \
+    return __r600_sqrt(sum_of_squares(v * two_over(unit))) * 0.5f * unit;                \
+  }                                                                                      \
+  BUILTIN float distance(float##n a, float##n b) { return length(a - b); }               \
+  BUILTIN float##n normalize(float##n v) {                                               \
+    const float size = largest(v);                                                       \
+    const float##n ones = copysign((float##n)1, v);                                      \
+    const float##n scaled = select(v * two_over(binade(size)), ones, isinf(v));          \
+    const float squares = sum_of_squares(scaled);                                        \
+    return size == 0 && sum_of_squares(v) == 0 ? v + v : scaled * inverse_root(squares); \
+  }                                                                                      \
+  BUILTIN float fast_length(float##n v) { return __r600_sqrt(sum_of_squares(v)); }       \
+  BUILTIN float fast_distance(float##n a, float##n b) { return fast_length(a - b); }     \
+  BUILTIN float##n fast_normalize(float##n v) {                                          \
+    const float squares = sum_of_squares(v);                                             \
+    return v * (squares == 0 ? 1.0f : __r600_rsqrt(squares));                            \
   }
 GEOMETRIC(2)
 GEOMETRIC(3)
 GEOMETRIC(4)
+
+BUILTIN float normalize(float x) {
+  return magnitude(x) > 0 ? times_sign_of(1, x) : special_value(x);
+}
 
 BINARY(hypot, largest((float2)(x, y)) == INFINITY ? INFINITY : length((float2)(x, y)))

@@ -7,17 +7,14 @@ HELPER int exponent_of(float x) { return (int)biased_exponent(x) - 127; }
 
 BUILTIN float ldexp(float x, int n) {
   const int exponent = clamp((int)biased_exponent(x) + min(n, 255), 0, 255);
-  return is_normal(x) ? with_biased_exponent(x, 127) * as_float(exponent << 23) : x;
+  return is_normal(x) ? with_biased_exponent(x, 127) * as_float(exponent << 23) : special_value(x);
 }
 FOR_VECTORS(DEFINE_BINARY, float, ldexp, int)
-
-#define LDEXP_BY_SCALAR(n, ...) \
-  BUILTIN float##n ldexp(float##n x, int exponent) { return ldexp(x, (int##n)exponent); }
-FOR_VECTORS(LDEXP_BY_SCALAR, )
+FOR_VECTORS(WITH_SCALAR, ldexp, int)
 
 BUILTIN float frexp(float x, private int* exponent) {
   *exponent = is_normal(x) ? exponent_of(x) + 1 : 0;
-  return is_normal(x) ? with_biased_exponent(x, 126) : x;
+  return is_normal(x) ? with_biased_exponent(x, 126) : special_value(x);
 }
 SECOND_RESULT_FORMS(frexp, int)
 
@@ -41,5 +38,14 @@ HELPER float by_magnitude(float x, float y, float if_x_larger, float if_y_larger
          : magnitude(y) > magnitude(x) ? if_y_larger
                                        : if_equal;
 }
-BINARY(maxmag, by_magnitude(x, y, x, y, greater(x, y)))
-BINARY(minmag, by_magnitude(x, y, y, x, lesser(x, y)))
+
+// The hardware compares denormals as zeros, and so may pass on the wrong one unless it is flushed.
+HELPER float flushed(float x) { return __builtin_canonicalizef(x); }
+BINARY(maxmag, flushed(by_magnitude(x, y, x, y, greater(x, y))))
+BINARY(minmag, flushed(by_magnitude(x, y, y, x, lesser(x, y))))
+BINARY(fmax, flushed(greater(x, y)))
+BINARY(fmin, flushed(lesser(x, y)))
+FOR_VECTORS(WITH_SCALAR, fmax, float)
+FOR_VECTORS(WITH_SCALAR, fmin, float)
+
+BINARY(fdim, x <= y ? 0.0f : x - y)

@@ -23,6 +23,6 @@ BUILTIN float cbrt(float x) {
       ((cube - high_half(square) * near_one) - (square - high_half(square)) * near_one) *
       __r600_recip(cube);
   const float root = guess * (e * polynomial(e, 1.0f / 3, 2.0f / 9)) + guess;
-  return magnitude(logarithm) < INFINITY ? times_sign_of(root, x) : x;
+  return magnitude(logarithm) < INFINITY ? times_sign_of(root, x) : special_value(x);
 }
 UNARY_VECTORS(cbrt)

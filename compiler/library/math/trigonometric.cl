@@ -10,21 +10,16 @@ typedef struct {
 // Multiplies the significand by those 96 bits of 2 / pi that bear on the quadrant and the fraction
 // (Payne and Hanek). For a >= 2^12. The bits are picked by selects, which need no memory.
 HELPER Angle reduce_large(float a) {
-  const uint bits[] = {0x000517CC, 0x1B727220, 0xA94FE13A, 0xBE8FA9A6,
-                       0xEE06DB14, 0xACC9E21C, 0x820FF28B};
+  const uint8 bits = (uint8)(0x000517CC, 0x1B727220, 0xA94FE13A, 0xBE8FA9A6, 0xEE06DB14, 0xACC9E21C,
+                             0x820FF28B, 0);
   const uint skipped = biased_exponent(a) - (127 + 12);
-  uint words[5];
-#pragma unroll
-  for (int i = 0; i < 5; ++i) words[i] = skipped & 64 ? bits[i + 2] : bits[i];
-#pragma unroll
-  for (int i = 0; i < 4; ++i) words[i] = skipped & 32 ? words[i + 1] : words[i];
-#pragma unroll
-  for (int i = 0; i < 3; ++i)
-    words[i] = __builtin_elementwise_fshl(words[i], words[i + 1], skipped);
+  const uint8 five = skipped & 64 ? bits.s23456777 : bits;
+  const uint4 four = skipped & 32 ? five.s1234 : five.s0123;
+  const uint3 words = __builtin_elementwise_fshl(four.xyz, four.yzw, (uint3)skipped);
 
   const ulong significand = (as_uint(a) & FRACTION_BITS) | (FRACTION_BITS + 1);
   const ulong turns =
-      (significand * words[0] << 32) + significand * words[1] + (significand * words[2] >> 32);
+      (significand * words.x << 32) + significand * words.y + (significand * words.z >> 32);
   // Both dwords of the fraction count as signed, so that they do not cancel when it is tiny.
   const ulong fraction = (turns << 2) + SIGN_BIT;
   const int high = (int)(fraction >> 32);
@@ -33,9 +28,11 @@ HELPER Angle reduce_large(float a) {
   return (Angle){(uint)((turns + (SIGN_BIT >> 2)) >> 62) + (high < 0), radians + a * 0};
 }
 
-// For a >= 0. Three parts of pi / 2 have 12 bits each, so their products with the count are exact.
-HELPER Angle reduce(float a) {
-  if (a >= 6400) return reduce_large(a);
+#define LARGE 6400
+
+// For 0 <= a < LARGE. Three parts of pi / 2 have 12 bits each, so their products with the count are
+// exact.
+HELPER Angle reduce_small(float a) {
   const float counted = a * M_2_PI_F + WHOLE_IN_LOWEST_BITS;
   const float n = counted - WHOLE_IN_LOWEST_BITS;
   return (Angle){as_uint(counted),
@@ -68,9 +65,38 @@ HELPER float tangent(Angle angle) {
   return angle.quarter_turns & 1 ? quotient(-1.0f, t) : t;
 }
 
-UNARY(sin, times_sign_of(sine(reduce(magnitude(x))), x))
-UNARY(cos, cosine(reduce(magnitude(x))))
-UNARY(tan, times_sign_of(tangent(reduce(magnitude(x))), x))
+// The usual case is worked out before the one branch, and for a whole vector. So its components
+// issue side by side, and the sine and cosine of one angle share nearly everything.
+#define BY_PARTS(n, n1, n2, first, second, name)                    \
+  HELPER float##n name(float##n x, bool large) {                    \
+    return (float##n)(name(x.first, large), name(x.second, large)); \
+  }
+#define OF_ANY_SIZE(n, name, of_size)                                                      \
+  BUILTIN float##n name(float##n x) {                                                      \
+    const float##n usual = of_size(x, false);                                              \
+    return largest(x) >= LARGE                                                             \
+               ? select(usual, of_size(x, true), isgreaterequal(fabs(x), (float##n)LARGE)) \
+               : usual;                                                                    \
+  }
+#define CIRCULAR(name, expression)                                                       \
+  HELPER float name##_of_size(float x, bool large) {                                     \
+    const Angle angle = large ? reduce_large(magnitude(x)) : reduce_small(magnitude(x)); \
+    return expression;                                                                   \
+  }                                                                                      \
+  FOR_VECTORS(BY_PARTS, name##_of_size)                                                  \
+  FOR_WIDTHS(OF_ANY_SIZE, name, name##_of_size)
+CIRCULAR(sin, times_sign_of(sine(angle), x))
+CIRCULAR(cos, cosine(angle))
+CIRCULAR(tan, times_sign_of(tangent(angle), x))
+
+#define SINCOS(n, space)                                       \
+  BUILTIN float##n sincos(float##n x, space float##n* other) { \
+    *other = cos(x);                                           \
+    return sin(x);                                             \
+  }
+FOR_WIDTHS(SINCOS, private)
+FOR_WIDTHS(SINCOS, global)
+FOR_WIDTHS(SINCOS, local)
 
 // Adding 0 makes a zero positive.
 UNARY(sinpi, times_sign_of(sine(reduce_half_turns(magnitude(x))) + 0.0f, x))
@@ -83,10 +109,3 @@ BUILTIN float tanpi(float x) {
   return times_sign_of(angle.radians == 0 ? on_axis : tangent(angle), x);
 }
 UNARY_VECTORS(tanpi)
-
-BUILTIN float sincos(float x, private float* other) {
-  const Angle angle = reduce(magnitude(x));
-  *other = cosine(angle);
-  return times_sign_of(sine(angle), x);
-}
-SECOND_RESULT_FORMS(sincos, float)

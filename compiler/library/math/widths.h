@@ -33,6 +33,9 @@
     return (T##n)(name(a.first, b.first, c.first), name(a.second, b.second, c.second)); \
   }
 
+#define WITH_SCALAR(n, n1, n2, first, second, name, B) \
+  BUILTIN float##n name(float##n a, B b) { return name(a, (B##n)b); }
+
 #define UNARY_VECTORS(name) FOR_VECTORS(DEFINE_UNARY, float, name, float)
 #define BINARY_VECTORS(name) FOR_VECTORS(DEFINE_BINARY, float, name, float)
 
