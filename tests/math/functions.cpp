@@ -76,13 +76,13 @@ double sign_of_gamma(double x) {
   return x < 0 && is_odd(std::floor(x)) ? -1 : 1;
 }
 
-double normalized(double x, double y, double z) {
-  if (std::isnan(x) || std::isnan(y) || std::isnan(z)) return NAN;
-  if (std::isinf(x) || std::isinf(y) || std::isinf(z)) {
+double normalized(double x, double y = 0, double z = 0, double w = 0) {
+  const double squares = (x * x) + (y * y) + (z * z) + (w * w);
+  if (std::isinf(squares)) {
     const auto unit = [](double v) { return std::copysign(std::isinf(v) ? 1.0 : 0.0, v); };
-    return normalized(unit(x), unit(y), unit(z));
+    return normalized(unit(x), unit(y), unit(z), unit(w));
   }
-  return x == 0 ? x : x / std::hypot(x, y, z);
+  return squares == 0 ? x : x / std::sqrt(squares);
 }
 
 double length(double x, double y, double z) { return std::sqrt((x * x) + (y * y) + (z * z)); }
@@ -246,10 +246,10 @@ constexpr Function kFunctions[] = {
     {"length3", "xyz", "length((float3)(x, y, z))", REFERENCE(length(x, y, z)), 4.25, 8, alike, 0, false},
     {"length4", "xyz", "length((float4)(x, y, z, z))", REFERENCE(length(x, y, z * std::numbers::sqrt2)), 4.75, 8, alike, 0, false},
     {"distance", "xyz", "distance((float2)(x, y), (float2)(z, 0))", REFERENCE(only_if(!is_denormal(x - z), length(x - z, y, 0))), 6.5, 8, alike, 0, false},
-    {"normalize1", "x", "normalize(x)", REFERENCE(normalized(x, 0, 0)), 3, 8, nullptr, 0, false},
-    {"normalize2", "xy", "normalize((float2)(x, y)).x", REFERENCE(normalized(x, y, 0)), 4, 8, alike, 0, false},
+    {"normalize1", "x", "normalize(x)", REFERENCE(normalized(x)), 3, 8, nullptr, 0, false},
+    {"normalize2", "xy", "normalize((float2)(x, y)).x", REFERENCE(normalized(x, y)), 4, 8, alike, 0, false},
     {"normalize3", "xyz", "normalize((float3)(y, z, x)).z", REFERENCE(normalized(x, y, z)), 5, 8, alike, 0, false},
-    {"normalize4", "xyz", "normalize((float4)(y, z, z, x)).w", REFERENCE(normalized(x, y, z * std::numbers::sqrt2)), 6, 8, alike, 0, false},
+    {"normalize4", "xyz", "normalize((float4)(y, z, z, x)).w", REFERENCE(normalized(x, y, z, z)), 6, 8, alike, 0, false},
     {"fast_length", "xyz", "fast_length((float3)(x, y, z))", REFERENCE(only_if(all_within(0x1p-62, 0x1p62, {x, y, z}), length(x, y, z))), kHalfPrecision, 8, alike, 0, false},
     {"fast_distance", "xyz", "fast_distance((float2)(x, y), (float2)(z, 0))", REFERENCE(only_if(all_within(0x1p-62, 0x1p62, {x, y, z}), length(x - z, y, 0))), kHalfPrecision, 8, alike, 0, false},
     {"fast_normalize", "xyz", "fast_normalize((float3)(x, y, z)).x", REFERENCE(only_if(all_within(0x1p-62, 0x1p62, {x, y, z}), normalized(x, y, z))), kHalfPrecision, 8, alike, 0, false},
