@@ -74,7 +74,7 @@ function(r600cl_fuzzer name)
   add_test(NAME corpus.${name} COMMAND fuzz_${name} -runs=0 ${inputs})
 endfunction()
 
-# r600cl_benchmark(NAME [SOURCES file...] [USES target...]): build/benchmarks/NAME.
+# r600cl_benchmark(NAME [SOURCES file...] [USES target...]): build/bench/NAME.
 function(r600cl_benchmark name)
   cmake_parse_arguments(arg "" "" "SOURCES;USES" ${ARGN})
   if(NOT arg_SOURCES)
@@ -84,5 +84,5 @@ function(r600cl_benchmark name)
   target_link_libraries(${name}_benchmark PRIVATE ${arg_USES} r600cl_harness)
   target_precompile_headers(${name}_benchmark REUSE_FROM r600cl_common_headers)
   set_target_properties(${name}_benchmark PROPERTIES OUTPUT_NAME ${name}
-                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 endfunction()
