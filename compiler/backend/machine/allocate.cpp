@@ -2,7 +2,8 @@
 //
 // Two homes share a real channel only if they are never needed at once; a group reads before it
 // writes. What is born and dies within one ALU clause prefers the clause temporaries, which cost no
-// wavefronts. A result that only PV or PS passes on gets no register, where its write can be masked.
+// wavefronts. A result that only PV or PS passes on gets no register, where its write can be
+// masked.
 #include <algorithm>
 #include <bit>
 
@@ -48,7 +49,8 @@ class Allocator {
     if (best.gprs > kInputRegisters) {
       std::ranges::stable_sort(order, std::greater{}, [&](u32 reg) {
         const Register& info = registers_[reg];
-        return std::tuple(!info.is_local, std::popcount(info.channels), info.is_local ? 0 : info.length);
+        return std::tuple(!info.is_local, std::popcount(info.channels),
+                          info.is_local ? 0 : info.length);
       });
       Packing other = pack(order, std::min(max_gprs, best.gprs - 1));
       if (other.gprs < best.gprs) best = std::move(other);
@@ -101,8 +103,9 @@ class Allocator {
     const Home home = code_.home(value);
     Register& info = registers_[home.reg];
     if (info.start == kNone) info.clause = clauses_[position];
-    info.is_local &= info.clause != kNone && clauses_[position] == info.clause &&
-                     std::ranges::all_of(uses, [&](u32 use) { return clauses_[use] == info.clause; });
+    info.is_local &=
+        info.clause != kNone && clauses_[position] == info.clause &&
+        std::ranges::all_of(uses, [&](u32 use) { return clauses_[use] == info.clause; });
     info.start = std::min(info.start, times_[position]);
     info.channels |= 1U << home.channel;
     for (const Segment segment : liveness_.segments(value)) {

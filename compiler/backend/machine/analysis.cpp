@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/backend/error.h"
+
 namespace r600cl::backend::machine {
 
 Structure::Structure(const Code& code)
@@ -69,6 +71,9 @@ Liveness::Liveness(const Code& code)
       continue;
     }
     const u32 home_region = structure.region_at(start);
+    if (earlier.front() <= start || earlier.back() > structure[home_region].end) {
+      throw InternalError("liveness: a value is read where its definition may not have run");
+    }
     u32 end = lifted(structure, earlier.back(), home_region);
     for (u32 at = structure.region_at(end); at != home_region;) {
       const Region& region = structure[at];

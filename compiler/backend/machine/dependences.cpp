@@ -11,10 +11,9 @@ std::vector<Step> find_steps(const Code& code) {
   for (u32 position = 0; position < code.size(); ++position) {
     const Instruction& instruction = code[position];
     if (instruction.in_group()) continue;
-    const bool continues =
-        !steps.empty() && steps.back().end == position &&
-        (instruction.is_control() ? code[position - 1].is_control()
-                                  : instruction.kind == code[position - 1].kind);
+    const bool continues = !steps.empty() && steps.back().end == position &&
+                           (instruction.is_control() ? code[position - 1].is_control()
+                                                     : instruction.kind == code[position - 1].kind);
     if (!continues) steps.push_back({position});
     steps.back().end = position + 1;
   }
@@ -22,7 +21,9 @@ std::vector<Step> find_steps(const Code& code) {
   return steps;
 }
 
-size_t index_of(Home home) { return size_t{home.reg} * hw::kChannels + home.channel % hw::kChannels; }
+size_t index_of(Home home) {
+  return size_t{home.reg} * hw::kChannels + home.channel % hw::kChannels;
+}
 
 }  // namespace
 

@@ -116,9 +116,7 @@ class Emitter {
       case Kind::If: return frames_.push_back({branch()});
       case Kind::Else: return otherwise(position);
       case Kind::EndIf: return end_if();
-      case Kind::Loop:
-        ++nesting_.loops;
-        return frames_.push_back({control(CfOp::LoopStartDx10)});
+      case Kind::Loop: ++nesting_.loops; return frames_.push_back({control(CfOp::LoopStartDx10)});
       case Kind::Break: return exit_loop();
       case Kind::EndLoop: return end_loop();
       default: return;
@@ -202,7 +200,8 @@ class Emitter {
         .src_chan = code_.home(instruction.operands[0].value()).channel,
         .offset = from.offset,
         .dst = destination(instruction.results),
-        .format = {.data = hw::data_format(count, from.element_bytes), .is_signed = from.sign_extend},
+        .format = {.data = hw::data_format(count, from.element_bytes),
+                   .is_signed = from.sign_extend},
         .mega_fetch = mega,
         .mega_fetch_count = static_cast<u8>(mega ? count * from.element_bytes - 1 : 0)};
   }
@@ -233,8 +232,9 @@ class Emitter {
     fetched_.set(written.gpr);
     const auto* buffer = std::get_if<ir::Fetch>(&instruction.operation);
     clause->fetches.push_back(
-        buffer != nullptr ? buffer_fetch(*buffer, instruction)
-                          : texture_fetch(std::get<ir::Texture>(instruction.operation), instruction));
+        buffer != nullptr
+            ? buffer_fetch(*buffer, instruction)
+            : texture_fetch(std::get<ir::Texture>(instruction.operation), instruction));
   }
 
   void store(const Instruction& instruction) {

@@ -47,7 +47,8 @@ double estimate_cycles(const hw::Program& program, const hw::Chip& chip, u32 gpr
     const auto* fetches = std::get_if<hw::FetchClause>(&program.cf[address]);
     const auto* control = std::get_if<hw::Control>(&program.cf[address]);
     const size_t groups = clause != nullptr ? clause->groups.size() : 0;
-    const bool waits = fetches != nullptr || (control != nullptr && control->op == hw::CfOp::WaitAck);
+    const bool waits =
+        fetches != nullptr || (control != nullptr && control->op == hw::CfOp::WaitAck);
     alu += weight * kGroupCycles * static_cast<double>(groups);
     if (fetches != nullptr) fetch += weight * kFetchCycles * double(fetches->fetches.size());
     latency += weight * static_cast<double>(hw::wavefront_cycles(groups, 1, waits ? 1 : 0));

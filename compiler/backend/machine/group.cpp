@@ -57,7 +57,8 @@ std::optional<hw::AluInstruction> Sources::translate(const Instruction& instruct
     } else if (operand.is_special()) {
       source = operand.special();
     } else {
-      if (hw::info(alu.op).source == hw::AluType::Float && hw::info(alu.op).result != hw::AluType::Raw &&
+      if (hw::info(alu.op).source == hw::AluType::Float &&
+          hw::info(alu.op).result != hw::AluType::Raw &&
           (operand.bits == ir::float_literal(-1.0F).bits ||
            operand.bits == ir::float_literal(-0.5F).bits)) {
         operand.bits ^= kSignBit;
@@ -160,9 +161,9 @@ bool Draft::add(u32 id, const Instruction& instruction, std::array<Home, 3> home
   const u32 present = in_trans == members_.end() ? kNone : in_trans - members_.begin();
   for (u32 turn = 0; turn <= (isa_ == hw::Isa::Cayman ? 0 : count); ++turn) {
     const u32 trans = turn == 0 ? present : count - turn;
-    if (turn != 0 && (trans == present || (members[trans].slots != SlotClass::Trans &&
-                                           (members[trans].slots != SlotClass::Any ||
-                                            !may_take_trans)))) {
+    if (turn != 0 &&
+        (trans == present || (members[trans].slots != SlotClass::Trans &&
+                              (members[trans].slots != SlotClass::Any || !may_take_trans)))) {
       continue;
     }
     const u32 filled = assign_slots(members, trans);

@@ -69,10 +69,9 @@ class Legaliser {
     // Its other half, MBCNT_32HI_INT in y, is implied.
     const Value lane = add(AluOp::Mbcnt32loAccumPrevInt, {ir::kTrue});
     code_.home(lane).channel = 0;
-    const Value wavefront =
-        add(AluOp::MulAddUint24, {Operand(hw::AluSource{hw::sel::kSeId}),
-                                  ir::literal(kWavefrontsPerEngine),
-                                  Operand(hw::AluSource{hw::sel::kHwWaveId})});
+    const Value wavefront = add(AluOp::MulAddUint24, {Operand(hw::AluSource{hw::sel::kSeId}),
+                                                      ir::literal(kWavefrontsPerEngine),
+                                                      Operand(hw::AluSource{hw::sel::kHwWaveId})});
     slot_ = add(AluOp::MulAddUint24, {wavefront, ir::literal(kSlotsPerWavefront), lane});
     return *slot_;
   }

@@ -121,8 +121,8 @@ class Reassociator {
     Term a = terms.back();
     terms.pop_back();
     Term b = terms.back();
-    terms.back() = {b.time + 1, std::max(a.available, b.available), {},
-                    a.subtracted && b.subtracted};
+    terms.back() = {
+        b.time + 1, std::max(a.available, b.available), {}, a.subtracted && b.subtracted};
     if (a.subtracted || (!a.operand.is_value() && !b.subtracted)) std::swap(a, b);
     return {a, b};
   }

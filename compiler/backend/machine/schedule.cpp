@@ -72,13 +72,15 @@ class Scheduler {
 
   const Step& step() const { return graph_.steps[step_]; }
   bool is_due(u32 position) const { return graph_.deadline[position] == step_; }
-  SlotClass slots_of(u32 position) const { return hw::info(code_[position].op()).slots(code_.isa()); }
+  SlotClass slots_of(u32 position) const {
+    return hw::info(code_[position].op()).slots(code_.isa());
+  }
   void set_ready(u32 position) { ready_[position / 64] |= u64{1} << position % 64; }
 
   // Work may come from as far as the end of this region, or the next loop.
   void find_reach() {
     const u32 here = step_ == 0 ? 0 : graph_.steps[step_ - 1].end;
-    region_ = here == code_.size() ? 0 : structure_.region_at(here);
+    if (here < code_.size() && !code_[here].is_control()) region_ = structure_.region_at(here);
     next_loop_ = std::max(next_loop_, here);
     while (next_loop_ < code_.size() && code_[next_loop_].kind != Kind::Loop) ++next_loop_;
     reach_ = std::min(next_loop_, structure_[region_].end);
@@ -289,7 +291,8 @@ class Scheduler {
           continue;
         }
         const i32 own_growth = pressure_.growth(position);
-        if (own_growth > 0 && !pressure_.allows(position, std::max(growth, 0) + own_growth)) continue;
+        if (own_growth > 0 && !pressure_.allows(position, std::max(growth, 0) + own_growth))
+          continue;
         if (add(draft, position)) {
           growth += own_growth;
           again |= waited;
@@ -364,7 +367,8 @@ class Scheduler {
     for (const Draft::Member& member : draft.members()) scheduled_.push_back(resolved(member.id));
     const std::span group = std::span(scheduled_).subspan(first);
     if (read_ != kNone && draft.members()[0].id != kPopId) {
-      channels_.define(code_[read_].results[0], channels_.of(code_[read_].results[0]) % hw::kChannels);
+      channels_.define(code_[read_].results[0],
+                       channels_.of(code_[read_].results[0]) % hw::kChannels);
     }
     settle(group, draft);
     std::ranges::sort(group, {}, &Instruction::slot);
@@ -374,7 +378,8 @@ class Scheduler {
     previous_.clear();
     for (const Instruction& instruction : group) {
       filled |= slots_filled(instruction.op(), code_.isa(), instruction.slot);
-      for (const Value result : instruction.results) previous_.push_back({result, instruction.slot});
+      for (const Value result : instruction.results)
+        previous_.push_back({result, instruction.slot});
     }
     // An instruction in t may need a NOP in the slot of its channel.
     const bool may_need_filler = filled >> hw::kTransSlot != 0 && filled != 0x1F;

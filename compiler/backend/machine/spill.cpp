@@ -75,7 +75,9 @@ class Spiller {
     return std::nullopt;
   }
   Variable& variable(Value value) { return variables_[code_.home(value).reg]; }
-  bool is_in_memory(Value value) { return states_[value.id].is_variable && variable(value).in_memory; }
+  bool is_in_memory(Value value) {
+    return states_[value.id].is_variable && variable(value).in_memory;
+  }
 
   void place_variables() {
     i32 in_registers = 0;

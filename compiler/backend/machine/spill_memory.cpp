@@ -25,7 +25,9 @@ constexpr u32 kRowDwords = compiler::kPrivateRowBytes / 4;
 constexpr u32 kRowShift = std::countr_zero(compiler::kPrivateRowBytes);
 static_assert(compiler::kPrivateBufferBudget >> kRowShift < 1 << 24, "24-bit multiplies suffice");
 
-constexpr ir::Operand parameter(size_t offset) { return ir::constant(static_cast<u32>(offset / 4)); }
+constexpr ir::Operand parameter(size_t offset) {
+  return ir::constant(static_cast<u32>(offset / 4));
+}
 constexpr ir::Operand local_size(size_t dimension) {
   return parameter(dimension * sizeof(LaunchHeader::Dimension) +
                    offsetof(LaunchHeader::Dimension, local_size));
@@ -49,7 +51,8 @@ class Writer {
       return add(AluOp::MulAddUint24, {high, radix, low});
     };
     const Value item = fold(fold(input(2), local_size(1), input(1)), local_size(0), input(0));
-    const Value row = fold(input(5), parameter(offsetof(LaunchHeader, dispatch_groups_y)), input(4));
+    const Value row =
+        fold(input(5), parameter(offsetof(LaunchHeader, dispatch_groups_y)), input(4));
     const Value group = fold(row, parameter(offsetof(LaunchHeader, dispatch_groups_x)), input(3));
     place_ = fold(group, parameter(offsetof(LaunchHeader, group_size)), item);
     stride_ = add(AluOp::LshrInt,
@@ -80,7 +83,8 @@ class Writer {
   }
 
   void wait() {
-    if (!unfinished_.empty()) insertions.push_back({before_, {.kind = Kind::WaitAck, .operation = ir::WaitAck{}}});
+    if (!unfinished_.empty())
+      insertions.push_back({before_, {.kind = Kind::WaitAck, .operation = ir::WaitAck{}}});
     unfinished_.clear();
   }
 
@@ -118,7 +122,9 @@ u32 SpillMemory::new_slot(u32 position) {
   return static_cast<u32>(slots_.size() - 1);
 }
 
-void SpillMemory::keep(u32 slot, u32 until) { slots_[slot].end = std::max(slots_[slot].end, until); }
+void SpillMemory::keep(u32 slot, u32 until) {
+  slots_[slot].end = std::max(slots_[slot].end, until);
+}
 
 void SpillMemory::store(u32 before, u32 slot, Operand value) {
   accesses_.push_back({before, slot, false, value});
