@@ -20,23 +20,36 @@ give their command's. `r600cl COMMAND --help` says more.)";
 
 constexpr const char* kChipHelp = "cedar, cypress, cayman, ...; by default, the first device's";
 
-// Adds a subcommand that calls `run` with the options that it has parsed.
+// The words that are nobody's own, as they are. CLI11 leaves those after `--` to the main command.
+std::vector<std::string> other_words(const CLI::App& app) {
+  std::vector<std::string> words = app.remaining(true);
+  if (!words.empty() && words.front() == "--") words.erase(words.begin());
+  return words;
+}
+
+void refuse_other_words(const CLI::App& app) {
+  const std::vector<std::string> words = other_words(app);
+  if (!words.empty()) throw UsageError("'" + words.front() + "' was not expected");
+}
+
+// Adds a subcommand that calls `run` with the options that it has parsed, the other words in
+// `rest`.
 template <class Options>
 std::pair<CLI::App*, Options*> add_command(CLI::App& app, int& status, int (*run)(const Options&),
                                            const char* name, const char* summary,
-                                           const std::string& examples) {
+                                           const std::string& examples,
+                                           std::vector<std::string> Options::* rest = nullptr) {
   const auto options = std::make_shared<Options>();
   CLI::App* command = app.add_subcommand(name, summary)->footer("Examples:\n" + examples);
-  command->final_callback([&status, run, options] { status = run(*options); });
-  return {command, options.get()};
-}
-
-// Hands the words that are not the subcommand's own to `words`, as they are.
-void collect_rest(CLI::App* command, std::vector<std::string>& words) {
-  command->parse_complete_callback([command, &words] {
-    words = command->remaining();
-    if (!words.empty() && words.front() == "--") words.erase(words.begin());
+  command->final_callback([&app, &status, run, options, rest] {
+    if (rest != nullptr) {
+      (*options).*rest = other_words(app);
+    } else {
+      refuse_other_words(app);
+    }
+    status = run(*options);
   });
+  return {command, options.get()};
 }
 
 void add_compile(CLI::App& app, int& status) {
@@ -44,7 +57,8 @@ void add_compile(CLI::App& app, int& status) {
       app, status, compile, "compile", "Compile OpenCL C; without -o or --stats, show the code",
       "  r600cl compile --chip cayman -D TILE=8 -I include -o gemm.bin gemm.cl\n"
       "  r600cl compile --stats -cl-fast-relaxed-math gemm.cl\n\n"
-      "Other options are those of clBuildProgram.");
+      "Other options are those of clBuildProgram.",
+      &CompileOptions::build_options);
   command->add_option("FILE", options->file, "The source; - for standard input")->required();
   command->add_option("--chip", options->chip, kChipHelp);
   command->add_option("-D", options->macros, "Define NAME or NAME=VALUE")->allow_extra_args(false);
@@ -56,7 +70,7 @@ void add_compile(CLI::App& app, int& status) {
   command->add_option("--group-size", options->group_size, "The work-group size for --stats (64)")
       ->check(CLI::Range(1, 256));
   command->add_flag("--json", options->json, "Write JSON");
-  collect_rest(command->allow_extras(), options->build_options);
+  command->allow_extras();
 }
 
 void add_disassemble(CLI::App& app, int& status) {
@@ -101,11 +115,12 @@ void add_shim(CLI::App& app, int& status) {
       add_command(app, status, shim, "shim",
                   "Run the COMMAND after CHIP with a simulated card at a render node",
                   "  r600cl shim cayman clinfo\n"
-                  "  r600cl shim --skip-shaders cedar,barts ./benchmark --fast");
+                  "  r600cl shim --skip-shaders cedar,barts ./benchmark --fast",
+                  &ShimOptions::command);
   command->add_flag("--skip-shaders", options->skip_shaders,
                     "Complete submissions at once and run no shader, to time a driver");
   command->add_option("CHIP", options->chips, "A chip, or several with commas")->required();
-  collect_rest(command->prefix_command(), options->command);
+  command->prefix_command();
 }
 
 void add_profile(CLI::App& app, int& status) {
@@ -113,11 +128,12 @@ void add_profile(CLI::App& app, int& status) {
       add_command(app, status, profile, "profile",
                   "Run a COMMAND on the simulator, and count what its kernels do",
                   "  r600cl profile ./app input.png\n"
-                  "  r600cl profile --chip cypress --json counts.json python3 filter.py");
+                  "  r600cl profile --chip cypress --json counts.json python3 filter.py",
+                  &ProfileOptions::command);
   command->add_option("--chip", options->chip, kChipHelp);
   command->add_option("--json", options->json_file, "Write JSON to this file instead of the table")
       ->type_name("FILE");
-  collect_rest(command->prefix_command(), options->command);
+  command->prefix_command();
 }
 
 int run(int argc, char** argv) {
@@ -129,13 +145,17 @@ int run(int argc, char** argv) {
        {add_devices, add_selftest, add_compile, add_disassemble, add_profile, add_shim}) {
     add(app, status);
   }
+  app.prefix_command();  // not earlier, or every subcommand would inherit it
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
     throw UsageError(error.what());
   }
-  if (app.get_subcommands().empty()) throw UsageError("a command is needed");
+  if (app.get_subcommands().empty()) {
+    refuse_other_words(app);
+    throw UsageError("a command is needed");
+  }
   if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
   return status;
 }

@@ -25,7 +25,7 @@ struct OpenClError : std::runtime_error {
 };
 
 // Throws OpenClError unless the call succeeded.
-void check(cl_int error, const char* file = __builtin_FILE(), int line = __builtin_LINE());
+void check(cl_int error, const char* file = __builtin_FILE_NAME(), int line = __builtin_LINE());
 
 // Holds one reference to an OpenCL object, and converts to its handle.
 template <class Handle, cl_int (*kRelease)(Handle)>

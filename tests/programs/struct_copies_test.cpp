@@ -72,7 +72,7 @@ TEST_P(StructCopies, AreRightBetweenEveryPairOfSpaces) {
 }
 
 INSTANTIATE_TEST_SUITE_P(
-    , StructCopies,
+    OwnBackEnd, StructCopies,
     testing::Values(
         Shape{"padded", "struct { char a; int b; short c; long d; }", "a...bbbbcc......dddddddd"},
         Shape{"packed", "struct __attribute__((packed)) { char a; int b; short c; }", "abbbbcc"},
