@@ -4,6 +4,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/frontend/error.h"
+#include "compiler/frontend/floats.h"
 #include "compiler/frontend/intrinsics.h"
 
 namespace r600cl::frontend {
@@ -68,7 +69,9 @@ void spell_out(llvm::IntrinsicInst& call) {
     case id::maximumnum: return become(id::maxnum);
     case id::roundeven:
     case id::nearbyint: return become(id::rint);
-    case id::canonicalize: return replace(call, call.getArgOperand(0));
+    case id::canonicalize:
+      if (!flush_can_be_seen(call)) replace(call, call.getArgOperand(0));
+      return;
     case id::is_fpclass: {
       const u64 mask = llvm::cast<llvm::ConstantInt>(call.getArgOperand(1))->getZExtValue();
       return replace(call, test_class(builder, call.getArgOperand(0), llvm::FPClassTest(mask)));

@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/IntegerDivision.h>
 
 #include "compiler/frontend/error.h"
+#include "compiler/frontend/floats.h"
 #include "compiler/frontend/inlining.h"
 #include "compiler/frontend/intrinsics.h"
 
@@ -94,9 +95,13 @@ Value* divide_by_constant(IRBuilder<>& builder, Value* a, const llvm::APInt& div
   return builder.CreateLShr(high, magic.PostShift);
 }
 
-// Null unless it is a 64-bit division or remainder by a positive constant.
+// Null unless it is a float division by a constant, or a 64-bit division or remainder by a positive
+// one.
 Value* by_constant(IRBuilder<>& builder, const Instruction& original,
                    llvm::ArrayRef<Value*> operands) {
+  if (original.getOpcode() == Instruction::FDiv) {
+    return divide_float_by_constant(builder, operands[0], operands[1]);
+  }
   if (!original.isIntDivRem()) return nullptr;
   Value* a = operands[0];
   auto* b = llvm::dyn_cast<llvm::ConstantInt>(operands[1]);

@@ -19,8 +19,9 @@
 // Atomics     atomicrmw (add, sub, xchg, and, or, xor, min, max, umin, umax) and cmpxchg on i32,
 //             in address spaces 1 and 3, all monotonic. They order nothing else.
 // Floats      fadd, fsub, fmul, fneg, fcmp, conversions to and from integers of up to 32 bits, and
-//             llvm.{fmuladd, fabs, copysign, floor, ceil, trunc, rint, minnum, maxnum}; llvm.fma
-//             only on chips that have it. There is no fdiv, frem or half: see "Replacements".
+//             llvm.{fmuladd, fabs, copysign, floor, ceil, trunc, rint, minnum, maxnum,
+//             canonicalize}; llvm.fma only on chips that have it. There is no fdiv, frem or half:
+//             see "Replacements".
 // Integers    No division or remainder is wider than 32 bits.
 #pragma once
 

@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/IntrinsicsR600.h>
 
@@ -79,6 +81,13 @@ void adapt(llvm::Function& kernel) {
     Value* value = translate(intrinsic, *call);
     if (!call->use_empty()) call->replaceAllUsesWith(value);
     call->eraseFromParent();
+  }
+  // It has no instruction for this, so its fmin and fmax pass denormals on.
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
+    auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    if (call != nullptr && call->getIntrinsicID() == id::canonicalize) {
+      frontend::replace(*call, call->getArgOperand(0));
+    }
   }
 }
 

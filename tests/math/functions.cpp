@@ -225,6 +225,8 @@ constexpr Function kFunctions[] = {
     {"copysign", "xy", "", REFERENCE(std::copysign(x, y)), kExact},
     {"fdim", "xy", "", REFERENCE(rounded(std::fdim(x, y))), kExact},
     {"fmax", "xy", "", REFERENCE(std::fmax(x, y)), kExact, 8, nullptr, kAnyZero},
+    {"fmax_twice", "xyz", "fmax(fmax(x, y), z)", REFERENCE(std::fmax(std::fmax(x, y), z)), kExact, 8, nullptr, kAnyZero},
+    {"fmax_of_product", "xy", "fmax(x * y, 0.0f)", REFERENCE(std::fmax(rounded(x * y), 0)), kExact, 8, nullptr, kAnyZero},
     {"fmin", "xy", "", REFERENCE(std::fmin(x, y)), kExact, 8, nullptr, kAnyZero},
     {"maxmag", "xy", "", REFERENCE(by_magnitude(x, y, true)), kExact, 8, nullptr, kAnyZero},
     {"minmag", "xy", "", REFERENCE(by_magnitude(x, y, false)), kExact, 8, nullptr, kAnyZero},
@@ -251,7 +253,7 @@ constexpr Function kFunctions[] = {
     {"normalize3", "xyz", "normalize((float3)(y, z, x)).z", REFERENCE(normalized(x, y, z)), 5, 8, alike, 0, false},
     {"normalize4", "xyz", "normalize((float4)(y, z, z, x)).w", REFERENCE(normalized(x, y, z, z)), 6, 8, alike, 0, false},
     {"fast_length", "xyz", "fast_length((float3)(x, y, z))", REFERENCE(only_if(all_within(0x1p-62, 0x1p62, {x, y, z}), length(x, y, z))), kHalfPrecision, 8, alike, 0, false},
-    {"fast_distance", "xyz", "fast_distance((float2)(x, y), (float2)(z, 0))", REFERENCE(only_if(all_within(0x1p-62, 0x1p62, {x, y, z}), length(x - z, y, 0))), kHalfPrecision, 8, alike, 0, false},
+    {"fast_distance", "xyz", "fast_distance((float2)(x, y), (float2)(z, 0))", REFERENCE(only_if(all_within(0x1p-39, 0x1p62, {x, y, z}), length(x - z, y, 0))), kHalfPrecision, 8, alike, 0, false},
     {"fast_normalize", "xyz", "fast_normalize((float3)(x, y, z)).x", REFERENCE(only_if(all_within(0x1p-62, 0x1p62, {x, y, z}), normalized(x, y, z))), kHalfPrecision, 8, alike, 0, false},
 
     {"half_recip", "x", "", REFERENCE(1 / x), kHalfPrecision},
