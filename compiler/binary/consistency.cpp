@@ -44,7 +44,7 @@ void check(const Argument& argument, const Kernel& kernel, const hw::Chip& chip)
   }
 }
 
-void check(const Variant& variant) {
+void check(const Variant& variant, const Kernel& kernel) {
   require(!variant.code.empty() && variant.code.size() % 2 == 0, "length of code");
   require(variant.gprs >= 1 && variant.gprs <= kGprsInEncoding, "register count");
   require(variant.stack_size <= kMaxStackSize, "stack size");
@@ -52,6 +52,9 @@ void check(const Variant& variant) {
   require(
       variant.private_bytes <= kMaxPrivateBytes && variant.private_bytes % kPrivateRowBytes == 0,
       "size of private memory");
+  for (const ParameterLimit& limit : variant.limits) {
+    require(limit.dword < kernel.parameter_bytes / 4 && limit.alignment > 0, "parameter limit");
+  }
 }
 
 void check(const Kernel& kernel, const hw::Chip& chip) {
@@ -70,7 +73,7 @@ void check(const Kernel& kernel, const hw::Chip& chip) {
 
   const auto unset = std::ranges::count(kernel.required_group_size, 0U);
   require(unset == 0 || unset == 3, "required group size");
-  for (const Variant& variant : kernel.variants) check(variant);
+  for (const Variant& variant : kernel.variants) check(variant, kernel);
   require(kernel.max_group_size() > 0, "list of variants");
 }
 

@@ -1,9 +1,11 @@
 // A compiled program: what the compiler makes and the runtime launches.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,6 +60,21 @@ struct StaticCounts {
   bool operator==(const StaticCounts&) const = default;
 };
 
+// What a variant assumes of one dword of constant buffer 0, taken as unsigned: of a Value argument,
+// or of a field of the LaunchHeader that all the dispatches of a launch share.
+struct ParameterLimit {
+  std::uint32_t dword = 0;
+  std::uint32_t min = 0;
+  std::uint32_t max = UINT32_MAX;
+  std::uint32_t alignment = 1;  // what it must be a multiple of
+
+  [[nodiscard]] bool holds(std::span<const std::uint32_t> parameters) const {
+    const std::uint32_t value = parameters[dword];
+    return value >= min && value <= max && value % alignment == 0;
+  }
+  bool operator==(const ParameterLimit&) const = default;
+};
+
 // One translation of a kernel to machine code. All the variants of a kernel take the same
 // arguments and give the same results; they differ in which launches they can serve.
 struct Variant {
@@ -72,6 +89,7 @@ struct Variant {
   bool uses_uncached_view = false;  // reads kUncachedSlabResource
   bool uses_return_buffer = false;  // has global atomics whose result is used
   StaticCounts counts;
+  std::vector<ParameterLimit> limits;  // right only when they all hold
 
   bool operator==(const Variant&) const = default;
 };
@@ -89,9 +107,14 @@ struct Kernel {
 
   // The first variant that can serve a launch, or null if the group is too large for them all.
   // `disjoint` says that no written buffer argument overlaps another buffer argument.
-  [[nodiscard]] const Variant* choose_variant(std::uint32_t group_size, bool disjoint) const {
+  // `parameters` is constant buffer 0; without it, every limit is taken to hold.
+  [[nodiscard]] const Variant* choose_variant(
+      std::uint32_t group_size, bool disjoint,
+      std::span<const std::uint32_t> parameters = {}) const {
+    const auto holds = [&](const ParameterLimit& limit) { return limit.holds(parameters); };
     for (const Variant& variant : variants) {
-      if (group_size <= variant.max_group_size && (disjoint || !variant.assumes_disjoint_buffers)) {
+      if (group_size <= variant.max_group_size && (disjoint || !variant.assumes_disjoint_buffers) &&
+          (parameters.empty() || std::ranges::all_of(variant.limits, holds))) {
         return &variant;
       }
     }
@@ -102,8 +125,8 @@ struct Kernel {
   [[nodiscard]] std::uint32_t max_group_size() const {
     std::uint32_t most = 0;
     for (const Variant& variant : variants) {
-      if (!variant.assumes_disjoint_buffers && variant.max_group_size > most) {
-        most = variant.max_group_size;
+      if (!variant.assumes_disjoint_buffers && variant.limits.empty()) {
+        most = std::max(most, variant.max_group_size);
       }
     }
     return most;

@@ -36,30 +36,12 @@ compiler::SamplerSlot read(const SamplerSlot& slot) {
   return {.bits = slot.argument_or_bits()};
 }
 
-Offset<Variant> write(Builder& out, const compiler::Variant& variant) {
-  const auto& [groups, slots, fetches, clauses, control_flow] = variant.counts;
-  const StaticCounts counts(groups, slots, fetches, clauses, control_flow);
-  return CreateVariant(out, out.CreateVector(variant.code), variant.gprs, variant.stack_size,
-                       variant.max_group_size, variant.spills, variant.private_bytes,
-                       variant.assumes_disjoint_buffers, variant.uses_uncached_view,
-                       variant.uses_return_buffer, &counts);
+compiler::ParameterLimit read(const ParameterLimit& limit) {
+  return {limit.dword(), limit.least(), limit.most(), limit.alignment()};
 }
 
-compiler::Variant read(const Variant& variant) {
-  const StaticCounts& counts = *variant.counts();
-  return {.code = {variant.code()->begin(), variant.code()->end()},
-          .gprs = variant.gprs(),
-          .stack_size = variant.stack_size(),
-          .max_group_size = variant.max_group_size(),
-          .spills = variant.spills(),
-          .private_bytes = variant.private_bytes(),
-          .assumes_disjoint_buffers = variant.assumes_disjoint_buffers(),
-          .uses_uncached_view = variant.uses_uncached_view(),
-          .uses_return_buffer = variant.uses_return_buffer(),
-          .counts = {counts.alu_groups(), counts.alu_slots(), counts.fetches(),
-                     counts.fetch_clauses(), counts.control_flow()}};
-}
-
+Offset<Variant> write(Builder& out, const compiler::Variant& variant);
+compiler::Variant read(const Variant& variant);
 Offset<Kernel> write(Builder& out, const compiler::Kernel& kernel);
 compiler::Kernel read(const Kernel& kernel);
 
@@ -75,6 +57,36 @@ auto read_all(const Items* items) {
   std::vector<decltype(read(*items->Get(0)))> all;
   for (const auto* item : *items) all.push_back(read(*item));
   return all;
+}
+
+Offset<Variant> write(Builder& out, const compiler::Variant& variant) {
+  const auto& [groups, slots, fetches, clauses, control_flow] = variant.counts;
+  const StaticCounts counts(groups, slots, fetches, clauses, control_flow);
+  std::vector<ParameterLimit> limits;
+  for (const auto& [dword, least, most, alignment] : variant.limits) {
+    limits.emplace_back(dword, least, most, alignment);
+  }
+  const auto code = out.CreateVector(variant.code);
+  return CreateVariant(out, code, variant.gprs, variant.stack_size, variant.max_group_size,
+                       variant.spills, variant.private_bytes, variant.assumes_disjoint_buffers,
+                       variant.uses_uncached_view, variant.uses_return_buffer, &counts,
+                       out.CreateVectorOfStructs(limits));
+}
+
+compiler::Variant read(const Variant& variant) {
+  const StaticCounts& counts = *variant.counts();
+  return {.code = {variant.code()->begin(), variant.code()->end()},
+          .gprs = variant.gprs(),
+          .stack_size = variant.stack_size(),
+          .max_group_size = variant.max_group_size(),
+          .spills = variant.spills(),
+          .private_bytes = variant.private_bytes(),
+          .assumes_disjoint_buffers = variant.assumes_disjoint_buffers(),
+          .uses_uncached_view = variant.uses_uncached_view(),
+          .uses_return_buffer = variant.uses_return_buffer(),
+          .counts = {counts.alu_groups(), counts.alu_slots(), counts.fetches(),
+                     counts.fetch_clauses(), counts.control_flow()},
+          .limits = read_all(variant.limits())};
 }
 
 Offset<Kernel> write(Builder& out, const compiler::Kernel& kernel) {

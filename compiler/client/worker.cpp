@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 #include "compiler/binary/identity.h"
-#include "support/log.h"
 
 namespace r600cl::compiler {
 namespace {
@@ -132,7 +131,7 @@ int Worker::start() {
   return 0;
 }
 
-Reply Worker::build(const Request& request) {
+Reply Worker::build(const Request& request, const std::function<void(std::string_view)>& list) {
   ready_ = false;
   if (start_error_ != 0) {
     return {.log = fmt::format("error: cannot start the compiler {}: {}\n", path_,
@@ -160,7 +159,7 @@ Reply Worker::build(const Request& request) {
   bool stays = true;
   while (std::optional<Message> message = channel.receive()) {
     if (message->kind == MessageKind::Listing) {
-      log_listing(message->text());
+      if (list) list(message->text());
     } else if (message->kind == MessageKind::Retiring) {
       stays = false;
     } else if (message->kind == MessageKind::Built) {

@@ -1,6 +1,7 @@
 // One running r600cl-compiler, as the driver sees it.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -31,7 +32,8 @@ class Worker {
   Worker& operator=(const Worker&) = delete;
   ~Worker() { stop(); }
 
-  Reply build(const Request& request);
+  // `list` receives the listings that the request asks for.
+  Reply build(const Request& request, const std::function<void(std::string_view)>& list = {});
 
   // Whether it can take another request.
   bool is_ready() const { return ready_; }

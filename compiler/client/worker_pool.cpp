@@ -9,6 +9,7 @@
 #include <pthread.h>
 
 #include "support/installation.h"
+#include "support/log.h"
 
 namespace r600cl::compiler {
 namespace {
@@ -30,7 +31,7 @@ class Pool {
     while (true) {
       const Lease lease(*this);
       const bool has_served = lease.worker->is_ready();
-      Reply reply = lease.worker->build(request);
+      Reply reply = lease.worker->build(request, log_listing);
       // A worker that died while it was idle says nothing about this build.
       if (reply.kind != Reply::Kind::Unanswered || !has_served) return reply;
     }

@@ -67,11 +67,13 @@ void add_argument(compiler::Kernel& info, const llvm::Argument& parameter) {
     size = layout.getTypeAllocSize(type);
     alignment = std::max(alignment,
                          parameter.getParamAlign().value_or(layout.getABITypeAlign(type)).value());
+    // LLVM reads a struct in place only if that is as well aligned as its private copy would be.
+    if (size >= kWidestAccess) alignment = std::max(alignment, kWidestAccess);
   } else if (argument.kind == ArgumentKind::Local) {
     argument.alignment = std::max(alignment, parameter.getParamAlign().valueOrOne().value());
   } else if (is_read_image(argument) || is_written_image(argument)) {
     size = sizeof(compiler::ImageRecord);
-    alignment = 16;
+    alignment = kWidestAccess;
   }
   if (is_read_image(argument)) {
     argument.slot = compiler::kFirstImageResource + llvm::count_if(info.arguments, is_read_image);

@@ -14,6 +14,8 @@ namespace {
 constexpr unsigned kUnrolledSize = 500;
 // The same when that makes the indices into a private array constant, so that it becomes registers.
 constexpr unsigned kUnrolledSizeForArray = 12000;
+// For a loop under `#pragma unroll` that is too long to unroll completely.
+constexpr unsigned kPartialUnrollCount = 8;
 // A larger array would be spilled anyway.
 constexpr u64 kMaxArrayBytes = 1024;
 
@@ -91,6 +93,7 @@ class CostModel final : public llvm::TargetTransformInfoImplCRTPBase<CostModel> 
                                llvm::TargetTransformInfo::UnrollingPreferences& preferences,
                                llvm::OptimizationRemarkEmitter*) const override {
     preferences.Threshold = unrolling_frees_array(*loop) ? kUnrolledSizeForArray : kUnrolledSize;
+    preferences.MaxCount = kPartialUnrollCount;
     preferences.MaxPercentThresholdBoost = 200;
     preferences.UpperBound = preferences.Threshold == kUnrolledSizeForArray;
   }

@@ -11,6 +11,7 @@
 #include "compiler/frontend/inlining.h"
 #include "compiler/frontend/parameters.h"
 #include "compiler/frontend/parse.h"
+#include "compiler/frontend/preparation.h"
 #include "compiler/frontend/replacements.h"
 #include "compiler/frontend/variables.h"
 
@@ -73,12 +74,10 @@ class Lowering {
   std::vector<u8> take_constants() { return constants_.take_bytes(); }
 
  private:
-  // `restrict` on a callee would outlive inlining as metadata, and be trusted across barriers.
   void prepare_callees(llvm::Function& kernel) {
     for (llvm::Function* function : reachable_functions(kernel)) {
       if (function == &kernel || !untouched_.erase(function)) continue;
-      for (llvm::Argument& parameter : function->args())
-        parameter.removeAttr(llvm::Attribute::NoAlias);
+      prepare_callee(*function);
       optimizer_.run(Stage::Promote, *function);
     }
   }

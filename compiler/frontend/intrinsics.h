@@ -16,6 +16,8 @@ inline constexpr unsigned kConstantSpace = 4;
 inline constexpr unsigned kPrivateSpace = 5;
 inline constexpr unsigned kParameterSpace = 7;  // constant buffer 0, until its loads are lowered
 
+inline constexpr u64 kWidestAccess = 16;  // bytes in one fetch or store
+
 // On a kernel's parameter, or the variable that stands for a __local argument.
 inline constexpr llvm::StringLiteral kOffsetAttribute = "r600-offset";
 u32 parameter_offset(const llvm::Argument& parameter);

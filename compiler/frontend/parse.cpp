@@ -52,6 +52,7 @@ std::vector<std::string> clang_arguments(const compiler::BuildOptions& options, 
       "-internal-isystem", SourceFiles::kOwnDirectory.str(), "-include", own_path("prelude.h"),
       // No pass runs here. This only has lifetimes marked, and nothing marked optnone.
       "-O2", "-fdenormal-fp-math-f32=preserve-sign", "-ffp-contract=on", "-ferror-limit", "20",
+      "-Wno-stack-exhausted",
       // What real programs get wrong and other drivers forgive: plain `inline`, type punning,
       // passing a variable that has no value yet, and three mistakes that C used to let pass.
       "-fgnu89-inline", "-relaxed-aliasing", "-no-enable-noundef-analysis", "-fno-finite-loops",
@@ -167,10 +168,9 @@ Parsed parse(compiler::Recipe& recipe, const compiler::BuildOptions& options, bo
              llvm::LLVMContext& context) {
   const bool is_named = !recipe.file_name.empty() && recipe.file_name != "-";
   const std::string file_name = is_named ? recipe.file_name : "input.cl";
-  const std::string source = clean_source(recipe.source);
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(recipe.files, read_disk);
-  files->provide(file_name, source);
-  files->provide(own_path("opencl-c-base.h"), library::clang_header());
+  files->provide(file_name, clean_source(recipe.source));
+  files->provide(own_path("opencl-c-base.h"), std::string(library::clang_header()));
   const auto attempt = [&](const std::string& prelude) {
     files->provide(own_path("prelude.h"), prelude);
     return run_clang(make_invocation(options, recipe.family, file_name), files, context);

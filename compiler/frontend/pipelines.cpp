@@ -14,13 +14,13 @@ std::string_view pipeline(Stage stage) {
              "lower-constant-intrinsics,simplifycfg";
     case Stage::Unroll:
       return "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,"
-             "licm,simple-loop-unswitch<no-nontrivial>),simplifycfg,instcombine<no-verify-fixpoint>"
-             ","
-             "loop(indvars,loop-deletion,loop-unroll-full),sroa,early-cse,simplifycfg";
+             "licm,simple-loop-unswitch<no-nontrivial>),simplifycfg,"
+             "instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion,loop-unroll-full),sroa,"
+             "early-cse,simplifycfg";
     case Stage::Eliminate:
-      return "scalarizer,instcombine<no-verify-fixpoint>,reassociate,gvn,sccp,correlated-"
-             "propagation,"
-             "bdce,dse,loop-unroll<O2;no-partial;no-runtime>,sroa,adce,simplifycfg";
+      return "scalarizer,instcombine<no-verify-fixpoint>,reassociate,gvn,sccp,"
+             "correlated-propagation,bdce,dse,loop-unroll<O2;no-partial;no-runtime>,sroa,adce,"
+             "simplifycfg";
     case Stage::Tidy:
       return "scalarizer,instcombine<no-verify-fixpoint>,loop-mssa(licm),early-cse<memssa>,"
              "infer-alignment,simplifycfg<hoist-common-insts>";

@@ -5,6 +5,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include "compiler/binary/files.h"
+#include "compiler/frontend/source_text.h"
 
 namespace r600cl::frontend {
 namespace {
@@ -36,19 +37,18 @@ llvm::vfs::Status status_of(llvm::StringRef path, std::optional<llvm::StringRef>
 class OpenFile : public llvm::vfs::File {
  public:
   OpenFile(llvm::StringRef path, llvm::StringRef contents)
-      : status_(status_of(path, contents)),
-        buffer_(llvm::MemoryBuffer::getMemBufferCopy(contents, path)) {}
+      : status_(status_of(path, contents)), contents_(contents) {}
 
   llvm::ErrorOr<llvm::vfs::Status> status() override { return status_; }
   std::error_code close() override { return {}; }
   llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& name, int64_t,
                                                                bool, bool) override {
-    return llvm::MemoryBuffer::getMemBufferCopy(buffer_->getBuffer(), name);
+    return llvm::MemoryBuffer::getMemBufferCopy(contents_, name);
   }
 
  private:
   llvm::vfs::Status status_;
-  std::unique_ptr<llvm::MemoryBuffer> buffer_;
+  llvm::StringRef contents_;
 };
 
 }  // namespace
@@ -58,8 +58,8 @@ SourceFiles::SourceFiles(std::vector<compiler::IncludedFile>& files, bool read_d
   for (const auto& [position, file] : llvm::enumerate(files)) positions_[file.path] = position;
 }
 
-void SourceFiles::provide(llvm::StringRef path, llvm::StringRef contents) {
-  provided_[without_dots(path)] = contents;
+void SourceFiles::provide(llvm::StringRef path, std::string contents) {
+  provided_[without_dots(path)] = std::move(contents);
 }
 
 std::optional<llvm::StringRef> SourceFiles::contents_of(const std::string& path) {
@@ -71,8 +71,9 @@ std::optional<llvm::StringRef> SourceFiles::contents_of(const std::string& path)
     files_.push_back({.path = plain, .contents = compiler::read_included_file(plain)});
   }
   const auto found = positions_.find(plain);
-  if (found == positions_.end()) return std::nullopt;
-  return files_[found->second].contents;
+  if (found == positions_.end() || !files_[found->second].contents) return std::nullopt;
+  provide(plain, clean_source(*files_[found->second].contents));
+  return provided_[plain];
 }
 
 // Whatever is not a file passes for a directory. Then only files need to be noted.

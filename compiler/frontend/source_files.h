@@ -14,8 +14,8 @@ class SourceFiles : public llvm::vfs::FileSystem {
   // Serves `files`; with `read_disk`, adds to them whatever else is asked for.
   SourceFiles(std::vector<compiler::IncludedFile>& files, bool read_disk);
 
-  // A file that is no part of the recipe. It must outlive this, and have a NUL after its end.
-  void provide(llvm::StringRef path, llvm::StringRef contents);
+  // A file that is no part of the recipe.
+  void provide(llvm::StringRef path, std::string contents);
 
   llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override;
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override;
@@ -30,8 +30,8 @@ class SourceFiles : public llvm::vfs::FileSystem {
 
   std::vector<compiler::IncludedFile>& files_;
   bool read_disk_;
-  llvm::StringMap<size_t> positions_;  // in files_
-  llvm::StringMap<llvm::StringRef> provided_;
+  llvm::StringMap<size_t> positions_;      // in files_
+  llvm::StringMap<std::string> provided_;  // also the recipe's, once they are cleaned
 };
 
 }  // namespace r600cl::frontend

@@ -14,8 +14,6 @@ namespace {
 
 using llvm::GlobalVariable;
 
-constexpr u64 kWidestAccess = 16;
-
 // The block can lie anywhere in the slab, so a pointer that is stored in it counts from the block's
 // start. It is told from a real one by this bit, which no offset in a slab has.
 constexpr u32 kRelative = 1U << 31;

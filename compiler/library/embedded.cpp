@@ -12,7 +12,7 @@ alignas(4) const unsigned char kLibclc[] = {
 };
 
 const unsigned char kHeader[] = {
-#embed R600CL_CLANG_HEADER suffix(, 0)
+#embed R600CL_CLANG_HEADER
 };
 
 std::string_view view(const unsigned char* bytes, size_t size) {
@@ -23,6 +23,6 @@ std::string_view view(const unsigned char* bytes, size_t size) {
 
 std::string_view own_bitcode() { return view(kOwn, sizeof kOwn); }
 std::string_view libclc_bitcode() { return view(kLibclc, sizeof kLibclc); }
-std::string_view clang_header() { return view(kHeader, sizeof kHeader - 1); }
+std::string_view clang_header() { return view(kHeader, sizeof kHeader); }
 
 }  // namespace r600cl::library

@@ -7,6 +7,6 @@ namespace r600cl::library {
 
 std::string_view own_bitcode();
 std::string_view libclc_bitcode();
-std::string_view clang_header();  // opencl-c-base.h, with a NUL after its end
+std::string_view clang_header();  // opencl-c-base.h
 
 }  // namespace r600cl::library

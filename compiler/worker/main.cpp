@@ -56,5 +56,7 @@ int main() {
     fmt::print(stderr, "r600cl-compiler is started by the driver. Use `r600cl compile FILE`.\n");
     return 2;
   }
+  // `#pragma clang module build` would leave a temporary file behind. Nothing else writes any.
+  setenv("TMPDIR", "/dev/null", 1);
   r600cl::worker::run_guarded(STDIN_FILENO, r600cl::worker::serve);
 }

@@ -1,0 +1,43 @@
+#include "compiler/frontend/preparation.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+
+namespace r600cl::frontend {
+namespace {
+
+constexpr unsigned kMaxUnrollCount = 256;
+
+// In OpenCL a division by zero gives some value, and `b != 0 ? a / b : 0` on vectors does divide.
+// LLVM takes a division as proof that the divisor is not zero, so it gets one that never is.
+void guard_divisor(llvm::Instruction& division) {
+  llvm::Value* one = llvm::ConstantInt::get(division.getType(), 1);
+  division.setOperand(1, llvm::IRBuilder<>(&division).CreateBinaryIntrinsic(
+                             llvm::Intrinsic::umax, division.getOperand(1), one));
+}
+
+// LLVM obeys `#pragma unroll N` however large N is, but a plain `#pragma unroll` within bounds.
+void bound_unrolling(llvm::MDNode& loop) {
+  const llvm::MDNode* hint = llvm::findOptionMDForLoopID(&loop, "llvm.loop.unroll.count");
+  if (hint == nullptr) return;
+  const auto* count = llvm::mdconst::extract<llvm::ConstantInt>(hint->getOperand(1));
+  if (count->getZExtValue() <= kMaxUnrollCount) return;
+  llvm::LLVMContext& context = loop.getContext();
+  loop.replaceOperandWith(
+      llvm::find(loop.operands(), hint) - loop.op_begin(),
+      llvm::MDNode::get(context, llvm::MDString::get(context, "llvm.loop.unroll.enable")));
+}
+
+}  // namespace
+
+void prepare_callee(llvm::Function& function) {
+  // `restrict` would outlive inlining as metadata, and be trusted across barriers.
+  for (llvm::Argument& parameter : function.args()) parameter.removeAttr(llvm::Attribute::NoAlias);
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (instruction.isIntDivRem()) guard_divisor(instruction);
+    if (auto* loop = instruction.getMetadata(llvm::LLVMContext::MD_loop)) bound_unrolling(*loop);
+  }
+}
+
+}  // namespace r600cl::frontend

@@ -1,0 +1,12 @@
+// Clang describes a function to LLVM as if it were C. This corrects what that would let LLVM's
+// passes assume or attempt, and so must come before any of them.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace r600cl::frontend {
+
+// For each function of the program that a kernel calls. Clang puts a kernel's own body in one too.
+void prepare_callee(llvm::Function& function);
+
+}  // namespace r600cl::frontend

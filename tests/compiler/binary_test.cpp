@@ -1,0 +1,118 @@
+#include "compiler/binary/abi.h"
+#include "compiler/binary/container.h"
+#include "tests/compiler/builds.h"
+
+namespace r600cl::compiler {
+namespace {
+
+const std::vector<u8>& sample() {
+  static const BuildResult kResult = build(R"(
+    constant int table[] = {5, 6, 7};
+    typedef struct { char a; long b; } Pair;
+    __attribute__((reqd_work_group_size(8, 2, 1)))
+    kernel void k(global int* out, global const int* in, constant int* c, local int4* scratch,
+                  char small, float3 vector, Pair pair) {
+      local int shared[3];
+      shared[in[0]] = table[in[1]];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[0] = shared[c[0]];
+    })",
+                                           "", kChip);
+  return kResult.binary;
+}
+
+TEST(Binary, DescribesItsKernels) {
+  const Kernel kernel = read_binary(sample()).program->kernels.at(0);
+  std::vector<std::tuple<std::string, ArgumentKind, u32, u32, bool>> arguments;
+  for (const Argument& a : kernel.arguments) {
+    arguments.emplace_back(a.name, a.kind, a.offset - kFirstArgumentOffset, a.size, a.written);
+  }
+  using enum ArgumentKind;
+  EXPECT_EQ(arguments, (decltype(arguments){{"out", Global, 0, 4, true},
+                                            {"in", Global, 4, 4, false},
+                                            {"c", Constant, 8, 4, false},
+                                            {"scratch", Local, 12, 4, false},
+                                            {"small", Value, 16, 1, false},
+                                            {"vector", Value, 32, 16, false},
+                                            {"pair", Value, 48, 16, false}}));
+  EXPECT_EQ(kernel.arguments.at(3).alignment, 16);
+  EXPECT_EQ(kernel.required_group_size, (std::array<u32, 3>{8, 2, 1}));
+  EXPECT_EQ(kernel.local_bytes, 12);
+  EXPECT_TRUE(kernel.uses_constants);
+}
+
+TEST(Binary, IsReadAtAnyAlignmentAndWrittenAgainTheSame) {
+  std::vector<u8> shifted = sample();
+  shifted.insert(shifted.begin(), 0);
+  EXPECT_EQ(write_binary(read_binary(std::span(shifted).subspan(1))), sample());
+}
+
+TEST(Binary, IsRefusedWithAnyByteChangedOrCutOff) {
+  ASSERT_EQ(check_binary(sample(), kChip), "");
+  for (size_t i = 0; i < sample().size(); ++i) {
+    std::vector<u8> bytes = sample();
+    bytes[i] ^= 1 << i % 8;
+    ASSERT_NE(check_binary(bytes, kChip), "") << i;
+    ASSERT_NE(check_binary(std::span(sample()).first(i), kChip), "") << i;
+  }
+}
+
+TEST(Binary, IsRefusedForAnotherChip) {
+  const BuildResult result = build_from_binary(sample(), "", hw::Family::Cayman);
+  EXPECT_EQ(result.status, BuildStatus::InvalidBinary);
+  EXPECT_THAT(result.log, HasSubstr("is for CEDAR, not for CAYMAN"));
+}
+
+TEST(Binary, IsRefusedIfTheRuntimeWouldWriteOutOfBounds) {
+  const auto refusal = [](auto change) {
+    Binary binary = read_binary(sample());
+    change(binary.program->kernels[0]);
+    return check_binary(write_binary(binary), kChip);
+  };
+  EXPECT_THAT(refusal([](Kernel& k) { k.arguments[6].size = ~0U; }), HasSubstr("argument offset"));
+  EXPECT_THAT(refusal([](Kernel& k) { k.arguments[3].alignment = 0; }), HasSubstr("alignment"));
+  EXPECT_THAT(refusal([](Kernel& k) { k.samplers = {{.argument = 9}}; }), HasSubstr("sampler"));
+  EXPECT_THAT(refusal([](Kernel& k) { k.variants[0].limits = {{.dword = 40}}; }),
+              HasSubstr("limit"));
+  EXPECT_THAT(refusal([](Kernel& k) { k.variants.clear(); }), HasSubstr("variants"));
+}
+
+TEST(Binary, OffersTheFirstVariantWhoseAssumptionsHold) {
+  Binary binary = read_binary(sample());
+  std::vector<Variant>& written = binary.program->kernels[0].variants;
+  const Variant plain{.code = {0, 0}, .gprs = 2, .max_group_size = 64};
+  written = {plain, plain, plain};
+  written[0].limits = {{.dword = 1, .min = 8, .max = 16, .alignment = 4}};
+  written[0].max_group_size = 256;
+  written[1].assumes_disjoint_buffers = true;
+  const Kernel kernel = read_binary(write_binary(binary)).program->kernels[0];
+  const auto choice = [&](bool disjoint, u32 value) {
+    return kernel.choose_variant(64, disjoint, std::array{0U, value}) - kernel.variants.data();
+  };
+  EXPECT_EQ(choice(false, 8), 0);
+  EXPECT_EQ(choice(false, 16), 0);
+  for (const u32 value : {4, 10, 20}) EXPECT_EQ(choice(true, value), 1);
+  EXPECT_EQ(choice(false, 4), 2);
+  EXPECT_EQ(kernel.choose_variant(65, true, std::array{0U, 0U}), nullptr);
+  EXPECT_EQ(kernel.max_group_size(), 64);
+}
+
+TEST(Binary, OfAnotherReleaseIsBuiltAgainWithoutItsFilesOnDisk) {
+  BuildResult original;
+  {
+    const test::TemporaryDirectory folder;
+    test::write_file(folder / "value.h", "#define VALUE (N + 4)\n");
+    original = build("#include <value.h>\n" + kernel_with("out[get_global_id(0)] = VALUE;"),
+                     "-DN=3 -I " + folder.path(), kChip);
+  }
+  Binary old = read_binary(original.binary);
+  old.identity = "another compiler";
+  old.program = Program();
+  const BuildResult result = build_from_binary(write_binary(old), "", kChip);
+  ASSERT_TRUE(result.ok()) << result.log;
+  EXPECT_EQ(*result.program, program_of(kSmallKernel));
+  EXPECT_EQ(result.binary, original.binary);
+}
+
+}  // namespace
+}  // namespace r600cl::compiler
