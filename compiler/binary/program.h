@@ -34,6 +34,7 @@ struct Argument {
   std::uint32_t alignment = 4;  // Local: what the address must be a multiple of
   std::uint32_t slot = 0;       // read images: the fetch resource
   bool written = false;         // the kernel may store to this buffer or image
+  bool steers = true;           // its value or contents may decide how long the kernel runs
 
   [[nodiscard]] bool is_buffer() const {
     return kind == ArgumentKind::Global || kind == ArgumentKind::Constant;
@@ -94,6 +95,8 @@ struct Variant {
   bool operator==(const Variant&) const = default;
 };
 
+inline constexpr std::uint32_t kUnboundedTrips = ~std::uint32_t{0};
+
 struct Kernel {
   std::string name;
   std::vector<Argument> arguments;
@@ -101,9 +104,10 @@ struct Kernel {
   std::array<std::uint32_t, 3> required_group_size{};  // reqd_work_group_size, or zeros
   std::uint32_t local_bytes = 0;                       // its own __local variables, from address 0
   bool uses_constants = false;                         // reads Program::constants
-  bool indexes_parameters = false;    // reads constant buffer 0 through kParameterResource
-  std::vector<SamplerSlot> samplers;  // indexed by hardware sampler
-  std::vector<Variant> variants;      // best first, and never empty
+  bool indexes_parameters = false;             // reads constant buffer 0 through kParameterResource
+  std::uint32_t most_trips = kUnboundedTrips;  // how often a work-item can run any one statement
+  std::vector<SamplerSlot> samplers;           // indexed by hardware sampler
+  std::vector<Variant> variants;               // best first, and never empty
 
   // The first variant that can serve a launch, or null if the group is too large for them all.
   // `disjoint` says that no written buffer argument overlaps another buffer argument.

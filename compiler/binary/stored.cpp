@@ -18,7 +18,7 @@ compiler::IncludedFile read(const IncludedFile& file) {
 Offset<Argument> write(Builder& out, const compiler::Argument& argument) {
   return CreateArgument(out, out.CreateString(argument.name), static_cast<u8>(argument.kind),
                         argument.offset, argument.size, argument.alignment, argument.slot,
-                        argument.written);
+                        argument.written, argument.steers);
 }
 
 compiler::Argument read(const Argument& argument) {
@@ -28,7 +28,8 @@ compiler::Argument read(const Argument& argument) {
           .size = argument.size(),
           .alignment = argument.alignment(),
           .slot = argument.slot(),
-          .written = argument.written()};
+          .written = argument.written(),
+          .steers = argument.steers()};
 }
 
 compiler::SamplerSlot read(const SamplerSlot& slot) {
@@ -101,7 +102,8 @@ Offset<Kernel> write(Builder& out, const compiler::Kernel& kernel) {
   const auto samplers = out.CreateVectorOfStructs(slots);
   const auto variants = write_all(out, kernel.variants);
   return CreateKernel(out, name, arguments, kernel.parameter_bytes, &required, kernel.local_bytes,
-                      kernel.uses_constants, kernel.indexes_parameters, samplers, variants);
+                      kernel.uses_constants, kernel.indexes_parameters, kernel.most_trips, samplers,
+                      variants);
 }
 
 compiler::Kernel read(const Kernel& kernel) {
@@ -113,6 +115,7 @@ compiler::Kernel read(const Kernel& kernel) {
           .local_bytes = kernel.local_bytes(),
           .uses_constants = kernel.uses_constants(),
           .indexes_parameters = kernel.indexes_parameters(),
+          .most_trips = kernel.most_trips(),
           .samplers = read_all(kernel.samplers()),
           .variants = read_all(kernel.variants())};
 }

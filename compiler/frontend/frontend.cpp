@@ -9,6 +9,7 @@
 #include "compiler/frontend/form.h"
 #include "compiler/frontend/images.h"
 #include "compiler/frontend/inlining.h"
+#include "compiler/frontend/loop_cost.h"
 #include "compiler/frontend/parameters.h"
 #include "compiler/frontend/parse.h"
 #include "compiler/frontend/preparation.h"
@@ -66,6 +67,7 @@ class Lowering {
     run(Stage::Structure, kernel);
     assign_samplers(kernel);
     finish_form(kernel);
+    describe_loop_cost(kernel);
     list("the front end", kernel);
     verify(function);
     return kernel;

@@ -91,14 +91,16 @@ void lay_out(Arguments arguments, Launch& launch) {
   }
 }
 
-LaunchInputs inputs_of(Arguments arguments, const compiler::LaunchHeader& header) {
+LaunchInputs inputs_of(Arguments arguments, const Launch& launch) {
+  const compiler::LaunchHeader& header = launch.header;
   LaunchInputs inputs;
   inputs.values.reserve(32);
-  inputs.contents.reserve(arguments.size());
   append_dwords(inputs.values, bytes_of(header.global_size));
   append_dwords(inputs.values, bytes_of(header.global_offset));
   for (const auto& dimension : header.dimensions) inputs.values.push_back(dimension.local_size);
-  for (const LaunchArgument& argument : arguments) {
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (!launch.kernel->arguments[i].steers) continue;
+    const LaunchArgument& argument = arguments[i];
     if (const auto* value = std::get_if<ValueArgument>(&argument)) {
       append_dwords(inputs.values, value->bytes);
     } else if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
@@ -106,8 +108,8 @@ LaunchInputs inputs_of(Arguments arguments, const compiler::LaunchHeader& header
     } else if (const auto* image = std::get_if<ImageArgument>(&argument)) {
       append_dwords(inputs.values, bytes_of(image->record));
     }
-    const Block* const block = block_of(argument);
-    inputs.contents.push_back(block != nullptr ? block->host_version : 0);
+    if (const Block* block = block_of(argument))
+      inputs.contents.push_back(block->last_write.number);
   }
   return inputs;
 }

@@ -22,6 +22,6 @@ bool are_disjoint(const compiler::Kernel& kernel, Arguments arguments);
 // places.
 void lay_out(Arguments arguments, Launch& launch);
 
-LaunchInputs inputs_of(Arguments arguments, const compiler::LaunchHeader& header);
+LaunchInputs inputs_of(Arguments arguments, const Launch& launch);
 
 }  // namespace r600cl::runtime

@@ -111,6 +111,8 @@ void ComputeState::dispatch(const std::array<u32, 3>& groups) {
     stream_.set(kWaitUntil, {wait_until::k3dIdle(true)});
   }
   stream_.emit(EventWrite{Event::CacheFlushAndInvalidate});
+  // Cayman flushes from its prefetcher, which would overtake the wait.
+  if (chip_.is_cayman()) stream_.emit(PfpSyncMe{});
   stream_.emit(SurfaceSync::full(chip_.has_vertex_cache));
 }
 

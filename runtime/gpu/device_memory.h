@@ -19,7 +19,6 @@ struct Block : pool::Block {
   u64 meaningful_bytes = 0;  // a transfer of this many replaces all of the contents
   bool is_lost = false;
   Ticket last_write;
-  u64 host_version = 0;  // grows, across all blocks, with each transfer into one
 
   std::shared_ptr<const Bytes> original;  // of a replaceable block
   std::unique_ptr<std::byte[]> saved;

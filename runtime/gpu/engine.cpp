@@ -24,7 +24,6 @@ struct EngineState {
   std::mutex mutex;
   DeviceMemory memory;
   Launcher launcher;
-  u64 host_version = 0;
 };
 
 namespace {
@@ -80,7 +79,6 @@ class Transfers {
 
   Ticket overwrite(Block& target, Transfer transfer) const {
     target.last_write = state_.sequencer.push(std::move(transfer), timing_);
-    target.host_version = ++state_.host_version;
     target.is_lost = false;
     return target.last_write;
   }

@@ -112,7 +112,7 @@ void record_dispatch(const Launch& launch, const GroupBox& box, Batch& batch) {
 
 bool Launch::record(Batch& batch) {
   const Piece piece =
-      pace ? *pace->next(groups.left()) : known_piece(shape, groups.left(), worst_round_ns);
+      pace ? *pace->next(groups.left()) : known_piece(shape, groups.left(), *shape.worst_round_ns);
   const auto time_of = [&](u64 count) {
     return static_cast<u64>(static_cast<double>(shape.rounds(count)) * piece.round_ns);
   };

@@ -40,8 +40,7 @@ struct Launch {
   u64 most_dispatch_groups = ~u64{0};
 
   LaunchShape shape;
-  std::shared_ptr<Pace> pace;  // null for code without loops, which has
-  double worst_round_ns = 0;   // this instead
+  std::shared_ptr<Pace> pace;  // null if the worst case will do
   GroupCursor groups;
 
   // False while the next piece depends on the time of one that is still running.

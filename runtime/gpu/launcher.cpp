@@ -12,6 +12,8 @@ namespace {
 using compiler::LaunchHeader;
 using enum Failure::Kind;
 
+constexpr double kWorthTimingNs = kBatchNs / 100.0;
+
 LaunchHeader header_of(const LaunchRange& range, const Sizes& local) {
   LaunchHeader header{.global_size = range.global,
                       .work_dim = range.dimensions,
@@ -34,6 +36,19 @@ LaunchShape shape_of(const Launch& launch, const GpuFacts& facts) {
   return {.groups = launch.groups.left(),
           .simds = facts.compute_units,
           .resident_rounds = std::max(wavefronts / divide_up(items, facts.chip->wave_lanes), 1U)};
+}
+
+void set_pace(const LaunchCommand& command, const ProgramImage::Code& code, const GpuFacts& facts,
+              Launch& launch) {
+  LaunchShape& shape = launch.shape;
+  if (code.worst_wavefront_cycles) {
+    const double round_ns = static_cast<double>(*code.worst_wavefront_cycles) * 1000 /
+                            facts.clock_mhz * facts.chip->budget_waves(launch.header.group_size);
+    shape.worst_round_ns = round_ns;
+    if (round_ns * static_cast<double>(shape.rounds(shape.groups)) < kWorthTimingNs) return;
+  }
+  if (!code.history) return;
+  launch.pace = std::make_shared<Pace>(code.history, inputs_of(command.arguments, launch), shape);
 }
 
 }  // namespace
@@ -62,14 +77,7 @@ Ticket Launcher::submit(const LaunchCommand& command, ProgramImage& image, Inter
       image.upload(command.kernel, *launch.variant, memory_, sequencer_);
   launch.code = image.memory;
   launch.code_offset = code.offset;
-  if (code.worst_wavefront_cycles) {
-    const u64 cycles =
-        *code.worst_wavefront_cycles * facts.chip->budget_waves(launch.header.group_size);
-    launch.worst_round_ns = static_cast<double>(cycles) * 1000 / facts.clock_mhz;
-  } else {
-    launch.pace = std::make_shared<Pace>(code.history, inputs_of(command.arguments, launch.header),
-                                         launch.shape);
-  }
+  set_pace(command, code, facts, launch);
 
   const compiler::Kernel& kernel = *launch.kernel;
   const Ticket ticket = sequencer_.push(std::move(task), timing);

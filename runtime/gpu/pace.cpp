@@ -1,17 +1,15 @@
 #include "runtime/gpu/pace.h"
 
 #include <algorithm>
-#include <new>
+#include <cstdlib>
+#include <span>
 
 namespace r600cl::runtime {
 namespace {
 
-// Costs within this factor of each other count as the same.
-constexpr double kLikeCost = 3;
-
 // Groups that share a SIMD hide each other's waits, so several rounds often take no longer than
 // one. To fill the SIMDs, a piece may be this long at worst.
-constexpr double kFillingNs = 5.0 * kBatchNs;
+constexpr double kFillingNs = 3.0 * kBatchNs;
 
 // Later groups may cost far more than earlier ones. So what is untimed of a trial launch is at most
 // kGrowth times what is timed, and a large one has at least kFewestTrialPieces.
@@ -19,43 +17,30 @@ constexpr u64 kGrowth = 8;
 constexpr u64 kFewestTrialPieces = 8;
 constexpr u64 kSmallTrialRounds = 128;
 
+// Within an eighth of each other as integers, and within a half as floats.
+bool are_near(i64 a, i64 b) {
+  constexpr i64 kHalfOfAFloat = 1 << 22;
+  return std::abs(a - b) <= std::min(std::abs(a) / 8, kHalfOfAFloat);
+}
+
 }  // namespace
 
 std::optional<double> CostHistory::round_ns(const LaunchInputs& inputs) const {
-  if (!round_ns_) return std::nullopt;
-  // A value that has varied to no effect may stray as far again, so a counter is soon trusted.
-  for (size_t i = 0; i < inputs.values.size(); ++i) {
-    const i64 low = lowest_.values[i];
-    const i64 high = highest_.values[i];
-    if (inputs.values[i] < low - (high - low) || inputs.values[i] > high + (high - low)) return {};
-  }
-  for (size_t i = 0; i < inputs.contents.size(); ++i) {
-    if (inputs.contents[i] < lowest_.contents[i] || inputs.contents[i] > highest_.contents[i]) {
-      return std::nullopt;
+  for (const Measured& launch : std::span(measured_).first(count_)) {
+    if (launch.inputs.contents == inputs.contents &&
+        std::ranges::equal(launch.inputs.values, inputs.values, are_near)) {
+      return launch.round_ns;
     }
   }
-  return round_ns_;
+  return std::nullopt;
 }
 
-void CostHistory::learn(const LaunchInputs& inputs, double round_ns) noexcept {
-  if (round_ns_ && round_ns <= *round_ns_ * kLikeCost && round_ns >= *round_ns_ / kLikeCost) {
-    const auto widen = [](const auto& point, auto& low, auto& high) {
-      for (size_t i = 0; i < point.size(); ++i) {
-        low[i] = std::min(low[i], point[i]);
-        high[i] = std::max(high[i], point[i]);
-      }
-    };
-    widen(inputs.values, lowest_.values, highest_.values);
-    widen(inputs.contents, lowest_.contents, highest_.contents);
-    round_ns_ = std::max(*round_ns_, round_ns);
-    return;
-  }
-  try {
-    lowest_ = highest_ = inputs;
-    round_ns_ = round_ns;
-  } catch (const std::bad_alloc&) {
-    round_ns_.reset();  // which only costs the next launch a trial
-  }
+void CostHistory::learn(LaunchInputs&& inputs, double round_ns) noexcept {
+  const auto last = measured_.begin() + std::min(count_, measured_.size() - 1);
+  const auto replaced = std::ranges::find(measured_.begin(), last, inputs, &Measured::inputs);
+  *replaced = {std::move(inputs), round_ns};
+  count_ = std::max<size_t>(count_, replaced - measured_.begin() + 1);
+  std::rotate(measured_.begin(), replaced, replaced + 1);
 }
 
 Piece known_piece(const LaunchShape& shape, u64 groups_left, double round_ns) {
@@ -76,13 +61,20 @@ std::optional<Piece> Pace::next(u64 groups_left) {
   if (sent_rounds_ == 0) {
     round_ns_ = history_->round_ns(inputs_);
     trusted_ = round_ns_.has_value();
-    if (!trusted_)
-      return Piece{.groups = std::min<u64>(groups_left, shape_.simds), .is_trial = true};
+  }
+  if (trusted_) return known_piece(shape_, groups_left, *round_ns_);
+  const std::optional<Piece> trial = trial_piece(groups_left);
+  if (!shape_.worst_round_ns) return trial;
+  const Piece safe = known_piece(shape_, groups_left, *shape_.worst_round_ns);
+  return trial && trial->groups > safe.groups ? trial : safe;
+}
+
+std::optional<Piece> Pace::trial_piece(u64 groups_left) const {
+  if (sent_rounds_ == 0) {
+    return Piece{.groups = std::min<u64>(groups_left, shape_.simds), .is_trial = true};
   }
   if (!round_ns_) return std::nullopt;
   Piece piece = known_piece(shape_, groups_left, *round_ns_);
-  if (trusted_) return piece;
-
   const u64 share = std::max(shape_.rounds(shape_.groups) / kFewestTrialPieces, kSmallTrialRounds);
   const u64 untimed = sent_rounds_ - measured_rounds_;
   const u64 allowed = kGrowth * measured_rounds_;
@@ -108,7 +100,7 @@ void Pace::measured(u64 groups, u64 ns, bool is_last) noexcept {
   } else if (!is_last || rounds >= std::min<u64>(largest_measured_, shape_.resident_rounds)) {
     round_ns_ = std::max(*round_ns_, round_ns);
   }
-  if (is_last) history_->learn(inputs_, *round_ns_);
+  if (is_last) history_->learn(std::move(inputs_), *round_ns_);
 }
 
 }  // namespace r600cl::runtime

@@ -1,13 +1,15 @@
 // How much of a launch may go into one submission.
 //
 // Nothing interrupts a submission: the desktop waits for it, and after ten seconds the kernel takes
-// it for a hang. So launches are cut into pieces of about kBatchNs. Code without loops has a known
-// worst case. Any other launch is trusted only if one with like inputs has been measured. If none
-// has, it starts with one group on each SIMD, and its pieces grow as their times come in.
+// it for a hang. So launches are cut into pieces of about kBatchNs. Code whose loops have bounds
+// has a known worst case. Beyond that, a launch is trusted only if one with like inputs has been
+// measured. If none has, it starts with one group on each SIMD, and its pieces grow as their times
+// come in.
 //
 // Times are per round: one group on each SIMD.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -21,23 +23,30 @@ inline constexpr u64 kBatchNs = 100'000'000;
 
 // What may decide how long a kernel's loops run.
 struct LaunchInputs {
-  std::vector<i32> values;    // the range and the arguments, dword by dword
-  std::vector<u64> contents;  // when the host last changed each buffer and image
+  std::vector<i32> values;    // the range and the arguments that steer, dword by dword
+  std::vector<u64> contents;  // tells one state of each such buffer or image from another
+
+  bool operator==(const LaunchInputs&) const = default;
 };
 
-// A region of one kernel's inputs within which all measured launches cost about the same.
+// The latest measurements of one kernel.
 class CostHistory {
  public:
+  // Of a launch whose inputs were nearly the same.
   std::optional<double> round_ns(const LaunchInputs& inputs) const;
-  void learn(const LaunchInputs& inputs, double round_ns) noexcept;
+  void learn(LaunchInputs&& inputs, double round_ns) noexcept;
 
   // True once for each batch, so that a trusted estimate is checked now and then.
   bool take_sample(u64 batch) { return std::exchange(sampled_batch_, batch) != batch; }
 
  private:
-  LaunchInputs lowest_;
-  LaunchInputs highest_;
-  std::optional<double> round_ns_;  // the worst in the region
+  struct Measured {
+    LaunchInputs inputs;
+    double round_ns = 0;
+  };
+
+  std::array<Measured, 64> measured_;  // the latest first
+  size_t count_ = 0;
   u64 sampled_batch_ = 0;
 };
 
@@ -46,6 +55,7 @@ struct LaunchShape {
   u64 groups = 1;
   u32 simds = 1;
   u32 resident_rounds = 1;  // the groups that one SIMD runs at once
+  std::optional<double> worst_round_ns;
 
   u64 rounds(u64 of_groups) const { return divide_up<u64>(of_groups, simds); }
 };
@@ -74,6 +84,8 @@ class Pace {
   void measured(u64 groups, u64 ns, bool is_last) noexcept;
 
  private:
+  std::optional<Piece> trial_piece(u64 groups_left) const;
+
   std::shared_ptr<CostHistory> history_;
   LaunchInputs inputs_;
   LaunchShape shape_;

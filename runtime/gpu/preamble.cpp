@@ -95,6 +95,7 @@ void emit_preamble(CommandStream& stream, const hw::Chip& chip) {
     stream.set(kWaitUntil, {wait_until::k3dIdle(true)});
   }
   stream.emit(EventWrite{Event::CacheFlushAndInvalidate});
+  if (chip.is_cayman()) stream.emit(PfpSyncMe{});
 }
 
 }  // namespace r600cl::runtime

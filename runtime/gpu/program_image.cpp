@@ -6,16 +6,22 @@
 namespace r600cl::runtime {
 namespace {
 
-// Every instruction once, and every access a full wait. Nothing for code that can repeat itself.
-std::optional<u64> worst_wavefront_cycles(const compiler::Variant& variant, hw::Isa isa) {
+// Of one wavefront that runs every instruction once, and waits in full for every access.
+struct OnePass {
+  u64 cycles = 0;
+  bool has_loops = false;
+};
+
+OnePass one_pass(const compiler::Variant& variant, hw::Isa isa) {
   const auto decoded = hw::decode_program(variant.code, isa);
   const auto* program = std::get_if<hw::Program>(&decoded);
-  if (program == nullptr) return std::nullopt;
+  if (program == nullptr) throw GpuError({Failure::Kind::Fault, "the kernel's code is damaged"});
+  bool has_loops = false;
   u64 groups = 0;
   u64 waits = 0;
   for (const hw::CfInstruction& instruction : program->cf) {
     if (const auto* control = std::get_if<hw::Control>(&instruction)) {
-      if (control->op == hw::CfOp::LoopEnd) return std::nullopt;
+      has_loops = has_loops || control->op == hw::CfOp::LoopEnd;
     } else if (const auto* alu = std::get_if<hw::AluClause>(&instruction)) {
       groups += alu->groups.size();
     } else if (const auto* clause = std::get_if<hw::FetchClause>(&instruction)) {
@@ -24,7 +30,7 @@ std::optional<u64> worst_wavefront_cycles(const compiler::Variant& variant, hw::
       ++waits;
     }
   }
-  return hw::wavefront_cycles(groups, program->cf.size(), waits);
+  return {hw::wavefront_cycles(groups, program->cf.size(), waits), has_loops};
 }
 
 }  // namespace
@@ -47,10 +53,11 @@ const ProgramImage::Code& ProgramImage::upload(size_t kernel, const compiler::Va
 
   // The instruction cache reads ahead.
   if (!memory) memory = device_memory.create_object(code_bytes + pm4::kBlockBytes);
-  entry.worst_wavefront_cycles =
-      worst_wavefront_cycles(variant, hw::isa_of(hw::chip_of(program->family)));
+  const OnePass pass = one_pass(variant, hw::isa_of(hw::chip_of(program->family)));
+  const u32 passes = pass.has_loops ? program->kernels[kernel].most_trips : 1;
+  if (passes != compiler::kUnboundedTrips) entry.worst_wavefront_cycles = pass.cycles * passes;
   // After a failure, what was measured before is in doubt too.
-  if (!entry.worst_wavefront_cycles) entry.history = std::make_shared<CostHistory>();
+  if (pass.has_loops) entry.history = std::make_shared<CostHistory>();
   sequencer.push(Transfer::write(variant.code.data(), {}, {memory, {.offset = entry.offset}},
                                  {std::span(variant.code).size_bytes()}, program));
   entry.epoch = device_memory.epoch();

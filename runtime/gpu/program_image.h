@@ -16,9 +16,9 @@ struct ProgramImage {
   struct Code {
     u32 offset = 0;
     u64 epoch = 0;  // of DeviceMemory, when it was uploaded
-    // Known once uploaded: one of the two.
+    // Known once uploaded.
     std::optional<u64> worst_wavefront_cycles;
-    std::shared_ptr<CostHistory> history;
+    std::shared_ptr<CostHistory> history;  // of code with loops
   };
 
   explicit ProgramImage(std::shared_ptr<const compiler::Program> compiled);

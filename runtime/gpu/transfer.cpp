@@ -8,7 +8,7 @@
 namespace r600cl::runtime {
 namespace {
 
-constexpr size_t kPacketWords = 10;  // with its relocations
+constexpr size_t kPacketWords = 14;  // with its relocations and waits
 constexpr u32 kMaxPacketBytes = round_down(pm4::CpDma::kMaxBytes, pm4::kBlockBytes);
 
 // The engine is fastest on addresses that are aligned like this.
@@ -50,11 +50,13 @@ class Transfer::Packets {
     batch_.stream().relocate(destination, Access::Write);
   }
 
-  // Makes all that follows wait for the packets so far.
+  // Makes all that follows wait for the packets so far, the prefetcher too.
   void synchronise() {
     if (last_body_.empty()) return;
     last_.sync = true;
     std::ranges::copy(last_.body(), last_body_.begin());
+    last_body_ = {};
+    batch_.stream().emit(pm4::PfpSyncMe{});
     batch_.compute().note_transfer();
   }
 
