@@ -29,7 +29,7 @@ class ShaderCore {
   ShaderCore(const hw::Chip& chip, const CoreOptions& options);
   ~ShaderCore();
 
-  // Runs a dispatch to its end, on the calling thread and its helpers. One call at a time.
+  // Runs a dispatch to its end, on the calling thread and others. One call at a time.
   Outcome run(const Dispatch& dispatch, Bindings& bindings);
 
  private:

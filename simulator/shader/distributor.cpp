@@ -26,8 +26,8 @@ class Distributor::Shift final : public Supervisor {
     if (may_invite_ && Clock::now() - start_ > kWorthHelp) {
       may_invite_ = false;
       distributor_.invited_ = true;
-      distributor_.crew_.helpers.invite(
-          distributor_.threads_ - 1, [whole = &distributor_](u32 helper) { whole->work(helper); });
+      distributor_.crew_.pool.invite(distributor_.threads_ - 1,
+                                     [whole = &distributor_](u32 thread) { whole->work(thread); });
     }
     return !distributor_.is_stopped();
   }
@@ -57,7 +57,7 @@ Distributor::Distributor(const Launch& launch, Crew& crew, Inspector* inspector)
 void Distributor::run(Outcome& outcome) {
   crew_.total.reset(launch_.plan);
   work(0);
-  if (invited_) crew_.helpers.dismiss();
+  if (invited_) crew_.pool.dismiss();
   outcome.counts = crew_.total.counts(launch_);
   outcome.time = model_time(launch_.chip, launch_.footprint, outcome.counts);
   if (failure_) std::rethrow_exception(failure_);

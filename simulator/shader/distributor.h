@@ -8,7 +8,7 @@
 #include <mutex>
 #include <vector>
 
-#include "simulator/shader/helpers.h"
+#include "simulator/shader/thread_pool.h"
 #include "simulator/shader/work_group.h"
 
 namespace r600cl::sim {
@@ -17,7 +17,7 @@ namespace r600cl::sim {
 struct Crew {
   std::vector<GroupRunner> runners;  // one for each thread that may be used
   Tally total;
-  Helpers helpers;
+  ThreadPool pool;
 };
 
 class Distributor {

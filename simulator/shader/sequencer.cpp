@@ -10,12 +10,14 @@ namespace {
 
 using State = Wavefront::State;
 constexpr u32 kNoStep = ~0U;
+constexpr u64 kLeadersShare = 16;  // of a turn
 
 // The wavefronts of a tile that are at the same step, for as long as they stay together. Of two
 // that have parted, the one that is behind runs, so that they meet again where their paths join.
 class Strand {
  public:
-  Strand(const GroupContext& group, Tile& tile)
+  // `at` is the step of one that is ready.
+  Strand(const GroupContext& group, Tile& tile, u32 at)
       : group_(group),
         launch_(*group.launch),
         tile_(tile),
@@ -23,17 +25,15 @@ class Strand {
         alu_{.launch = group.launch,
              .registers = tile.frame.at(0),
              .lds = group.lds,
-             .sample = group.sample} {
-    for (const Wavefront& wavefront : tile.wavefronts) {
-      if (wavefront.state == State::Ready) at_ = std::min(at_, wavefront.step);
-    }
+             .sample = group.sample},
+        at_(at) {
     for (u32 i = 0; i < parts_.size(); ++i) {
       const Wavefront& wavefront = tile.wavefronts[i];
       if (wavefront.state != State::Ready) continue;
       if (wavefront.step == at_) {
         parts_[i] = wavefront.lanes;
         ++count_;
-      } else {
+      } else if (wavefront.step > at_) {
         until_ = wavefront.step;
       }
     }
@@ -86,7 +86,7 @@ class Strand {
       case StepKind::Else: active_ = restored(step, step.level) & ~active_; [[fallthrough]];
       case StepKind::Jump: {
         const LaneMask idle = without_any(active_);
-        if (step.pops) active_ |= restored(step, step.popped) & idle;
+        if (step.pops != 0) active_ |= restored(step, step.last_popped()) & idle;
         return jump(idle, step);
       }
       case StepKind::LoopStart: return start_loop(step);
@@ -104,10 +104,11 @@ class Strand {
     if (step.count != 0 && active_ != 0) {
       alu_.active = active_;
       alu_.failed = 0;
+      const auto ops = launch_.plan.micro_ops_of(step, active_ != lanes_);
       if (group_.inspector != nullptr) {
-        group_.inspector->run_alu(tile_, launch_.plan.micro_ops_of(step), alu_);
+        group_.inspector->run_alu(tile_, ops, alu_);
       } else {
-        run_micro_ops(launch_.plan.micro_ops_of(step), alu_);
+        run_micro_ops(ops, alu_);
       }
       tile_.failed |= alu_.failed;
     }
@@ -115,7 +116,7 @@ class Strand {
       active_ &= ~tile_.failed;
       tile_.failed &= ~lanes_;
     }
-    if (step.pops) active_ = restored(step, step.popped);
+    if (step.pops != 0) active_ = restored(step, step.last_popped());
     if (step.barrier) stop(State::AtBarrier);
   }
 
@@ -158,7 +159,7 @@ class Strand {
   }
 
   void start_loop(const Step& step) {
-    Level& loop = levels_[step.level];
+    Level& loop = levels_[step.loop];
     assign(loop.saved, active_);
     assign(loop.running, active_);
     assign(loop.continued, 0);
@@ -211,12 +212,13 @@ class Strand {
   Tile& tile_;
   Level* levels_;
   AluState alu_;
+  u32 at_;
 
   std::array<LaneMask, 2> parts_{};  // the lanes of each wavefront that is in the strand
   LaneMask lanes_ = 0;
   LaneMask active_ = 0;
   u32 count_ = 0;
-  u32 at_ = kNoStep;
+
   u32 until_ = kNoStep;  // where the other wavefront waits
   State state_ = State::Ready;
   LaneMask parted_ = 0;  // a wavefront that took a jump alone
@@ -227,8 +229,18 @@ class Strand {
 
 void run_tile(const GroupContext& group, Tile& tile, u64 cycles) {
   if (group.sample != nullptr) group.sample->select(tile.first_wavefront);
-  for (u64 elapsed = 0; tile.has(State::Ready) && elapsed < cycles;) {
-    elapsed += Strand(group, tile).run(cycles - elapsed);
+  const auto ready_at = [&](u32 which) {
+    const Wavefront& wavefront = tile.wavefronts[which];
+    return wavefront.state == State::Ready ? wavefront.step : kNoStep;
+  };
+  for (u64 elapsed = 0; elapsed < cycles;) {
+    const u32 behind = std::min(ready_at(0), ready_at(1));
+    if (behind == kNoStep) return;
+    elapsed += Strand(group, tile, behind).run(cycles - elapsed);
+  }
+  // The one that is behind may be waiting for the other.
+  if (const u32 ahead = std::max(ready_at(0), ready_at(1)); ahead != kNoStep) {
+    Strand(group, tile, ahead).run(cycles / kLeadersShare);
   }
 }
 

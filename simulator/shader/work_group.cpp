@@ -121,11 +121,11 @@ void GroupRunner::start(Tile& tile, u32 first_wavefront) {
   }
 
   for (u32 axis = 0; axis < 3; ++axis) {
-    if (launch.plan.reads_launch_row[axis]) {
+    if (launch.plan.reads_local_id[axis]) {
       copy_lanes(vectors, tile.frame.at(place_of_gpr(0, axis)), &local_ids_[axis][first_item],
                  kAllLanes);
     }
-    if (launch.plan.reads_launch_row[hw::kChannels + axis]) {
+    if (launch.plan.reads_group_id[axis]) {
       fill_row(vectors, tile.frame.at(place_of_gpr(1, axis)), group_id_[axis]);
     }
   }

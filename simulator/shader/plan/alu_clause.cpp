@@ -41,14 +41,12 @@ class Translator {
         writes_through_(std::ranges::any_of(clause_.groups, uses_address_register)),
         graph_(layout) {}
 
-  TranslatedClause translate() {
+  TranslatedClause translate(const Channels& needed) {
     for (; group_ < clause_.groups.size(); ++group_) translate_group(clause_.groups[group_]);
     if (!writes_through_) {
       for (const auto& [channel, value] : registers_) {
         const auto [gpr, chan] = channel;
-        if (gpr < plan_.gprs || gpr < hw::kFirstClauseTemporary) {
-          graph_.commit(layout_.gpr(gpr) + place_of_row(chan), value);
-        }
+        if (needed[channel_number(gpr, chan)]) graph_.commit(layout_.row(gpr, chan), value);
       }
     }
     result_.micro_ops = graph_.emit();
@@ -105,7 +103,7 @@ class Translator {
         predicate = predicated(instruction, *results[slot], predicate_.value_or(*results[slot]));
       }
       previous_[slot] = modified(instruction, *results[slot]);
-      if (!instruction.writes() || instruction.op == AluOp::MovaInt) continue;
+      if (!sets_register(instruction)) continue;
       const hw::AluDestination& dst = instruction.dst;
       Value value = *previous_[slot];
       if (is_predicated(instruction)) {
@@ -113,6 +111,7 @@ class Translator {
       }
       writes.emplace_back(dst, value);
     }
+    relative_writes_.clear();
     for (const auto& [dst, value] : writes) write_register(dst, value);
     predicate_ = predicate;
     address_register_ = address_register;
@@ -152,24 +151,29 @@ class Translator {
 
   Value read_register(u32 gpr, u32 chan, bool relative) {
     if (relative) {
-      plan_.reads_launch_row.set();
       return graph_.observe(code_of(Special::ReadRelative), {address_register(), literal(gpr)},
                             chan);
     }
+    for (const auto& [dst, address] : relative_writes_) {
+      if (dst.chan != chan) continue;
+      graph_.perform(code_of(Special::ReadAfterRelative),
+                     {address, literal(dst.gpr), literal(gpr)});
+    }
     const auto written = registers_.find({gpr, chan});
-    return written != registers_.end() ? written->second : graph_.stored(layout_.read(gpr, chan));
+    return written != registers_.end() ? written->second : graph_.stored(layout_.row(gpr, chan));
   }
 
   // Where AR may reach any register, each is kept up to date in its row.
   void write_register(const hw::AluDestination& dst, Value value) {
     if (dst.rel) {
+      relative_writes_.emplace_back(dst, address_register());
       graph_.perform(code_of(Special::WriteRelative), {address_register(), literal(dst.gpr), value},
                      dst.chan);
       std::erase_if(registers_, [&](const auto& entry) { return entry.first.second == dst.chan; });
       return;
     }
     registers_[{dst.gpr, dst.chan}] = value;
-    if (writes_through_) graph_.copy_to(layout_.gpr(dst.gpr) + place_of_row(dst.chan), value);
+    if (writes_through_) graph_.copy_to(layout_.row(dst.gpr, dst.chan), value);
   }
 
   Value read_kcache(const AluSource& source) {
@@ -219,7 +223,6 @@ class Translator {
     if (info(op).operands == 1) operands[0] = predicated(instruction, operands[0], literal(0));
     const Value value = alu(op, {operands[0], operands[1], operands[2]});
     if (instruction.update_exec_mask && info(op).sets_predicate()) {
-      result_.updates_mask = true;
       if (is_predicated(instruction)) {
         graph_.perform(test_of(AluOp::PredSetEInt),
                        {predicated(instruction, value, literal(0)), literal(0)});
@@ -315,14 +318,17 @@ class Translator {
   SlotValues previous_;
   std::optional<Value> predicate_;  // the result of a PRED_SET
   std::optional<Value> address_register_;
+  // Those of the last group, each with its AR.
+  std::vector<std::pair<hw::AluDestination, Value>> relative_writes_;
   std::array<std::deque<Value>, 2> queues_;
   std::array<bool, 2> pops_{};
 };
 
 }  // namespace
 
-TranslatedClause translate_alu_clause(Plan& plan, Layout& layout, u32 address) {
-  return Translator(plan, layout, address).translate();
+TranslatedClause translate_alu_clause(Plan& plan, Layout& layout, u32 address,
+                                      const Channels& needed) {
+  return Translator(plan, layout, address).translate(needed);
 }
 
 }  // namespace r600cl::sim

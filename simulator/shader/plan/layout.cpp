@@ -11,12 +11,6 @@ Place Layout::gpr(u32 number) {
   return entry->second;
 }
 
-Place Layout::read(u32 number, u32 channel) {
-  const u32 launch_row = number * hw::kChannels + channel;
-  if (launch_row < plan_.reads_launch_row.size()) plan_.reads_launch_row.set(launch_row);
-  return gpr(number) + place_of_row(channel);
-}
-
 Place Layout::constant(const Constant& constant) {
   const auto [entry, is_new] = constants_.try_emplace({constant.buffer, constant.value},
                                                       place_of_constant(plan_.constants.size()));

@@ -16,8 +16,7 @@ class Layout {
   // Channel x of a register. One beyond NUM_GPRS gets rows too: it is a clause temporary, or the
   // rule against it is switched off.
   Place gpr(u32 number);
-  // A channel whose value is used.
-  Place read(u32 number, u32 channel);
+  Place row(u32 number, u32 channel) { return gpr(number) + place_of_row(channel); }
 
   Place constant(const Constant& constant);
 

@@ -10,15 +10,17 @@ namespace r600cl::sim {
 
 // What is not simply an opcode's value for operands a, b and c.
 enum class Special : u8 {
-  ModifyOperand,    // of a; `detail` holds kAbs and kNeg
-  ModifyResult,     // of a; `detail` holds the OutputModifier and kClamp
-  CountLowerLanes,  // in a; `detail` is the AluOp
-  AcrossSlots,      // from row::kSlotOperands to row::kSlotResults; `detail` is the AluOp
-  ReadRelative,     // register b + a, of channel `detail`
-  WriteRelative,    // the same gets c
-  Lds,              // `detail` is the LdsOp
-  Guard,            // the next Lds takes only the lanes where a is not zero
-  Barrier,          // ends a step, and is never run
+  ModifyOperand,      // of a; `detail` holds kAbs and kNeg
+  ModifyResult,       // of a; `detail` holds the OutputModifier and kClamp
+  CountLowerLanes,    // in a; `detail` is the AluOp
+  AcrossSlots,        // from row::kSlotOperands to row::kSlotResults; `detail` is the AluOp
+  ReadRelative,       // register b + a, of channel `detail`
+  WriteRelative,      // the same gets c
+  ReadAfterRelative,  // register c is read just after b + a was written; for strict mode
+  Lds,                // `detail` is the LdsOp
+  Guard,              // the next Lds takes only the lanes where a is not zero
+  Restore,            // copies a in the parked lanes
+  Barrier,            // ends a step, and is never run
 };
 
 inline constexpr u8 kAbs = 1;

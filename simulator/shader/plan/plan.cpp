@@ -3,17 +3,13 @@
 #include <algorithm>
 
 #include "hardware/timing.h"
-#include "simulator/shader/fault.h"
 #include "simulator/shader/plan/alu_clause.h"
 #include "simulator/shader/plan/layout.h"
+#include "simulator/shader/plan/liveness.h"
 #include "simulator/texture/texture_unit.h"
 
 namespace r600cl::sim {
 namespace {
-
-using hw::CfAluOp;
-using hw::CfOp;
-using hw::Rule;
 
 // The position of `value` in the list, which gets it if it is new.
 u32 position_in(std::vector<u32>& list, u32 value) {
@@ -21,237 +17,166 @@ u32 position_in(std::vector<u32>& list, u32 value) {
   return std::ranges::find(list, value) - list.begin();
 }
 
+bool has_target(StepKind kind) { return kind >= StepKind::Jump && kind <= StepKind::LoopEnd; }
+
+// Fills the outline's steps in.
 class Planner {
  public:
-  explicit Planner(Plan& plan) : plan_(plan), layout_(plan) {}
+  explicit Planner(Plan& plan)
+      : plan_(plan),
+        layout_(plan),
+        outline_(outline_of(plan.program)),
+        liveness_(liveness_of(plan.program, outline_, plan.gprs)) {}
 
-  void add_steps() {
-    for (; address_ < plan_.program.cf.size(); ++address_) {
-      starts_.push_back({static_cast<u32>(plan_.steps.size()), stack_.back().opened_at});
-      std::visit([&](const auto& instruction) { add(instruction); }, plan_.program.cf[address_]);
+  void run() {
+    std::vector<u32> first_steps;
+    for (u32 address = 0; address < plan_.program.cf.size(); ++address) {
+      first_steps.push_back(plan_.steps.size());
+      std::visit([&](const auto& instruction) { add(outline_.steps[address], instruction); },
+                 plan_.program.cf[address]);
     }
-    --address_;
-    if (level() != 0) refuse(Rule::StackBalance, "the program ends with frames open");
-    add_step({.kind = StepKind::End}, {});
-    resolve_jumps();
+    first_steps.push_back(plan_.steps.size());
+    plan_.steps.push_back(outline_.steps.back());
+    for (Step& step : plan_.steps) {
+      if (has_target(step.kind)) step.target = first_steps[step.target];
+    }
+    plan_.levels = outline_.levels;
+    note_inputs();
   }
 
  private:
-  struct Frame {
-    u32 opened_at = ~0U;  // the address that tells it from all others
-    u32 loop = 0;
-    std::vector<u32> exits{};  // of a loop: the addresses to which it breaks and continues
-  };
-  struct Start {
-    u32 step;
-    u32 frame;
-  };
-  struct Jump {
-    u32 step;
-    u32 address;
-    u32 frame;  // the one that is on top on arrival
-  };
-
-  void add(const hw::Control& control) {
-    switch (control.op) {
-      case CfOp::Push: add_step({.pushes = true, .level = push()}); break;
-      case CfOp::Pop:
-        add_step(popping(StepKind::Alu, control.pop_count));
-        stack_.resize(stack_.size() - control.pop_count);
-        break;
-      case CfOp::Jump: add_branch(StepKind::Jump, control); break;
-      case CfOp::Else:
-        if (level() == loop()) refuse(Rule::StackBalance, "ELSE has no push to refer to");
-        add_branch(StepKind::Else, control);
-        break;
-      case CfOp::LoopStartDx10:
-        plan_.loops.push_back({control.loop_constant, address_});
-        add_jump({.kind = StepKind::LoopStart, .level = level() + 1}, control.address, level());
-        push();
-        stack_.back().loop = level();
-        break;
-      case CfOp::LoopBreak: add_loop_exit(StepKind::LoopBreak, control); break;
-      case CfOp::LoopContinue: add_loop_exit(StepKind::LoopContinue, control); break;
-      case CfOp::LoopEnd: add_loop_end(control); break;
-      case CfOp::WaitAck:
-        add_step({.kind = StepKind::WaitAck, .count = control.address},
-                 {.cf_instructions = 1, .memory_waits = 1});
-        break;
-      default: add_step({});
+  void add(const Step& step, const hw::Control& control) {
+    if (step.kind == StepKind::LoopStart) {
+      plan_.loops.push_back({control.loop_constant, step.address});
     }
+    add_step(step, {.cf_instructions = 1, .memory_waits = step.kind == StepKind::WaitAck});
   }
 
-  void add(const hw::AluExtension&) { add_step({}); }
+  void add(const Step& step, const hw::AluExtension&) { add_step(step, {.cf_instructions = 1}); }
 
-  void add(const hw::AluClause& clause) {
-    u32 pops = 0;
-    switch (clause.op) {
-      case CfAluOp::Alu:
-      case CfAluOp::PushBefore: break;
-      case CfAluOp::PopAfter: pops = 1; break;
-      case CfAluOp::Pop2After: pops = 2; break;
-      default: refuse(Rule::UnsafeClauseKind, "what this kind of clause does is not known");
+  // Other wavefronts run at a barrier, so each ends a step.
+  void add(Step step, const hw::AluClause&) {
+    std::vector<std::pair<Place, Place>> copies;  // of the rows that parked lanes need
+    for_each_row(liveness_.preserved[step.address],
+                 [&](Place row) { copies.emplace_back(row, layout_.take_temporary()); });
+    auto [micro_ops, cost] =
+        translate_alu_clause(plan_, layout_, step.address, liveness_.after[step.address]);
+    cost.cf_instructions = 1;
+
+    std::span<const MicroOp> rest = micro_ops;
+    while (true) {
+      const size_t count =
+          std::ranges::find(rest, code_of(Special::Barrier), &MicroOp::code) - rest.begin();
+      if (count == rest.size()) break;
+      Step part = step;
+      part.barrier = true;
+      part.updates_mask = false;
+      part.pops = 0;
+      add_alu_step(part, rest.first(count), copies, std::exchange(cost, {}));
+      step.pushes = false;
+      rest = rest.subspan(count + 1);
     }
-    TranslatedClause translated = translate_alu_clause(plan_, layout_, address_);
-    translated.cost.cf_instructions = 1;
+    if (cost.cf_instructions != 0 || !rest.empty() || step.updates_mask || step.pops != 0) {
+      add_alu_step(step, rest, copies, cost);
+    }
+    for (const auto& [row, copy] : copies) layout_.free_temporary(copy);
+  }
 
-    Step step{.pushes = clause.op == CfAluOp::PushBefore};
-    step.level = step.pushes ? push() : level();
+  void add_alu_step(Step step, std::span<const MicroOp> body,
+                    std::span<const std::pair<Place, Place>> copies, StepCost cost) {
+    const auto move = [&](Code code, Place to, Place from) {
+      plan_.micro_ops.push_back(
+          {.code = code, .stride = {kChunkLanes}, .result = to, .operand = {from}});
+    };
+    for (const auto& [row, copy] : copies) move(value_of(hw::AluOp::Mov), copy, row);
     step.first = plan_.micro_ops.size();
-    for (const MicroOp& op : translated.micro_ops) {
-      if (op.code == code_of(Special::Barrier)) {
-        step.barrier = true;
-        add_step(step, std::exchange(translated.cost, {}));
-        step = {.first = static_cast<u32>(plan_.micro_ops.size())};
-      } else {
-        plan_.micro_ops.push_back(op);
-        ++step.count;
-      }
-    }
-    step.updates_mask = translated.updates_mask;
-    step.pops = pops != 0;
-    step.popped = popping(StepKind::Alu, pops).popped;
-    if (translated.cost.cf_instructions != 0 || step.count != 0 || step.updates_mask || step.pops) {
-      add_step(step, translated.cost);
-    }
-    stack_.resize(stack_.size() - pops);
+    step.count = body.size();
+    step.preserved = copies.size();
+    plan_.micro_ops.insert(plan_.micro_ops.end(), body.begin(), body.end());
+    for (const auto& [row, copy] : copies) move(code_of(Special::Restore), row, copy);
+    add_step(step, cost);
   }
 
-  void add(const hw::FetchClause& clause) {
-    const u32 count = clause.fetches.size();
-    add_step(
-        {.kind = StepKind::Fetch, .first = static_cast<u32>(plan_.fetches.size()), .count = count},
-        {.cf_instructions = 1, .fetches = static_cast<u8>(count), .memory_waits = 1});
-    for (u32 item = 0; item < count; ++item) {
-      FetchStep step{.instruction = clause.fetches[item], .item = item};
+  void add(Step step, const hw::FetchClause& clause) {
+    step.first = plan_.fetches.size();
+    step.count = clause.fetches.size();
+    add_step(step,
+             {.cf_instructions = 1, .fetches = static_cast<u8>(step.count), .memory_waits = 1});
+    for (u32 item = 0; item < step.count; ++item) {
+      FetchStep fetch{.instruction = clause.fetches[item], .item = item};
       std::visit(
-          [&](const auto& fetch) {
-            step.source = layout_.gpr(fetch.src.gpr);
-            step.destination = layout_.gpr(fetch.dst.gpr);
-            note_inputs(fetch, step);
+          [&](const auto& instruction) {
+            fetch.source = layout_.gpr(instruction.src.gpr);
+            fetch.destination = layout_.gpr(instruction.dst.gpr);
+            note_bindings(instruction, fetch);
           },
-          step.instruction);
-      plan_.fetches.push_back(step);
+          fetch.instruction);
+      plan_.fetches.push_back(fetch);
     }
   }
 
-  void note_inputs(const hw::VertexFetch& fetch, FetchStep& step) {
-    layout_.read(fetch.src.gpr, fetch.src_chan);
-    step.resource = position_in(plan_.resources, fetch.resource);
+  void note_bindings(const hw::VertexFetch& instruction, FetchStep& fetch) {
+    fetch.resource = position_in(plan_.resources, instruction.resource);
   }
 
-  void note_inputs(const hw::TextureFetch& fetch, FetchStep& step) {
-    read_all(fetch.src.gpr);
-    step.resource = position_in(plan_.resources, fetch.resource);
-    if (uses_sampler(fetch.op)) step.sampler = position_in(plan_.samplers, fetch.sampler);
+  void note_bindings(const hw::TextureFetch& instruction, FetchStep& fetch) {
+    fetch.resource = position_in(plan_.resources, instruction.resource);
+    if (uses_sampler(instruction.op)) {
+      fetch.sampler = position_in(plan_.samplers, instruction.sampler);
+    }
   }
 
-  void note_inputs(const hw::ScratchRead& read, FetchStep&) {
-    layout_.read(read.src.gpr, read.src_chan);
-    plan_.uses_scratch = true;
-  }
+  void note_bindings(const hw::ScratchRead&, FetchStep&) { plan_.uses_scratch = true; }
 
-  void add(const hw::RatWrite& write) {
+  void add(Step step, const hw::RatWrite& write) {
     auto use = std::ranges::find(plan_.rats, write.rat, &RatUse::number);
     if (use == plan_.rats.end()) use = plan_.rats.insert(use, {.number = write.rat});
     use->returns |= returns(write.op);
-    add_step({.kind = StepKind::Store, .first = static_cast<u32>(plan_.stores.size())},
-             {.cf_instructions = 1, .stores = 1});
+    step.first = plan_.stores.size();
+    add_step(step, {.cf_instructions = 1, .stores = 1});
     plan_.stores.push_back({.instruction = write,
-                            .index = read_all(write.access.index_gpr),
-                            .data = read_all(write.access.data_gpr),
+                            .index = layout_.gpr(write.access.index_gpr),
+                            .data = layout_.gpr(write.access.data_gpr),
                             .rat = static_cast<u32>(use - plan_.rats.begin())});
   }
 
-  void add(const hw::ScratchWrite& write) {
+  void add(Step step, const hw::ScratchWrite& write) {
     plan_.uses_scratch = true;
-    add_step(
-        {.kind = StepKind::ScratchWrite, .first = static_cast<u32>(plan_.scratch_writes.size())},
-        {.cf_instructions = 1, .stores = 1});
+    step.first = plan_.scratch_writes.size();
+    add_step(step, {.cf_instructions = 1, .stores = 1});
     plan_.scratch_writes.push_back({.instruction = write,
-                                    .index = read_all(write.access.index_gpr),
-                                    .data = read_all(write.access.data_gpr)});
+                                    .index = layout_.gpr(write.access.index_gpr),
+                                    .data = layout_.gpr(write.access.data_gpr)});
   }
 
-  void add_branch(StepKind kind, const hw::Control& control) {
-    if (control.address <= address_) refuse(Rule::LoopAddresses, "only LOOP_END may jump back");
-    add_jump(popping(kind, control.pop_count), control.address, level() - control.pop_count);
-  }
-
-  void add_loop_exit(StepKind kind, const hw::Control& control) {
-    if (loop() == 0) refuse(Rule::LoopAddresses, "no loop is open");
-    stack_[loop()].exits.push_back(control.address);
-    add_jump({.kind = kind}, control.address, loop());
-  }
-
-  void add_loop_end(const hw::Control& control) {
-    if (loop() == 0) refuse(Rule::LoopAddresses, "no loop is open");
-    if (loop() != level()) refuse(Rule::StackBalance, "a push inside the loop is still open");
-    const Frame& frame = stack_.back();
-    if (control.address != frame.opened_at + 1 ||
-        std::get<hw::Control>(plan_.program.cf[frame.opened_at]).address != address_ + 1 ||
-        std::ranges::any_of(frame.exits, [&](u32 exit) { return exit != address_; })) {
-      refuse(Rule::LoopAddresses, "the addresses of this loop do not match");
-    }
-    add_jump({.kind = StepKind::LoopEnd}, control.address, level());
-    stack_.pop_back();
-  }
-
-  void add_jump(const Step& step, u32 address, u32 level_on_arrival) {
-    jumps_.push_back(
-        {static_cast<u32>(plan_.steps.size()), address, stack_[level_on_arrival].opened_at});
-    add_step(step);
-  }
-
-  void resolve_jumps() {
-    for (const Jump& jump : jumps_) {
-      Step& step = plan_.steps[jump.step];
-      address_ = step.address;
-      if (jump.address >= starts_.size()) refuse(Rule::OutsideProgram, "it jumps past the end");
-      if (starts_[jump.address].frame != jump.frame) {
-        refuse(Rule::StackBalance, "it jumps to where other frames are open");
-      }
-      step.target = starts_[jump.address].step;
-    }
-  }
-
-  void add_step(Step step, StepCost cost = {.cf_instructions = 1}) {
-    step.loop = loop();
+  void add_step(Step step, StepCost cost) {
     step.cost = cost;
     step.cycles = hw::wavefront_cycles(cost.alu_groups, cost.cf_instructions, cost.memory_waits);
-    step.address = address_;
     plan_.steps.push_back(step);
   }
 
-  Step popping(StepKind kind, u32 count) const {
-    if (count > level() - loop()) refuse(Rule::StackBalance, "it pops more than was pushed");
-    return {.kind = kind, .pops = count != 0, .level = level(), .popped = level() + 1 - count};
+  void note_inputs() {
+    Channels undefined = liveness_.at_start;
+    for (u32 axis = 0; axis < 3; ++axis) {
+      plan_.reads_local_id[axis] = undefined[channel_number(0, axis)];
+      plan_.reads_group_id[axis] = undefined[channel_number(1, axis)];
+      undefined.reset(channel_number(0, axis)).reset(channel_number(1, axis));
+    }
+    for_each_row(undefined, [&](Place row) { plan_.undefined_rows.push_back(row); });
   }
 
-  u32 push() {
-    stack_.push_back({.opened_at = address_, .loop = loop()});
-    plan_.levels = std::max(plan_.levels, level() + 1);
-    return level();
-  }
-
-  Place read_all(u32 gpr) {
-    for (u32 channel = 0; channel < hw::kChannels; ++channel) layout_.read(gpr, channel);
-    return layout_.gpr(gpr);
-  }
-
-  u32 level() const { return stack_.size() - 1; }
-  u32 loop() const { return stack_.back().loop; }
-
-  [[noreturn]] void refuse(Rule rule, const char* detail) const {
-    throw Fault{.rule = rule, .detail = detail, .address = address_};
+  void for_each_row(const Channels& channels, auto visit) {
+    for (u32 number = 0, left = channels.count(); left > 0; ++number) {
+      if (!channels[number]) continue;
+      visit(layout_.row(number / hw::kChannels, number % hw::kChannels));
+      --left;
+    }
   }
 
   Plan& plan_;
   Layout layout_;
-  u32 address_ = 0;
-  std::vector<Frame> stack_{1};
-  std::vector<Start> starts_;  // by address
-  std::vector<Jump> jumps_;
+  Outline outline_;
+  Liveness liveness_;
 };
 
 }  // namespace
@@ -259,7 +184,7 @@ class Planner {
 Plan make_plan(const hw::Program& program, u32 gprs) {
   // The launch fills R0 and R1, whatever NUM_GPRS says.
   Plan plan{.program = program, .gprs = std::clamp(gprs, 2U, hw::kGprs)};
-  Planner(plan).add_steps();
+  Planner(plan).run();
   return plan;
 }
 

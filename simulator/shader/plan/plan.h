@@ -1,7 +1,7 @@
 // A program in the form in which it runs. It is made once, and shared by dispatches and threads.
 #pragma once
 
-#include <bitset>
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -45,17 +45,19 @@ struct Step {
   StepKind kind = StepKind::Alu;
   bool pushes = false;        // before the micro-ops
   bool updates_mask = false;  // after them, in this order
-  bool pops = false;
+  u8 pops = 0;                // a branch pops only if it is taken
   bool barrier = false;
-  u32 level = 0;   // the level that it pushes, pops or, for Else, looks at
-  u32 popped = 0;  // the outermost level that it pops
-  u32 loop = 0;    // the level of the innermost loop
-  u32 target = 0;  // a step
-  u32 first = 0;   // into the plan's micro-ops, fetches, stores or scratch writes
-  u32 count = 0;   // of WaitAck: the acknowledgements that may remain
-  u32 cycles = 0;  // hw::wavefront_cycles() of the cost
+  u16 preserved = 0;  // rows; see Plan::micro_ops_of()
+  u32 level = 0;      // the level that it pushes, pops first or, for Else, looks at
+  u32 loop = 0;       // the level of the innermost loop
+  u32 target = 0;     // a step
+  u32 first = 0;      // into the plan's micro-ops, fetches, stores or scratch writes
+  u32 count = 0;      // of WaitAck: the acknowledgements that may remain
+  u32 cycles = 0;     // hw::wavefront_cycles() of the cost
   StepCost cost{};
   u32 address = 0;  // of its CF instruction
+
+  u32 last_popped() const { return level + 1 - pops; }
 };
 
 // The rows of a register's four channels follow one another.
@@ -105,7 +107,8 @@ namespace row {
 inline constexpr u32 kHardwareIds = 0;   // HW_WAVE_ID, SIMD_ID and SE_ID
 inline constexpr u32 kSlotOperands = 3;  // for Special::AcrossSlots: three for each of four slots
 inline constexpr u32 kSlotResults = 15;
-inline constexpr u32 kFirstGpr = 19;
+inline constexpr u32 kSpare = 19;  // for strict mode
+inline constexpr u32 kFirstGpr = 20;
 }  // namespace row
 
 constexpr Place place_of_gpr(u32 gpr, u32 channel = 0) {
@@ -130,12 +133,17 @@ struct Plan {
   std::vector<u32> samplers;
   std::vector<RatUse> rats;
   std::vector<LoopUse> loops;
-  std::bitset<2 * hw::kChannels> reads_launch_row;  // the channels of R0 and R1
+  std::array<bool, 3> reads_local_id{};
+  std::array<bool, 3> reads_group_id{};
   bool reads_hardware_ids = false;
   bool uses_scratch = false;
+  std::vector<Place> undefined_rows;  // those that a lane may read before it writes them
 
-  std::span<const MicroOp> micro_ops_of(const Step& step) const {
-    return {micro_ops.data() + step.first, step.count};
+  // Micro-ops write parked lanes too. Where there are any, the rows that they need are saved
+  // before the step and restored after it.
+  std::span<const MicroOp> micro_ops_of(const Step& step, bool has_parked_lanes) const {
+    const u32 extra = has_parked_lanes ? step.preserved : 0;
+    return {micro_ops.data() + step.first - extra, step.count + 2 * extra};
   }
 };
 

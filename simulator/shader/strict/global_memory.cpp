@@ -14,7 +14,8 @@ using hw::RatOp;
 using hw::Rule;
 
 constexpr size_t kHeldStores = 8;  // of one wavefront
-constexpr u8 kWholeDword = 0xF;
+
+constexpr size_t kRememberedReads = 64;  // between two barriers
 constexpr u8 kNoPath = 0;
 constexpr u8 kCompletePath = 1;
 constexpr u8 kCachelessPath = 2;
@@ -22,7 +23,7 @@ constexpr u8 kCachelessPath = 2;
 bool overlap(Memory a, Memory b) {
   const uintptr_t a_start = Shadow::address_of(a.data());
   const uintptr_t b_start = Shadow::address_of(b.data());
-  return a_start < b_start + b.size() && b_start < a_start + a.size();
+  return std::max(a_start, b_start) < std::min(a_start + a.size(), b_start + b.size());
 }
 
 // Those of its dword that an aligned access of at most four bytes covers.
@@ -50,12 +51,19 @@ void GlobalMemory::start_dispatch(const Launch& launch) {
   });
 }
 
-void GlobalMemory::start_group() {
-  first_of_group_ = first_since_barrier_ = stores_.size();
+void GlobalMemory::start_group(bool remember_reads) {
+  remember_reads_ = remember_reads && launch_->wavefronts > 1;
+  first_of_group_ = stores_.size();
+  pass_barrier();
   for (Queue& queue : std::span(queues_).first(launch_->wavefronts)) {
     queue.count = 0;
     queue.awaited.clear();
   }
+}
+
+void GlobalMemory::pass_barrier() {
+  first_since_barrier_ = stores_.size();
+  reads_.clear();
 }
 
 u32 GlobalMemory::record(u32 wavefront, Kind kind) {
@@ -71,6 +79,7 @@ void GlobalMemory::issue(u32 wavefront, u32 hardware_slot, const Store& store) {
   const bool is_atomic = !is_store(write.op) && write.op != RatOp::Mskor;
   const u32 number = record(wavefront, is_atomic ? Kind::Atomic : Kind::Store);
   note_targets(number, store);
+  if (!is_atomic && !reads_.empty()) check_earlier_reads(wavefront, store);
   if (returns(write.op)) note_slots(record(wavefront, Kind::Returned), hardware_slot, store);
 
   Queue& queue = queues_[wavefront];
@@ -93,6 +102,9 @@ void GlobalMemory::note_targets(u32 number, const Store& store) {
                       fmt::format("an address is no multiple of {} bytes", 4 * dwords));
     }
   }
+  const bool fills_dwords = is_raw_store(write.op) ? std::has_single_bit(write.access.mask + 1U)
+                                                   : write.op == RatOp::StoreTyped;
+  if (fills_dwords && note_dwords(number, store, path)) return;
   for (const u32 lane : LanesOf{store.lanes}) {
     const Memory target = target_of(*launch_, store, lane);
     if (without_result(write.op) == RatOp::Nop) continue;
@@ -102,9 +114,33 @@ void GlobalMemory::note_targets(u32 number, const Store& store) {
                          : bytes_at(address, target.size());
     for (u32 offset = 0; offset < target.size(); offset += 4) {
       if (!is_raw_store(write.op) || (write.access.mask >> offset / 4 & 1) != 0)
-        note(number, address + offset, bytes, path);
+        require_one_path(shadow_.write_bytes(address + offset, bytes, number, path));
     }
   }
+}
+
+bool GlobalMemory::note_dwords(u32 number, const Store& store, u8 path) {
+  const RatTarget& rat = launch_->rats[store.step.rat];
+  const hw::RatWrite& write = store.step.instruction;
+  const u32 width = is_raw_store(write.op) ? std::bit_width(write.access.mask) : 1;
+  const u32 greatest = extent_of(launch_->options.vectors, store.index, store.lanes).greatest;
+  if (!rat.holds_dwords || !fits_within(greatest, width, rat.memory.size() / 4)) return false;
+
+  const uintptr_t base = Shadow::address_of(rat.memory.data());
+  u64 first = store.index[std::countr_zero(store.lanes)];
+  u64 end = first;
+  const auto note_run = [&] {
+    require_one_path(shadow_.write_dwords(base + 4 * first, end - first, number, path));
+  };
+  for (const u32 lane : LanesOf{store.lanes}) {
+    if (store.index[lane] != end) {
+      note_run();
+      first = end = store.index[lane];
+    }
+    end += width;
+  }
+  note_run();
+  return true;
 }
 
 void GlobalMemory::note_slots(u32 number, u32 hardware_slot, const Store& store) {
@@ -124,20 +160,11 @@ void GlobalMemory::note_slots(u32 number, u32 hardware_slot, const Store& store)
           Rule::ReturnSlot,
           fmt::format("slot {} also serves a lane that may run at the same time", slot));
     }
-    note(number, address, kWholeDword, kNoPath);
+    shadow_.write_dwords(address, 1, number, kNoPath);
   }
 }
 
-void GlobalMemory::note(u32 number, uintptr_t address, u8 bytes, u8 path) {
-  Shadow::Page& page = shadow_.page(address);
-  const size_t dword = Shadow::dword_of(address);
-  const u8 earlier = page.bytes[dword] != 0 && page.store[dword] == number
-                         ? page.bytes[dword]
-                         : page.bytes[dword] & ~kWholeDword;
-  page.bytes[dword] = earlier | bytes | bytes << Shadow::kAnyStore;
-  page.store[dword] = number;
-  u8& paths = page.paths[address % Shadow::kPageBytes / hw::pm4::kBlockBytes];
-  paths |= path;
+void GlobalMemory::require_one_path(u8 paths) const {
   if (paths == (kCompletePath | kCachelessPath)) {
     launch_->refuse(Rule::MixedRatPaths, "the block has been written through the other path");
   }
@@ -186,7 +213,7 @@ bool GlobalMemory::is_own(u32 wavefront, u32 number) const {
 }
 
 LaneMask GlobalMemory::check_fetch(u32 wavefront, const BufferFetch& fetch, const u32* indices,
-                                   LaneMask lanes, u32 item) const {
+                                   LaneMask lanes, u32 item) {
   if (fetch.shape.bytes() == 0) return 0;  // the unit refuses it
   const Extent extent = extent_of(launch_->options.vectors, indices, lanes);
   if ((extent.bits * fetch.stride | fetch.offset) % fetch.alignment() != 0) {
@@ -203,11 +230,14 @@ LaneMask GlobalMemory::check_fetch(u32 wavefront, const BufferFetch& fetch, cons
     return !rat.returns.empty() && rat.returns.data() == fetch.memory.data();
   });
   const uintptr_t base = Shadow::address_of(fetch.memory.data());
-  if (!reads_slots &&
-      !shadow_.may_be_written(base + fetch.address(extent.least),
-                              base + fetch.address(extent.greatest) + fetch.shape.bytes() - 1)) {
-    return 0;
+  const uintptr_t lowest = base + fetch.address(extent.least);
+  const uintptr_t end = base + fetch.address(extent.greatest) + fetch.shape.bytes();
+  if (remember_reads_ && reads_.size() < kRememberedReads) {
+    std::copy_n(
+        indices, kLanes,
+        reads_.emplace_back(Read{wavefront, &fetch, lowest, end, lanes, {}}).indices.begin());
   }
+  if (!reads_slots && !shadow_.may_be_written(lowest, end - 1)) return 0;
   LaneMask undefined = 0;
   for (const u32 lane : LanesOf{lanes}) {
     const Memory element = fetch.element(indices[lane]);
@@ -251,6 +281,29 @@ void GlobalMemory::check_dword(u32 wavefront, const BufferFetch& fetch, uintptr_
   if (is_last && !last.acknowledged && (own || last.kind != Kind::Atomic)) {
     refuse(last.kind == Kind::Returned ? Rule::ReturnSlot : Rule::StaleRead,
            "and no WAIT_ACK has covered its store");
+  }
+}
+
+void GlobalMemory::check_earlier_reads(u32 wavefront, const Store& store) const {
+  for (const u32 lane : LanesOf{store.lanes}) {
+    Memory target = target_of(*launch_, store, lane);
+    if (store.step.instruction.op == RatOp::Mskor && !target.empty()) {
+      const u8 bytes = bytes_under(store.data[place_of_row(hw::kMskorMaskChannel) + lane]);
+      target =
+          target.first(std::bit_width(bytes)).subspan(bytes != 0 ? std::countr_zero(bytes) : 0);
+    }
+    const uintptr_t start = Shadow::address_of(target.data());
+    for (const Read& read : reads_) {
+      if (start >= read.end || start + target.size() <= read.start || read.wavefront == wavefront)
+        continue;
+      for (const u32 reader : LanesOf{read.lanes}) {
+        if (!overlap(target, read.fetch->element(read.indices[reader]))) continue;
+        return launch_->refuse(
+            Rule::Race,
+            fmt::format("lane {} stores what wavefront {} has read since the last barrier", lane,
+                        read.wavefront));
+      }
+    }
   }
 }
 

@@ -15,8 +15,8 @@ namespace r600cl::sim {
 class GlobalMemory {
  public:
   void start_dispatch(const Launch& launch);
-  void start_group();
-  void pass_barrier() { first_since_barrier_ = stores_.size(); }
+  void start_group(bool remember_reads);
+  void pass_barrier();
 
   // `hardware_slot` is the same only for wavefronts that cannot run at the same time.
   void issue(u32 wavefront, u32 hardware_slot, const Store& store);
@@ -26,7 +26,7 @@ class GlobalMemory {
 
   // Returns the lanes that read a return slot in which the wavefront has put nothing.
   LaneMask check_fetch(u32 wavefront, const BufferFetch& fetch, const u32* indices, LaneMask lanes,
-                       u32 item) const;
+                       u32 item);
   void check_texture(const BoundTexture& texture, u32 item) const;
   bool may_write_constants() const { return may_write_constants_; }
   void check_constant(Memory constant, u32 item) const;
@@ -45,6 +45,14 @@ class GlobalMemory {
     std::array<Row, 3> index;
     std::array<Row, 4> data;
   };
+  struct Read {
+    u32 wavefront;
+    const BufferFetch* fetch;
+    uintptr_t start;  // this and the next bound all its lanes
+    uintptr_t end;
+    LaneMask lanes;
+    Row indices;
+  };
   // Stores take effect in the order in which their wavefront issued them.
   struct Queue {
     std::vector<HeldStore> held;  // a ring
@@ -56,11 +64,14 @@ class GlobalMemory {
   u32 record(u32 wavefront, Kind kind);
   void note_targets(u32 number, const Store& store);
   void note_slots(u32 number, u32 hardware_slot, const Store& store);
-  void note(u32 number, uintptr_t address, u8 bytes, u8 path);
+  // The quick way, for lanes that fill whole dwords within range. Returns false for others.
+  bool note_dwords(u32 number, const Store& store, u8 path);
+  void require_one_path(u8 paths) const;
   void hold(Queue& queue, u32 number, const Store& store);
   void carry_out_oldest(Queue& queue);
   void check_dword(u32 wavefront, const BufferFetch& fetch, uintptr_t address, u8 bytes,
                    u32 item) const;
+  void check_earlier_reads(u32 wavefront, const Store& store) const;
   bool is_own(u32 wavefront, u32 number) const;
 
   const Launch* launch_ = nullptr;
@@ -69,6 +80,8 @@ class GlobalMemory {
   std::vector<Record> stores_;  // one for each instruction that a wavefront has run
   u32 first_of_group_ = 0;
   u32 first_since_barrier_ = 0;
+  bool remember_reads_ = false;
+  std::vector<Read> reads_;  // since the last barrier
   std::vector<Queue> queues_;
   std::unordered_map<uintptr_t, u32> slot_owners_;
 };

@@ -18,7 +18,7 @@ using hw::Rule;
 
 constexpr bool truncates(AluOp op) { return op == AluOp::FltToInt || op == AluOp::FltToUint; }
 constexpr bool is_relative(Code code) {
-  return code == code_of(Special::ReadRelative) || code == code_of(Special::WriteRelative);
+  return code >= code_of(Special::ReadRelative) && code <= code_of(Special::ReadAfterRelative);
 }
 
 // The micro-ops that run one at a time, with something done before or after.
@@ -32,6 +32,8 @@ constexpr auto kWatched = [] {
   }
   return watched;
 }();
+
+bool is_watched(const MicroOp& op) { return kWatched[static_cast<u16>(op.code)]; }
 
 void check_operand(const MicroOp& op, const AluState& state) {
   const AluOp opcode = *opcode_of(op.code);
@@ -50,12 +52,17 @@ void check_operand(const MicroOp& op, const AluState& state) {
 }
 
 void check_relative(const MicroOp& op, const AluState& state) {
+  const Launch& launch = *state.launch;
   for (const u32 lane : LanesOf{state.active}) {
-    if (const i64 gpr = relative_gpr(op, state, lane); gpr < 0 || gpr >= state.launch->plan.gprs) {
-      state.launch->refuse(
-          Rule::GprRange,
-          fmt::format("AR makes it register {}, of {}", gpr, state.launch->plan.gprs), op.group);
-      return;
+    const i64 gpr = relative_gpr(op, state, lane);
+    if (gpr < 0 || gpr >= launch.plan.gprs) {
+      return launch.refuse(Rule::GprRange,
+                           fmt::format("AR makes it register {}, of {}", gpr, launch.plan.gprs),
+                           op.group);
+    }
+    if (op.code == code_of(Special::ReadAfterRelative) && gpr == state.operand(op, 2, lane)) {
+      return launch.refuse(Rule::RelativeWriteHazard, fmt::format("AR chose register {}", gpr),
+                           op.group);
     }
   }
 }
@@ -72,70 +79,90 @@ float position_of(const CoreOptions& options, AluOp op, u32 operand) {
 
 void Inspector::run_alu(Tile& tile, std::span<const MicroOp> ops, AluState& state) {
   if (memory_.may_write_constants()) check_kcache(ops);
-  AluState twin{.launch = launch_,
-                .registers = twins_[tile.number].frame.at(0),
-                .lds = twin_lds_.data(),
-                .active = state.active};
   while (!ops.empty()) {
-    const size_t plain =
-        std::ranges::find_if(
-            ops, [](const MicroOp& op) { return kWatched[static_cast<u16>(op.code)]; }) -
-        ops.begin();
+    const size_t plain = std::ranges::find_if(ops, is_watched) - ops.begin();
     if (plain == 0) {
-      run_watched(tile, ops.front(), state, twin);
+      run_watched(tile, ops.front(), state);
     } else {
-      run_micro_ops(ops.first(plain), state);
-      run_micro_ops(ops.first(plain), twin);
-    }
-    if (state.failed != twin.failed) {
-      launch_->refuse(Rule::UndefinedValue,
-                      fmt::format("the test in lane {} depends on something that was never written",
-                                  std::countr_zero(state.failed ^ twin.failed)));
+      run_plain(tile, ops.first(plain), state);
     }
     ops = ops.subspan(std::max<size_t>(plain, 1));
   }
 }
 
-void Inspector::run_watched(Tile& tile, const MicroOp& op, AluState& state, AluState& twin) {
-  if (op.code == code_of(Special::Lds)) {
-    require_defined(tile, op.operand[0], state.active & state.guard, "the address", op.group);
-    check_lds(tile, op, state);
-  } else if (is_relative(op.code)) {
-    require_defined(tile, op.operand[0], state.active, "AR", op.group);
-    check_relative(op, state);
-  } else {
-    check_operand(op, state);
-    if (info(*opcode_of(op.code)).approximate()) return perturb(op, state, twin);
-  }
-  run_micro_ops({&op, 1}, state);
-  run_micro_ops({&op, 1}, twin);
+std::optional<AluState> Inspector::twin_of(const Tile& tile, const AluState& state) {
+  Twin& twin = twins_[tile.number];
+  if (!twin.awake) return std::nullopt;
+  AluState copy = state;
+  copy.registers = twin.frame.at(0);
+  copy.lds = twin_lds_.data();
+  copy.sample = nullptr;
+  return copy;
 }
 
-void Inspector::perturb(const MicroOp& op, AluState& state, AluState& twin) const {
+void Inspector::run_plain(const Tile& tile, std::span<const MicroOp> ops, AluState& state) {
+  std::optional<AluState> twin = twin_of(tile, state);
+  run_micro_ops(ops, state);
+  if (!twin) return;
+  run_micro_ops(ops, *twin);
+  if (state.failed != twin->failed) {
+    refuse_undefined("the test", state.failed ^ twin->failed, ops.back().group);
+  }
+}
+
+void Inspector::run_watched(Tile& tile, const MicroOp& op, AluState& state) {
+  if (op.code == code_of(Special::Lds)) return run_lds(tile, op, state);
+  if (is_relative(op.code)) {
+    require_defined(tile, op.operand[0], state.active, "AR", op.group);
+    check_relative(op, state);
+    return run_plain(tile, {&op, 1}, state);
+  }
+  check_operand(op, state);
+  if (!info(*opcode_of(op.code)).approximate()) return run_plain(tile, {&op, 1}, state);
+  perturb(op, state);
+  if (const auto twin = twin_of(tile, state)) perturb(op, *twin);
+}
+
+void Inspector::run_lds(Tile& tile, const MicroOp& op, AluState& state) {
+  const LaneMask lanes = state.active & state.guard;
+  require_defined(tile, op.operand[0], lanes, "the address", op.group);
+  check_lds(tile, op, state);
+  if (twins_[tile.number].awake) return run_plain(tile, {&op, 1}, state);
+
+  // A sleeping twin has the same registers, but its own LDS.
+  AluState twin = state;
+  twin.lds = twin_lds_.data();
+  twin.sample = nullptr;
+  MicroOp twin_op = op;
+  twin_op.result = place_of_row(row::kSpare);
+  access_lds(twin_op, twin);
+  access_lds(op, state);
+  const HostVectors vectors = launch_->options.vectors;
+  if (returns(static_cast<hw::LdsOp>(op.detail)) &&
+      (differing_lanes(vectors, state.result(op), twin.result(twin_op)) & lanes) != 0) {
+    wake_twin(tile);
+    copy_lanes(vectors, twins_[tile.number].frame.at(op.result), twin.result(twin_op), lanes);
+  }
+}
+
+void Inspector::perturb(const MicroOp& op, const AluState& state) const {
   const AluOp opcode = *opcode_of(op.code);
-  const auto result = [&](u32 operand) {
-    return hw::approximate(opcode, operand, position_of(launch_->options, opcode, operand));
-  };
-  std::optional<std::pair<u32, u32>> last;  // lanes often agree, and twins nearly always
-  const auto remembered = [&](u32 operand) {
-    if (!last || last->first != operand) last = {operand, result(operand)};
-    return last->second;
-  };
+  std::optional<u32> operand;  // lanes often agree
+  u32 result = 0;
   for (const u32 lane : LanesOf{state.active}) {
-    state.result(op)[lane] = remembered(state.operand(op, 0, lane));
-    twin.result(op)[lane] = remembered(twin.operand(op, 0, lane));
+    if (operand != state.operand(op, 0, lane)) {
+      operand = state.operand(op, 0, lane);
+      result = hw::approximate(opcode, *operand, position_of(launch_->options, opcode, *operand));
+    }
+    state.result(op)[lane] = result;
   }
 }
 
 void Inspector::check_lds(const Tile& tile, const MicroOp& op, const AluState& state) {
   const auto lds_op = static_cast<hw::LdsOp>(op.detail);
   const LaneMask lanes = state.active & state.guard;
-  const u32* addresses = state.registers + op.operand[0];
-  Row spread;
-  if (is_constant(op.operand[0])) {
-    fill_row(launch_->options.vectors, spread.data(), *addresses);
-    addresses = spread.data();
-  }
+  Row spare;
+  const u32* addresses = state.operand_row(op, 0, spare);
   const Extent extent = extent_of(launch_->options.vectors, addresses, lanes);
   const u32 bytes = bytes_of(lds_op);
   if (extent.bits % bytes != 0) {

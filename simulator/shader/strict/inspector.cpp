@@ -14,8 +14,6 @@ namespace {
 
 using hw::Rule;
 
-constexpr u32 kMaxTrips = 4095;
-
 // Reads are remembered only in the first groups, as that is slow. In the others, the shuffled
 // order of wavefronts soon shows the same fault as a read after a write.
 constexpr u64 kGroupsWithRememberedReads = 2;
@@ -47,9 +45,9 @@ void Inspector::start_group(u32* lds) {
                 .engine = static_cast<u32>(noise_.below(chip.shader_engines))};
   noise_.fill({lds, launch_->dispatch.lds_dwords});
   std::ranges::fill(twin_lds_, 0);
-  lds_races_.start_group(launch_->dispatch.lds_dwords,
-                         groups_started_++ < kGroupsWithRememberedReads);
-  memory_.start_group();
+  const bool remember_reads = groups_started_++ < kGroupsWithRememberedReads;
+  lds_races_.start_group(launch_->dispatch.lds_dwords, remember_reads);
+  memory_.start_group(remember_reads);
 }
 
 HardwareIds Inspector::hardware_ids(u32 wavefront) const {
@@ -64,19 +62,20 @@ void Inspector::start_wavefront(Tile& tile) {
     twins_[prepared_twins_++].frame.prepare(*launch_);
   }
   Twin& twin = twins_[tile.number];
-  const auto leave_undefined = [&](Place from, Place to) {
-    noise_.fill({tile.frame.at(from), tile.frame.at(to)});
-    std::fill(twin.frame.at(from), twin.frame.at(to), 0);
-  };
+  const Plan& plan = launch_->plan;
+  twin.awake = plan.uses_scratch || !plan.undefined_rows.empty();
+  if (!twin.awake) return;
   const auto share = [&](Place from, Place to) {
     std::copy(tile.frame.at(from), tile.frame.at(to), twin.frame.at(from));
   };
-  const Plan& plan = launch_->plan;
-  if (plan.reads_hardware_ids)
+  if (plan.reads_hardware_ids) {
     share(place_of_row(row::kHardwareIds), place_of_row(row::kSlotOperands));
-  share(place_of_gpr(0), place_of_gpr(1, 3));
-  leave_undefined(place_of_gpr(0, 3), place_of_gpr(1));
-  leave_undefined(place_of_gpr(1, 3), place_of_gpr(plan.gprs));
+  }
+  share(place_of_gpr(0), place_of_gpr(2));
+  for (const Place row : plan.undefined_rows) {
+    noise_.fill({tile.frame.at(row), kLanes});
+    std::fill_n(twin.frame.at(row), kLanes, 0);
+  }
   if (plan.uses_scratch) {
     tile.frame.scratch.clear();
     twin.frame.scratch.clear();
@@ -86,22 +85,31 @@ void Inspector::start_wavefront(Tile& tile) {
   }
 }
 
+void Inspector::wake_twin(Tile& tile) {
+  Twin& twin = twins_[tile.number];
+  if (std::exchange(twin.awake, true)) return;
+  std::copy_n(tile.frame.at(0), place_of_row(launch_->plan.rows), twin.frame.at(0));
+}
+
 void Inspector::pass_barrier() {
   lds_races_.pass_barrier();
   memory_.pass_barrier();
 }
 
 void Inspector::start_trip(u32 trip) const {
-  if (trip > kMaxTrips)
+  if (trip > hw::kMaxLoopTrips)
     launch_->refuse(Rule::LoopTrips, fmt::format("a wavefront starts trip {}", trip));
 }
 
 void Inspector::require_defined(Tile& tile, Place place, LaneMask lanes, const char* what,
                                 std::optional<u32> item) {
-  if (is_constant(place)) return;
-  lanes &= differing_lanes(launch_->options.vectors, tile.frame.at(place),
-                           twins_[tile.number].frame.at(place));
-  if (lanes == 0) return;
+  Twin& twin = twins_[tile.number];
+  if (!twin.awake || is_constant(place)) return;
+  lanes &= differing_lanes(launch_->options.vectors, tile.frame.at(place), twin.frame.at(place));
+  if (lanes != 0) refuse_undefined(what, lanes, item);
+}
+
+void Inspector::refuse_undefined(const char* what, LaneMask lanes, std::optional<u32> item) const {
   launch_->refuse(Rule::UndefinedValue,
                   fmt::format("{} in lane {} depends on something that was never written", what,
                               std::countr_zero(lanes)),
@@ -117,10 +125,11 @@ void Inspector::fetch(Tile& tile, u32 number, LaneMask lanes) {
 
   if (const auto& texture = launch_->textures[step.resource])
     memory_.check_texture(*texture, step.item);
-  // Which coordinates count depends on the texture and the opcode, so the twin tells.
-  Frame& twin = twins_[tile.number].frame;
   fetch_from_texture(*launch_, step, tile.frame.at(0), lanes);
-  fetch_from_texture(*launch_, step, twin.at(0), lanes);
+  Twin& twin = twins_[tile.number];
+  if (!twin.awake) return;
+  // Which coordinates count depends on the texture and the opcode, so the twin tells.
+  fetch_from_texture(*launch_, step, twin.frame.at(0), lanes);
   for (u32 channel = 0; channel < hw::kChannels; ++channel) {
     if (std::get<hw::TextureFetch>(step.instruction).dst.select[channel] > hw::Select::W) continue;
     require_defined(tile, step.destination + place_of_row(channel), lanes, "a coordinate",
@@ -139,6 +148,8 @@ void Inspector::fetch_buffer(Tile& tile, u32 number, LaneMask lanes) {
                                     tile.frame.at(index), lanes, step.item);
   }
   fetch_from_buffer(*launch_, number, tile.frame.at(0), lanes);
+  if (undefined != 0) wake_twin(tile);
+  if (!twins_[tile.number].awake) return;
   for (u32 channel = 0; channel < hw::kChannels; ++channel) {
     if (instruction.dst.select[channel] > hw::Select::One) continue;
     u32* fetched = tile.frame.at(step.destination + place_of_row(channel));
@@ -199,7 +210,7 @@ void Inspector::fetch_scratch(Tile& tile, const FetchStep& step, LaneMask lanes)
 
 void Inspector::wait_for_acknowledgements(Tile& tile, u32 may_remain) {
   memory_.wait(tile.first_wavefront, may_remain);
-  if (may_remain != 0) return;
+  if (may_remain != 0 || !launch_->plan.uses_scratch) return;
   Twin& twin = twins_[tile.number];
   for (const auto& written : twin.acknowledged_scratch) twin.unsettled_scratch.erase(written);
   twin.acknowledged_scratch.clear();

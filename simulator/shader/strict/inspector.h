@@ -3,7 +3,8 @@
 //
 // Undefined values are found by running each wavefront twice. Its twin starts with zeros where the
 // wavefront has garbage, in registers, LDS, scratch and return slots. A value is undefined where
-// the two differ, which is exact to the bit and needs no second meaning for any opcode.
+// the two differ, which is exact to the bit and needs no second meaning for any opcode. The twin
+// sleeps until a register may hold garbage, which in most programs is never.
 #pragma once
 
 #include <algorithm>
@@ -56,6 +57,7 @@ class Inspector {
 
  private:
   struct Twin {
+    bool awake = false;
     Frame frame;
     u32 scratch_garbage = 0;
     // Elements, each with its lane, that were written and not waited for.
@@ -63,14 +65,21 @@ class Inspector {
     std::set<std::pair<u32, u32>> unsettled_scratch;
   };
 
-  void run_watched(Tile& tile, const MicroOp& op, AluState& state, AluState& twin);
+  void wake_twin(Tile& tile);
+  // Empty while the twin sleeps.
+  std::optional<AluState> twin_of(const Tile& tile, const AluState& state);
+  void run_plain(const Tile& tile, std::span<const MicroOp> ops, AluState& state);
+  void run_watched(Tile& tile, const MicroOp& op, AluState& state);
+  void run_lds(Tile& tile, const MicroOp& op, AluState& state);
   void check_lds(const Tile& tile, const MicroOp& op, const AluState& state);
   void check_kcache(std::span<const MicroOp> ops) const;
-  void perturb(const MicroOp& op, AluState& state, AluState& twin) const;
+  void perturb(const MicroOp& op, const AluState& state) const;
   void fetch_buffer(Tile& tile, u32 number, LaneMask lanes);
   void fetch_scratch(Tile& tile, const FetchStep& step, LaneMask lanes);
   void require_defined(Tile& tile, Place place, LaneMask lanes, const char* what,
                        std::optional<u32> item = {});
+
+  void refuse_undefined(const char* what, LaneMask lanes, std::optional<u32> item) const;
 
   const Launch* launch_ = nullptr;
   Noise noise_;

@@ -4,6 +4,13 @@
 
 namespace r600cl::sim {
 
+namespace {
+
+constexpr u8 kWholeDword = 0xF;
+constexpr size_t kBlockDwords = hw::pm4::kBlockBytes / 4;
+
+}  // namespace
+
 void Shadow::clear() {
   if (!pages_.empty()) *this = {};
 }
@@ -22,6 +29,31 @@ Shadow::Page& Shadow::add(uintptr_t address) {
   lowest_number_ = std::min(lowest_number_, number);
   highest_number_ = std::max(highest_number_, number);
   return *last_;
+}
+
+u8 Shadow::write_bytes(uintptr_t address, u8 bytes, u32 store, u8 path) {
+  Page& written = page(address);
+  const size_t dword = dword_of(address);
+  u8& marks = written.bytes[dword];
+  if (marks == 0 || written.store[dword] != store) marks &= kWholeDword << kAnyStore;
+  marks |= bytes | bytes << kAnyStore;
+  written.store[dword] = store;
+  return written.paths[dword / kBlockDwords] |= path;
+}
+
+u8 Shadow::write_dwords(uintptr_t address, size_t count, u32 store, u8 path) {
+  u8 paths = 0;
+  while (count != 0) {
+    Page& written = page(address);
+    const size_t dword = dword_of(address);
+    const size_t part = std::min(count, kBlockDwords - dword % kBlockDwords);
+    std::fill_n(&written.store[dword], part, store);
+    std::fill_n(&written.bytes[dword], part, kWholeDword | kWholeDword << kAnyStore);
+    paths |= written.paths[dword / kBlockDwords] |= path;
+    address += 4 * part;
+    count -= part;
+  }
+  return paths;
 }
 
 bool Shadow::may_be_written(uintptr_t first, uintptr_t last) const {

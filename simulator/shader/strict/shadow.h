@@ -35,13 +35,17 @@ class Shadow {
   const Page* find(uintptr_t address) const {
     return address / kPageBytes == last_number_ ? last_ : look_up(address);
   }
-  Page& page(uintptr_t address) { return find(address) != nullptr ? *last_ : add(address); }
+
+  // `path` is a bit. These return those of all the paths that have written the blocks.
+  u8 write_bytes(uintptr_t address, u8 bytes, u32 store, u8 path);
+  u8 write_dwords(uintptr_t address, size_t count, u32 store, u8 path);
 
   // False is certain; true may be wrong for a range of more than a few pages.
   bool may_be_written(uintptr_t first, uintptr_t last) const;
   bool is_written(std::span<const std::byte> range) const;
 
  private:
+  Page& page(uintptr_t address) { return find(address) != nullptr ? *last_ : add(address); }
   const Page* look_up(uintptr_t address) const;
   Page& add(uintptr_t address);
 

@@ -12,15 +12,22 @@ namespace r600cl::sim {
 namespace {
 
 using hw::AluOp;
-constexpr auto kFlushing = hw::Flushing::ByHost;
 
-// Which lanes an operation covers. Each costs a copy of the interpreter.
-enum class Cover : u8 { All, Some };
+// The opcodes that are both common and so short that a loop over chunks would show. Unrolling all
+// would make this file take three times as long to compile.
+constexpr bool is_unrolled(AluOp op) {
+  using enum AluOp;
+  constexpr std::array kUnrolled{Add,     MulIeee,  MulAddIeee, Fma,        Mov,          CndEInt,
+                                 AddInt,  SubInt,   MulLoInt,   MulUint24,  MulAddUint24, AshrInt,
+                                 LshrInt, LshlInt,  AndInt,     OrInt,      XorInt,       BfiInt,
+                                 SetEInt, SetGtInt, SetGtUint,  BitAlignInt};
+  return std::ranges::find(kUnrolled, op) != kUnrolled.end();
+}
 
 template <AluOp Op>
 struct Evaluate {
   R600CL_LANES u32 operator()(u32 a, u32 b, u32 c) const {
-    return hw::evaluate<Op, kFlushing>(a, b, c);
+    return hw::evaluate<Op, hw::Flushing::ByHost>(a, b, c);
   }
 };
 
@@ -31,17 +38,14 @@ struct ModifyOperand {
   }
 };
 
-template <Cover kCover>
+// Works on the halves of a tile that have an active lane.
 class Interpreter {
  public:
   R600CL_LANES explicit Interpreter(AluState& state)
-      : state_(state), registers_(state.registers), active_(state.active) {
-    if constexpr (kCover == Cover::Some) {
-      for (u32 chunk = 0; chunk < kChunks; ++chunk) {
-        on_[chunk] = condition_of(chunk_of(active_, chunk * kChunkLanes));
-      }
-    }
-  }
+      : state_(state),
+        registers_(state.registers),
+        first_chunk_(static_cast<u32>(state.active) != 0 ? 0 : kChunks / 2),
+        end_chunk_(state.active >> kLanes / 2 != 0 ? kChunks : kChunks / 2) {}
 
   R600CL_LANES void run(const MicroOp& op) {
     switch (static_cast<u16>(op.code)) {
@@ -50,7 +54,8 @@ class Interpreter {
   case static_cast<u16>(test_of(AluOp::name)): return test<AluOp::name>(op);
 #include "hardware/isa/alu_ops.def"
       case static_cast<u16>(code_of(Special::ModifyOperand)):
-        return apply(op, ModifyOperand{op.detail});
+        return unrolled(op, ModifyOperand{op.detail});
+      case static_cast<u16>(code_of(Special::Restore)): return restore(op);
       case static_cast<u16>(code_of(Special::Lds)): return access_lds(op, state_);
       default: return run_special(op, state_);
     }
@@ -59,7 +64,27 @@ class Interpreter {
  private:
   template <AluOp Op>
   R600CL_LANES void value(const MicroOp& op) {
-    if constexpr (!info(Op).special()) apply(op, Evaluate<Op>{});
+    if constexpr (is_unrolled(Op)) {
+      unrolled(op, Evaluate<Op>{});
+    } else if constexpr (!info(Op).special()) {
+      const MicroOp copy = op;  // which the stores cannot change
+#pragma nounroll
+      for (size_t chunk = first_chunk_; chunk != end_chunk_; ++chunk) {
+        store(result(copy, chunk), compute(copy, chunk, Evaluate<Op>{}));
+      }
+    }
+  }
+
+  template <class Function>
+  R600CL_LANES void unrolled(const MicroOp op, Function function) {
+    if (first_chunk_ == 0) [[likely]] {
+      store(result(op, 0), compute(op, 0, function));
+      store(result(op, 1), compute(op, 1, function));
+    }
+    if (end_chunk_ == kChunks) [[likely]] {
+      store(result(op, 2), compute(op, 2, function));
+      store(result(op, 3), compute(op, 3, function));
+    }
   }
 
   template <AluOp Op>
@@ -67,71 +92,57 @@ class Interpreter {
     if constexpr (info(Op).sets_predicate()) {
       static_assert(hw::predicate_holds(0));
       LaneMask failed = 0;
-#pragma unroll
-      for (u32 chunk = 0; chunk < kChunks; ++chunk) {
+#pragma nounroll
+      for (size_t chunk = first_chunk_; chunk != end_chunk_; ++chunk) {
         failed |= LaneMask{mask_of(compute(op, chunk, Evaluate<Op>{}) != 0)} << chunk * kChunkLanes;
       }
-      state_.failed |= failed & active_;
+      state_.failed |= failed & state_.active;
     }
   }
 
-  // An idle half is common: a chip with 32 lanes runs two wavefronts side by side.
-  template <class Function>
-  R600CL_LANES void apply(const MicroOp& stored, Function function) {
-    const MicroOp op = stored;  // a copy, which the stores below cannot change
-    if (kCover == Cover::All || static_cast<u32>(active_) != 0) {
-      apply_to_chunk(op, 0, function);
-      apply_to_chunk(op, 1, function);
-    }
-    if (kCover == Cover::All || active_ >> kLanes / 2 != 0) {
-      apply_to_chunk(op, 2, function);
-      apply_to_chunk(op, 3, function);
-    }
-  }
-
-  template <class Function>
-  R600CL_LANES void apply_to_chunk(const MicroOp& op, u32 chunk, Function function) {
-    u32* result = registers_ + op.result + chunk * kChunkLanes;
-    if constexpr (kCover == Cover::All) {
-      store(result, compute(op, chunk, function));
-    } else {
-      store_where(on_[chunk], result, compute(op, chunk, function));
+  R600CL_LANES void restore(const MicroOp op) {
+    const LaneMask parked = ~state_.active;
+    for (size_t chunk = first_chunk_; chunk != end_chunk_; ++chunk) {
+      store_where(chunk_of(parked, chunk * kChunkLanes), result(op, chunk),
+                  load(operand(op, 0, chunk)));
     }
   }
 
   template <class Function>
   R600CL_LANES Chunk compute(const MicroOp& op, size_t chunk, Function function) const {
-    const u32* a = registers_ + op.operand[0] + chunk * op.stride[0];
-    const u32* b = registers_ + op.operand[1] + chunk * op.stride[1];
-    const u32* c = registers_ + op.operand[2] + chunk * op.stride[2];
+    const u32* a = operand(op, 0, chunk);
+    const u32* b = operand(op, 1, chunk);
+    const u32* c = operand(op, 2, chunk);
     alignas(Chunk) u32 values[kChunkLanes];
 #pragma clang loop vectorize(assume_safety) vectorize_width(kChunkLanes) interleave(disable)
-    for (u32 lane = 0; lane < kChunkLanes; ++lane)
+    for (u32 lane = 0; lane < kChunkLanes; ++lane) {
       values[lane] = function(a[lane], b[lane], c[lane]);
+    }
     return load(values);
+  }
+
+  R600CL_LANES const u32* operand(const MicroOp& op, u32 number, size_t chunk) const {
+    return registers_ + op.operand[number] + chunk * op.stride[number];
+  }
+  R600CL_LANES u32* result(const MicroOp& op, size_t chunk) const {
+    return registers_ + op.result + chunk * kChunkLanes;
   }
 
   AluState& state_;
   u32* registers_;
-  LaneMask active_;
-  std::array<Condition, kChunks> on_;
+  size_t first_chunk_;
+  size_t end_chunk_;
 };
 
-template <Cover kCover>
 R600CL_LANES void interpret(std::span<const MicroOp> ops, AluState& state) {
-  Interpreter<kCover> interpreter(state);
+  Interpreter interpreter(state);
   for (const MicroOp& op : ops) interpreter.run(op);
 }
 
 }  // namespace
 
 void run_micro_ops(std::span<const MicroOp> ops, AluState& state) {
-  const HostVectors vectors = state.launch->options.vectors;
-  if (state.active == kAllLanes) {
-    on_host<interpret<Cover::All>>(vectors, ops, state);
-  } else {
-    on_host<interpret<Cover::Some>>(vectors, ops, state);
-  }
+  on_host<interpret>(state.launch->options.vectors, ops, state);
 }
 
 }  // namespace r600cl::sim

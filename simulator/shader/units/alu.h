@@ -24,10 +24,17 @@ struct AluState {
   u32 operand(const MicroOp& op, u32 number, u32 lane) const {
     return registers[op.operand[number] + static_cast<Place>(op.stride[number] != 0 ? lane : 0)];
   }
+  // A constant is spread over `spare`.
+  const u32* operand_row(const MicroOp& op, u32 number, Row& spare) const {
+    if (op.stride[number] != 0) return registers + op.operand[number];
+    spare.fill(operand(op, number, 0));
+    return spare.data();
+  }
   u32* result(const MicroOp& op) const { return registers + op.result; }
 };
 
-// Changes the active lanes alone. The thread is in GpuFloatMode.
+// At least one lane is active. Results may reach the parked lanes of any half of the tile that has
+// one. The thread is in GpuFloatMode.
 void run_micro_ops(std::span<const MicroOp> ops, AluState& state);
 
 }  // namespace r600cl::sim

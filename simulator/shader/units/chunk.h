@@ -27,14 +27,14 @@ R600CL_LANES Chunk load(const void* from) {
 }
 R600CL_LANES void store(void* to, Chunk chunk) { std::memcpy(to, &chunk, sizeof chunk); }
 
-// Rewrites the other lanes as they were, so not for memory that threads share.
-R600CL_LANES void store_where(Condition on, void* to, Chunk chunk) {
-  store(to, on ? chunk : load(to));
-}
-
 R600CL_LANES ChunkMask chunk_of(LaneMask lanes, u32 first_lane) { return lanes >> first_lane; }
 R600CL_LANES Condition condition_of(ChunkMask mask) {
   return (Chunk(mask) & (Chunk(1) << kLaneNumbers)) != 0;
+}
+
+// Rewrites the other lanes as they were, so not for memory that threads share.
+R600CL_LANES void store_where(ChunkMask mask, void* to, Chunk chunk) {
+  store(to, condition_of(mask) ? chunk : load(to));
 }
 
 using ChunkBits = bool __attribute__((ext_vector_type(kChunkLanes)));

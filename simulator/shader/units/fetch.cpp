@@ -82,11 +82,11 @@ R600CL_LANES LaneMask fetch_plain(const BufferFetch& fetch, const u32* indices, 
             read_dwords(fetch.memory.data(), fetch.memory.size() / 4, address / 4 + i, mask);
       }
     }
-    const Condition on = condition_of(mask);
+
     for (u32 channel = 0; channel < 4; ++channel) {
       const Select select = fetch.select[channel];
       if (select > Select::One) continue;
-      store_where(on, destination + place_of_row(channel) + first,
+      store_where(mask, destination + place_of_row(channel) + first,
                   select <= Select::W ? components[static_cast<u32>(select)]
                                       : Chunk(select == Select::One ? fetch.one : 0));
     }

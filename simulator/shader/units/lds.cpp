@@ -47,7 +47,7 @@ R600CL_LANES void update_lanes(const MicroOp& op, const AluState& state, u32 fir
 R600CL_LANES void write_dwords(u32* lds, Chunk index, Chunk values, ChunkMask mask) {
   u32 start = 0;
   if (is_consecutive(index, mask, start) && static_cast<i32>(start) >= 0) {
-    store_where(condition_of(mask), lds + start, values);
+    store_where(mask, lds + start, values);
     return;
   }
   for (const u32 lane : LanesOf{mask}) lds[index[lane]] = values[lane];
@@ -70,7 +70,7 @@ R600CL_LANES void access(const MicroOp& op, AluState& state, LaneMask lanes) {
     if (only_reads(lds_op)) {
       Chunk values = read_dwords(bytes, lds_bytes / 4 + kLdsPaddingDwords, address / 4, mask);
       if (lds_op != LdsOp::ReadRet) values = narrowed(lds_op, values, address);
-      store_where(condition_of(mask), state.result(op) + first, values);
+      store_where(mask, state.result(op) + first, values);
     } else if (lds_op == LdsOp::Write) {
       write_dwords(state.lds, address / 4, operand(op, state, 1, first), mask);
     } else if (only_writes(lds_op)) {
@@ -97,9 +97,10 @@ R600CL_LANES void access(const MicroOp& op, AluState& state, LaneMask lanes) {
 
 void access_lds(const MicroOp& op, AluState& state) {
   const LaneMask lanes = state.active & std::exchange(state.guard, kAllLanes);
-  if (state.sample != nullptr && op.stride[0] != 0) {
+  if (state.sample != nullptr) {
+    Row spare;
     const auto lds_op = static_cast<LdsOp>(op.detail);
-    state.sample->note_lds(state.registers + op.operand[0], lanes,
+    state.sample->note_lds(state.operand_row(op, 0, spare), lanes,
                            !only_reads(lds_op) && !only_writes(lds_op));
   }
   on_host<access>(state.launch->options.vectors, op, state, lanes);

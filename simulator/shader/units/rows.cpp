@@ -14,7 +14,7 @@ R600CL_LANES void copy(u32* to, const u32* from, LaneMask lanes) {
     if (lanes == kAllLanes) {
       store(to + first, load(from + first));
     } else if (chunk_of(lanes, first) != 0) {
-      store_where(condition_of(chunk_of(lanes, first)), to + first, load(from + first));
+      store_where(chunk_of(lanes, first), to + first, load(from + first));
     }
   }
 }

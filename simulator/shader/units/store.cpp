@@ -144,7 +144,7 @@ Memory texel_of(const Launch& launch, const Store& store, u32 lane) {
   const auto [x, y, z] = std::array{store.index[lane], store.index[place_of_row(1) + lane],
                                     store.index[place_of_row(2) + lane]};
   const Memory texel = target.texel(x, y, z);
-  if (!target.is_modelled() ||
+  if (!target.is_modelled() || write.path != hw::CfOp::MemRat ||
       (!texel.empty() && write.op != RatOp::StoreTyped && texel.size() != shape_of(write).bytes)) {
     throw Fault{
         Rule::BadState,
@@ -159,6 +159,15 @@ Memory texel_of(const Launch& launch, const Store& store, u32 lane) {
 }
 
 }  // namespace
+
+u32 data_channels(const hw::RatWrite& write, hw::Isa isa) {
+  if (is_raw_store(write.op)) return write.access.mask;
+  if (write.op == RatOp::StoreTyped) return 0xF;
+  const RatOp op = without_result(write.op);
+  return (op != RatOp::Nop ? 1U : 0) | (returns(write.op) ? 1U << hw::kReturnSlotChannel : 0) |
+         (op == RatOp::Mskor ? 1U << hw::kMskorMaskChannel : 0) |
+         (op == RatOp::CmpxchgInt ? 1U << hw::compare_channel(isa) : 0);
+}
 
 Memory target_of(const Launch& launch, const Store& store, u32 lane) {
   const RatTarget& rat = launch.rats[store.step.rat];

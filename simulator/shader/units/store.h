@@ -13,6 +13,11 @@ constexpr bool is_store(hw::RatOp op) {
          op == hw::RatOp::StoreByte;
 }
 
+inline constexpr u32 kCoordinates = 3;  // of an image
+
+// A bit for each channel of its data that the instruction may use.
+u32 data_channels(const hw::RatWrite& write, hw::Isa isa);
+
 // A RAT instruction with the four rows of each of its registers.
 struct Store {
   const StoreStep& step;

@@ -1,4 +1,4 @@
-#include "simulator/shader/helpers.h"
+#include "simulator/shader/thread_pool.h"
 
 #include <system_error>
 
@@ -6,7 +6,7 @@
 
 namespace r600cl::sim {
 
-Helpers::~Helpers() {
+ThreadPool::~ThreadPool() {
   {
     const std::scoped_lock lock(mutex_);
     closing_ = true;
@@ -15,7 +15,7 @@ Helpers::~Helpers() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-void Helpers::invite(u32 count, Job job) {
+void ThreadPool::invite(u32 count, Job job) {
   try {
     threads_.reserve(count);
     while (threads_.size() < count)
@@ -32,13 +32,13 @@ void Helpers::invite(u32 count, Job job) {
   invited_.notify_all();
 }
 
-void Helpers::dismiss() {
+void ThreadPool::dismiss() {
   std::unique_lock lock(mutex_);
   places_ = 0;
   left_.wait(lock, [&] { return working_ == 0; });
 }
 
-void Helpers::serve() {
+void ThreadPool::serve() {
   std::unique_lock lock(mutex_);
   while (true) {
     invited_.wait(lock, [&] { return closing_ || arrived_ < places_; });

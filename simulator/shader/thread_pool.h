@@ -11,17 +11,17 @@
 
 namespace r600cl::sim {
 
-class Helpers {
+class ThreadPool {
  public:
-  // Called with a number from 1 up that no other helper has. It must not throw.
-  using Job = std::function<void(u32 helper)>;
+  // Called with a number from 1 up that no other thread has. It must not throw.
+  using Job = std::function<void(u32 thread)>;
 
-  Helpers() = default;
-  Helpers(const Helpers&) = delete;
-  Helpers& operator=(const Helpers&) = delete;
-  ~Helpers();
+  ThreadPool() = default;
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
 
-  // Lets up to `count` helpers run the job. The job must not depend on any of them coming.
+  // Lets up to `count` threads run the job. The job must not depend on any of them coming.
   void invite(u32 count, Job job);
   // Withdraws the invitation, and waits for those that came.
   void dismiss();

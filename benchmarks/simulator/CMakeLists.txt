@@ -1,0 +1,1 @@
+r600cl_benchmark(simulator USES r600cl_workloads)

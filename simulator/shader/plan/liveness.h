@@ -1,0 +1,32 @@
+// Which registers a lane may yet read, on any path that the lane can take. It spares the ALU its
+// masks, as few registers matter to parked lanes, and tells strict mode which start undefined.
+#pragma once
+
+#include <bitset>
+#include <vector>
+
+#include "simulator/shader/plan/outline.h"
+
+namespace r600cl::sim {
+
+// A bit for each channel of each register.
+using Channels = std::bitset<hw::kGprs * hw::kChannels>;
+
+constexpr u32 channel_number(u32 gpr, u32 channel) { return gpr * hw::kChannels + channel; }
+
+// Some opcodes have no result for a register, whatever their write mask says.
+inline bool sets_register(const hw::AluInstruction& instruction) {
+  const hw::AluOp op = instruction.op;
+  return instruction.writes() && info(op).operands != 0 && op != hw::AluOp::MovaInt;
+}
+
+struct Liveness {
+  // By address.
+  std::vector<Channels> after;      // what the lanes that run the instruction need afterwards
+  std::vector<Channels> preserved;  // what it writes, and the lanes that do not run it need
+  Channels at_start;
+};
+
+Liveness liveness_of(const hw::Program& program, const Outline& outline, u32 gprs);
+
+}  // namespace r600cl::sim
