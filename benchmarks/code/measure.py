@@ -13,6 +13,8 @@ import tempfile
 HERE = pathlib.Path(__file__).resolve().parent
 APPLICATIONS = HERE.parents[1] / 'tests' / 'applications'
 COUNTS = ('wavefronts', 'groups', 'slots', 'multiply_adds', 'cf_instructions', 'fetches', 'cycles')
+# LLVM converts floats in slot t, and divides rightly only if the reciprocal never errs upwards.
+LENIENCE = {'R600CL_SIM_ALLOW': 'wrong-slot', 'R600CL_SIM_APPROXIMATION': 'low'}
 
 Setup = collections.namedtuple('Setup', 'build chip backend')
 
@@ -43,6 +45,8 @@ def run(setup, *command):
             PYOPENCL_NO_CACHE='1',
             PYTHONPATH=str(APPLICATIONS),
         )
+        if setup.backend == 'llvm':
+            environment.update(LENIENCE)
         environment.setdefault('R600CL_CACHE_DIR', f'{setup.build}/tests/cache')
         output = subprocess.run(command, env=environment, capture_output=True, text=True).stdout
         return output.splitlines(), totals(profile.read_text().splitlines())

@@ -16,6 +16,8 @@ namespace {
 
 using hw::CfOp;
 
+constexpr u8 kMaxPops = 7;
+
 class Emitter {
  public:
   explicit Emitter(const Code& code) : code_(code), program_{.isa = code.isa()} {}
@@ -144,13 +146,32 @@ class Emitter {
     frames_.back().opener = control(CfOp::Else, 0, 1);
   }
 
-  void pop(u32 jump) {
-    if (auto* clause = last<hw::AluClause>(); clause != nullptr && clause->op == hw::CfAluOp::Alu) {
-      clause->op = hw::CfAluOp::PopAfter;
+  // Makes the last instruction pop once more, if it has just popped and can.
+  bool pop_again() {
+    if (popping_jumps_.empty() || control_at(popping_jumps_[0]).address != here()) return false;
+    if (auto* clause = std::get_if<hw::AluClause>(&program_.cf.back())) {
+      if (clause->op != hw::CfAluOp::PopAfter) return false;
+      clause->op = hw::CfAluOp::Pop2After;
     } else {
-      control(CfOp::Pop, here() + 1, 1);
+      if (control_at(here() - 1).pop_count == kMaxPops) return false;
+      ++control_at(here() - 1).pop_count;
+    }
+    for (const u32 jump : popping_jumps_) ++control_at(jump).pop_count;
+    return true;
+  }
+
+  void pop(u32 jump) {
+    if (!pop_again()) {
+      popping_jumps_.clear();
+      auto* clause = last<hw::AluClause>();
+      if (clause != nullptr && clause->op == hw::CfAluOp::Alu) {
+        clause->op = hw::CfAluOp::PopAfter;
+      } else {
+        control(CfOp::Pop, here() + 1, 1);
+      }
     }
     land(jump);
+    popping_jumps_.push_back(jump);
     --nesting_.pushes;
   }
 
@@ -270,6 +291,7 @@ class Emitter {
   std::vector<Frame> frames_;
   hw::Nesting nesting_;
   u32 last_target_ = 0;
+  std::vector<u32> popping_jumps_;  // those that land after the last pop
   Pages pages_;                     // of the last ALU clause
   std::bitset<hw::kGprs> fetched_;  // by the last fetch clause
   bool acknowledgements_due_ = false;

@@ -3,6 +3,7 @@
 // Every operand of a phi is copied into the variable just before control leaves, and the result is
 // copied out just after it arrives. Nothing else touches the variable, so these copies are right in
 // any order. Coalescing removes most of them; they are placed so that it can.
+#include <map>
 #include <unordered_map>
 
 #include "compiler/backend/error.h"
@@ -12,6 +13,8 @@ namespace r600cl::backend::machine {
 namespace {
 
 using hw::AluOp;
+
+constexpr int kFewCopies = 8;
 
 AluOp predicate_for(AluOp compare) {
   switch (compare) {
@@ -48,6 +51,8 @@ bool is_empty(const ir::Node& node) {
   const auto* block = std::get_if<ir::Block>(&node);
   return block != nullptr && block->instructions.empty();
 }
+
+bool is_break(const ir::Node& node) { return std::holds_alternative<ir::Break>(node); }
 
 // Phis in an order in which each comes before the one whose old value it takes, cycles aside.
 std::vector<u32> back_edge_order(const ir::Loop& loop) {
@@ -163,8 +168,12 @@ class Flattener {
 
   void lower(const ir::If& branch) {
     const Variables variables = new_variables(branch.phis.size());
-    // Copies alone are not worth an ELSE and a clause: all lanes make them, before the test.
-    const bool has_else = !std::ranges::all_of(branch.else_region, is_empty);
+    // A few copies are not worth an ELSE and a clause: all lanes make them, before the test.
+    const auto certain_copies = std::ranges::count_if(branch.phis, [](const ir::If::Phi& phi) {
+      return phi.else_value.is_literal() || phi.else_value.is_constant();
+    });
+    const bool has_else =
+        certain_copies > kFewCopies || !std::ranges::all_of(branch.else_region, is_empty);
     Values else_copies;
     if (!has_else) else_copies = copy_in(variables, branch.phis, &ir::If::Phi::else_value);
     test(branch.condition);
@@ -187,7 +196,7 @@ class Flattener {
     std::span<const ir::Node> body = loop.body;
     while (!body.empty() && is_empty(body.back())) body = body.first(body.size() - 1);
     std::optional<ir::Break> last;
-    if (!body.empty() && std::holds_alternative<ir::Break>(body.back())) {
+    if (!body.empty() && is_break(body.back())) {
       last = std::get<ir::Break>(body.back());
       body = body.first(body.size() - 1);
     }
@@ -210,9 +219,27 @@ class Flattener {
     }
 
     region(body, exits);
-    const Values exit_copies = last ? copy_in(exits, last->values) : Values{};
+    // If that break is the only one, what it shares with the back edge needs only one variable.
+    std::map<ir::Operand, u32> carriers;
+    if (std::ranges::none_of(body, is_break)) {
+      for (u32 i = 0; i < phis.size(); ++i) carriers.emplace(phis[i].next, i);
+      carriers.erase(ir::kUndefined);
+    }
+    Values exit_copies;
+    std::vector<bool> is_shared(phis.size());
+    for (size_t i = 0; last && i < exits.size(); ++i) {
+      if (const auto carrier = carriers.extract(last->values[i])) {
+        code_.home(exits[i]) = code_.home(carried[carrier.mapped()]);
+        is_shared[carrier.mapped()] = true;
+      } else {
+        copy_in(exits[i], last->values[i], exit_copies);
+      }
+    }
     Values next_copies;
-    for (const u32 i : back_edge_order(loop)) copy_in(carried[i], phis[i].next, next_copies);
+    for (const u32 i : back_edge_order(loop)) {
+      copy_in(carried[i], phis[i].next, next_copies);
+      if (is_shared[i]) exit_copies.push_back(next_copies.back());
+    }
     if (last) {
       test(last->condition);
       leave(exit_copies, Kind::Break);

@@ -1,4 +1,5 @@
-// Spills lie in rows of the private buffer, after the function's own (compiler/binary/abi.h).
+// Spills take whole rows of the private buffer, after the function's own (compiler/binary/abi.h).
+// Each quarter of such a row holds one dword of every work-item, so that accesses coalesce.
 //
 // They are stored with an acknowledgement and read uncached. A WAIT_ACK comes before a reload of a
 // dword that is still being written, before it is written again, and before control leaves a block
@@ -21,9 +22,8 @@ namespace {
 using compiler::LaunchHeader;
 using hw::AluOp;
 
-constexpr u32 kRowDwords = compiler::kPrivateRowBytes / 4;
 constexpr u32 kRowShift = std::countr_zero(compiler::kPrivateRowBytes);
-static_assert(compiler::kPrivateBufferBudget >> kRowShift < 1 << 24, "24-bit multiplies suffice");
+static_assert(compiler::kPrivateBufferBudget / 4 < 1 << 24, "24-bit multiplies suffice");
 
 constexpr ir::Operand parameter(size_t offset) {
   return ir::constant(static_cast<u32>(offset / 4));
@@ -54,9 +54,11 @@ class Writer {
     const Value row =
         fold(input(5), parameter(offsetof(LaunchHeader, dispatch_groups_y)), input(4));
     const Value group = fold(row, parameter(offsetof(LaunchHeader, dispatch_groups_x)), input(3));
-    place_ = fold(group, parameter(offsetof(LaunchHeader, group_size)), item);
-    stride_ = add(AluOp::LshrInt,
-                  {parameter(offsetof(LaunchHeader, private_stride)), ir::literal(kRowShift)});
+    const Value place = fold(group, parameter(offsetof(LaunchHeader, group_size)), item);
+    const ir::Operand stride = parameter(offsetof(LaunchHeader, private_stride));
+    dwords_ = {place, add(AluOp::LshrInt, {stride, ir::literal(kRowShift)})};
+    bytes_ = {add(AluOp::LshlInt, {place, ir::literal(2)}),
+              add(AluOp::LshrInt, {stride, ir::literal(kRowShift - 2)})};
   }
 
   void move_to(u32 position) {
@@ -67,19 +69,15 @@ class Writer {
   void store(u32 dword, Operand value) {
     flush_loads();
     if (unfinished_.contains(dword)) wait();
-    const Value index = add(AluOp::MulAddUint24, {element(dword), ir::literal(kRowDwords),
-                                                  ir::literal(dword % kRowDwords)});
-    insertions.push_back({before_, {Kind::Store, store_, {index, value}, {}}});
+    insertions.push_back({before_, {Kind::Store, store_, {locate(dwords_, dword), value}, {}}});
     unfinished_.insert(dword);
   }
 
   // Loads follow all their addresses, and so share a clause.
   void load(u32 dword, Value result) {
     if (unfinished_.contains(dword)) wait();
-    const Value address = add(AluOp::LshlInt, {element(dword), ir::literal(kRowShift)});
-    const ir::Fetch fetch{.resource = compiler::kPrivateResource,
-                          .offset = static_cast<u16>(dword % kRowDwords * 4)};
-    loads_.push_back({Kind::Fetch, fetch, {address}, {result}});
+    const ir::Fetch fetch{.resource = compiler::kPrivateResource};
+    loads_.push_back({Kind::Fetch, fetch, {locate(bytes_, dword)}, {result}});
   }
 
   void wait() {
@@ -91,14 +89,19 @@ class Writer {
   std::vector<Code::Insertion> insertions;
 
  private:
+  struct Layout {
+    Value place;   // of the work-item in a quarter
+    Value stride;  // from one quarter to the next
+  };
+
   Value add(AluOp op, const Operands& operands) {
     insertions.push_back({before_, alu(op, code_.new_value(), operands)});
     return insertions.back().instruction.results[0];
   }
 
-  Value element(u32 dword) {
-    const u32 row = code_.private_bytes / compiler::kPrivateRowBytes + dword / kRowDwords;
-    return row == 0 ? place_ : add(AluOp::MulAddUint24, {stride_, ir::literal(row), place_});
+  Value locate(const Layout& layout, u32 dword) {
+    const u32 quarter = code_.private_bytes / 4 + dword;
+    return add(AluOp::MulAddUint24, {layout.stride, ir::literal(quarter), layout.place});
   }
 
   void flush_loads() {
@@ -109,8 +112,8 @@ class Writer {
   Code& code_;
   const ir::Rat store_;
   u32 before_ = kInputs;
-  Value place_;   // of the work-item in the dispatch
-  Value stride_;  // from row to row, in work-items
+  Layout dwords_;
+  Layout bytes_;
   std::set<u32> unfinished_;
   std::vector<Instruction> loads_;
 };
