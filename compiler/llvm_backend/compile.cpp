@@ -5,6 +5,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -30,6 +31,8 @@ std::unique_ptr<llvm::TargetMachine> make_machine(const llvm::Triple& triple,
   LLVMInitializeAMDGPUTarget();
   LLVMInitializeAMDGPUTargetMC();
   LLVMInitializeAMDGPUAsmPrinter();
+  // It would move private arrays to the local addresses that the front end has given out.
+  llvm::cl::getRegisteredOptions()["disable-promote-alloca-to-lds"]->addOccurrence(0, "", "true");
   std::string problem;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
   if (target == nullptr) throw ProgramError(problem);

@@ -1,0 +1,86 @@
+// How long a small kernel takes to build, here and with Mesa, on the same simulated CEDAR.
+//
+// Each round starts a process for each driver twice on one new cache. The first process gives the
+// first build and the later ones, which are of other kernels; the second gives the cached build.
+#include <sstream>
+
+#include "tests/harness/files.h"
+#include "tests/harness/opencl.h"
+
+namespace r600cl::test {
+namespace {
+
+constexpr int kRounds = 9;
+constexpr int kKernels = 6;
+
+void print_build_times() {
+  const Session cl(find_devices("").front());
+  for (int i = 0; i < kKernels; ++i) {
+    const std::string source = fmt::format(R"(
+      kernel void scale(global float* y, global const float* x, int count) {{
+        const int i = get_global_id(0);
+        if (i < count) y[i] += {}.5f * x[i];
+      }})",
+                                           i);
+    const auto start = std::chrono::steady_clock::now();
+    const Program program = cl.program(source);
+    const auto time = std::chrono::steady_clock::now() - start;
+    fmt::print("{}\n", std::chrono::duration<double, std::milli>(time).count());
+  }
+}
+
+std::vector<double> build_times(const std::string& vendor, const TemporaryDirectory& cache) {
+  const Finished finished =
+      run_command({"-u", "R600CL_CACHE_DIR", "XDG_CACHE_HOME=" + cache.path(),
+                   "OCL_ICD_VENDORS=" + vendor, build_path("bin/r600cl"), "shim", "--skip-shaders",
+                   "cedar", build_path("bench/builds"), "measure"});
+  if (finished.status != 0) throw std::runtime_error(vendor + ": " + finished.errors);
+  std::istringstream lines(finished.output);
+  return {std::istream_iterator<double>(lines), {}};
+}
+
+struct Samples {
+  void add_round(const std::string& vendor) {
+    const TemporaryDirectory cache;
+    const std::vector<double> cold = build_times(vendor, cache);
+    first.push_back(cold.at(0));
+    later.insert(later.end(), cold.begin() + 1, cold.end());
+    cached.push_back(build_times(vendor, cache).at(0));
+  }
+
+  std::vector<double> first, later, cached;
+};
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+void print_row(std::string_view name, double ours, double mesa, double target) {
+  fmt::print("{:<30}{:>10.2f}{:>10.2f}{:>8.3f}{:>8.2f}  {}\n", name, ours, mesa, ours / mesa,
+             target, ours / mesa <= target ? "met" : "MISSED");
+}
+
+void compare() {
+  Samples ours;
+  Samples mesa;
+  for (int round = 0; round < kRounds; ++round) {
+    ours.add_round(build_path("vendors/r600cl.icd"));
+    mesa.add_round("/etc/OpenCL/vendors/mesa.icd");
+  }
+  fmt::print("{:<30}{:>10}{:>10}{:>8}{:>8}\n", "Building, median ms (timed)", "r600cl", "Mesa",
+             "Ratio", "Target");
+  print_row("First in a process", median(ours.first), median(mesa.first), 1.0);
+  print_row("Later ones", median(ours.later), median(mesa.later), 0.5);
+  print_row("Cached, in a new process", median(ours.cached), median(mesa.cached), 0.05);
+}
+
+}  // namespace
+}  // namespace r600cl::test
+
+int main(int count, char**) try {
+  count > 1 ? r600cl::test::print_build_times() : r600cl::test::compare();
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return 1;
+}
