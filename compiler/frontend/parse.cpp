@@ -45,7 +45,7 @@ std::vector<std::string> clang_arguments(const compiler::BuildOptions& options, 
   std::vector<std::string> arguments{
       "-triple", "r600--", "-target-cpu", std::string(hw::chip_of(family).llvm_cpu), "-x", "cl",
       "-cl-std=CL1.1", "-cl-kernel-arg-info",
-      fmt::format("-cl-ext=-all,+cl_clang_storage_class_specifiers,+__cl_clang_bitfields,+{}",
+      fmt::format("-cl-ext=-all,+cl_clang_storage_class_specifiers,+{}",
                   fmt::join(compiler::kLanguageExtensions, ",+")),
       "-D__OPENCL_VERSION__=110", "-D__IMAGE_SUPPORT__=1", "-finclude-default-header",
       "-fdeclare-opencl-builtins", "-fno-builtin", "-nostdsysteminc", "-nobuiltininc",
