@@ -38,6 +38,7 @@ llvm::Value* answer(Kernel& kernel, Intrinsic question, llvm::CallInst& call) {
   llvm::IRBuilder<> builder(&call);
   const u32 handle = handle_of(call.getArgOperand(0));
   if (question == Intrinsic::SamplerSlot) return builder.getInt32(handle);
+  if (question == Intrinsic::SamplerIsArgument) return builder.getInt32(handle & kArgumentHandle);
   if ((handle & kConstantHandle) != 0) return builder.getInt32(handle - kConstantHandle);
 
   const compiler::Argument& argument = kernel.info.arguments.at(handle - kArgumentHandle);

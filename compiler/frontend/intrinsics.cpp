@@ -41,6 +41,7 @@ std::optional<Intrinsic> find_intrinsic(llvm::StringRef name) {
       .Case("image_resource", Intrinsic::ImageResource)
       .Case("image_texels", Intrinsic::ImageTexels)
       .Case("sampler_slot", Intrinsic::SamplerSlot)
+      .Case("sampler_is_argument", Intrinsic::SamplerIsArgument)
       .Case("sampler_bits", Intrinsic::SamplerBits)
       .Default(std::nullopt);
 }

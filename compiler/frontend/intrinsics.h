@@ -45,6 +45,7 @@ enum class Intrinsic : u8 {
   ImageResource,
   ImageTexels,
   SamplerSlot,
+  SamplerIsArgument,
   SamplerBits,
   SamplerConstant,  // Clang's own, for a sampler in the source
 };

@@ -90,6 +90,7 @@ __R600_PURE global uchar* __r600_image_texels(write_only image2d_t image);
 // A sampler's hardware slot, and its CLK_* bits, which are a constant unless it is an argument.
 __R600_PURE uint __r600_sampler_slot(sampler_t sampler);
 __R600_PURE uint __r600_sampler_bits(sampler_t sampler);
+__R600_PURE int __r600_sampler_is_argument(sampler_t sampler);
 
 // Replacements: the library defines these, and after optimising the front end calls them in place
 // of operations that the hardware lacks. They may not use those operations themselves. ------------

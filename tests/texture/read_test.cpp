@@ -50,7 +50,7 @@ class ImageRead : public testing::Test {
         flat ? 2 : 3, constant ? "" : ", sampler_t sampler", format.suffix(),
         reading.integer_coordinates ? "int" : "float", flat ? ".xy" : "");
     Kernel& kernel = kernels_[source];
-    if (kernel.get() == nullptr) kernel = cl.kernel(source, "test");
+    if (kernel.get() == nullptr) kernel = cl.kernel(source, "test", options);
     return kernel;
   }
 
@@ -110,6 +110,7 @@ class ImageRead : public testing::Test {
   }
 
   Session cl;
+  std::string options;
 
  private:
   std::map<std::string, Kernel> kernels_;
@@ -130,6 +131,12 @@ TEST_F(ImageRead, EveryConstantSampler) {
   check_reads(Format({CL_RGBA, CL_UNORM_INT8}), kPlane, true);
   check_reads(Format({CL_R, CL_FLOAT}), kPlane, true);
   check_reads(Format({CL_RG, CL_SIGNED_INT16}), kVolume, true);
+}
+
+TEST_F(ImageRead, WithoutOptimisation) {
+  options = "-cl-opt-disable";
+  check_reads(Format({CL_R, CL_FLOAT}), kPlane, true);
+  check_reads(Format({CL_R, CL_FLOAT}), kVolume, false);
 }
 
 TEST_F(LongImageRead, EveryFormatWithEveryConstantSampler) {

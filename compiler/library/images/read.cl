@@ -14,30 +14,44 @@ HELPER uint4 with_border_alpha(uint4 texel, sampler_t sampler, uint order, uint 
 }
 
 // Integer coordinates need no sampling: a load from outside the image gives the border.
-HELPER int addressed(int coordinate, int size, sampler_t sampler) {
-  return addressing(sampler) == CLK_ADDRESS_CLAMP_TO_EDGE ? min(max(coordinate, 0), size - 1)
-                                                          : coordinate;
+HELPER int3 addressed(int3 at, uint3 size, sampler_t sampler) {
+  const bool clamps = addressing(sampler) == CLK_ADDRESS_CLAMP_TO_EDGE;
+  return clamp(at, (int3)(clamps ? 0 : INT_MIN), clamps ? as_int3(size - 1) : INT_MAX);
 }
 
-// Whether coordinates are normalised is part of the instruction, so a sampler argument needs two.
-HELPER uint4 sample(uint resource, sampler_t sampler, float3 at) {
-  const uint slot = __r600_sampler_slot(sampler);
-  const uint4 normalized = __r600_texture_sample(resource, slot, 1, at.x, at.y, at.z);
-  const uint4 in_texels = __r600_texture_sample(resource, slot, 0, at.x, at.y, at.z);
-  return __r600_sampler_bits(sampler) & CLK_NORMALIZED_COORDS_TRUE ? normalized : in_texels;
+// Aims at the middle of the nearest texel, where rounding cannot reach a neighbour.
+HELPER float as_normalized(float at, uint size, uint sampler_bits) {
+  const bool in_texels = !(sampler_bits & CLK_NORMALIZED_COORDS_TRUE);
+  const bool snaps = in_texels && !(sampler_bits & CLK_FILTER_LINEAR);
+  return (snaps ? __builtin_floorf(at) + 0.5f : at) *
+         (in_texels ? quotient(1.0f, (float)size) : 1.0f);
 }
 
-#define TEXEL_READERS(Image, is_3d)                                                      \
-  HELPER uint4 texel_at(read_only Image image, sampler_t sampler, int3 at, uint one) {   \
-    const uint4 texel = __r600_texture_load(                                             \
-        __r600_image_resource(image), addressed(at.x, RECORD(image, WIDTH), sampler),    \
-        addressed(at.y, RECORD(image, HEIGHT), sampler),                                 \
-        is_3d ? addressed(at.z, RECORD(image, DEPTH), sampler) : 0);                     \
-    return with_border_alpha(texel, sampler, RECORD(image, CHANNEL_ORDER), one);         \
-  }                                                                                      \
-  HELPER uint4 texel_at(read_only Image image, sampler_t sampler, float3 at, uint one) { \
-    const uint4 texel = sample(__r600_image_resource(image), sampler, at);               \
-    return with_border_alpha(texel, sampler, RECORD(image, CHANNEL_ORDER), one);         \
+// Whether coordinates are normalised is part of the instruction. So that a sampler argument needs
+// only one, its coordinates always are.
+HELPER uint4 sample(uint resource, sampler_t sampler, float3 at, uint3 size, bool is_3d) {
+  const uint slot = __r600_sampler_slot(sampler), bits = __r600_sampler_bits(sampler);
+  if (__r600_sampler_is_argument(sampler)) {
+    at = (float3)(as_normalized(at.x, size.x, bits), as_normalized(at.y, size.y, bits),
+                  is_3d ? as_normalized(at.z, size.z, bits) : 0);
+  }
+  const bool normalized = __r600_sampler_is_argument(sampler) || bits & CLK_NORMALIZED_COORDS_TRUE;
+  return normalized ? __r600_texture_sample(resource, slot, 1, at.x, at.y, at.z)
+                    : __r600_texture_sample(resource, slot, 0, at.x, at.y, at.z);
+}
+
+#define SIZE(image) (uint3)(RECORD(image, WIDTH), RECORD(image, HEIGHT), RECORD(image, DEPTH))
+
+#define TEXEL_READERS(Image, is_3d)                                                            \
+  HELPER uint4 texel_at(read_only Image image, sampler_t sampler, int3 at, uint one) {         \
+    at = addressed(at, SIZE(image), sampler);                                                  \
+    const uint4 texel =                                                                        \
+        __r600_texture_load(__r600_image_resource(image), at.x, at.y, is_3d ? at.z : 0);       \
+    return with_border_alpha(texel, sampler, RECORD(image, CHANNEL_ORDER), one);               \
+  }                                                                                            \
+  HELPER uint4 texel_at(read_only Image image, sampler_t sampler, float3 at, uint one) {       \
+    const uint4 texel = sample(__r600_image_resource(image), sampler, at, SIZE(image), is_3d); \
+    return with_border_alpha(texel, sampler, RECORD(image, CHANNEL_ORDER), one);               \
   }
 TEXEL_READERS(image2d_t, false)
 TEXEL_READERS(image3d_t, true)
