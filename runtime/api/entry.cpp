@@ -49,8 +49,9 @@ cl_int report_current_error(const char* function, const ErrorCallback& on_error)
   return current_error_code();
 }
 
-cl_int report_current_error(const char* function, Object* subject) noexcept {
-  const Context* context = subject != nullptr ? subject->owner() : nullptr;
+cl_int report_current_error(const char* function, const void* handle) noexcept {
+  const Ref<Object> subject = find_object(handle);
+  const Context* context = subject ? subject->owner() : nullptr;
   return report_current_error(function, context != nullptr ? context->on_error() : ErrorCallback());
 }
 

@@ -17,14 +17,14 @@ class Memory;
 [[noreturn]] void refuse_handle(Kind expected);
 
 // These give the code of the exception being handled, and tell the error callback why the call
-// failed: the one given, or that of the subject's context.
+// failed: the one given, or that of the context to which the handle's object belongs.
 cl_int report_current_error(const char* function, const ErrorCallback& on_error) noexcept;
-cl_int report_current_error(const char* function, Object* subject) noexcept;
+cl_int report_current_error(const char* function, const void* handle) noexcept;
 
 template <class T>
 Ref<T> checked(const void* handle) {
-  Ref<Object> object = find_object(handle, T::kKind);
-  if (!object) refuse_handle(T::kKind);
+  Ref<Object> object = find_object(handle);
+  if (!object || object->kind() != T::kKind) refuse_handle(T::kKind);
   if constexpr (requires(const Memory& memory) { T::matches(memory); }) {
     require(T::matches(static_cast<typename T::Memory&>(*object)), CL_INVALID_MEM_OBJECT,
             "a buffer was given for an image, or an image for a buffer");
@@ -54,13 +54,11 @@ cl_int guarded(Body body) noexcept {
 // Runs body(T&), holding the object so that no other thread can destroy it meanwhile.
 template <class T, class Body>
 cl_int with(const void* handle, Body body, const char* function = __builtin_FUNCTION()) noexcept {
-  Ref<T> object;
   try {
-    object = checked<T>(handle);
-    body(*object);
+    body(*checked<T>(handle));
     return CL_SUCCESS;
   } catch (const std::exception&) {
-    return report_current_error(function, object.get());
+    return report_current_error(function, handle);
   }
 }
 

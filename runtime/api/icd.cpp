@@ -11,15 +11,11 @@ namespace r600cl::runtime {
 namespace {
 
 cl_int refuse_call(const void* first_argument) noexcept {
-  Ref<Object> subject;
-  for (const Kind kind : {Kind::Context, Kind::Queue, Kind::Memory, Kind::Program, Kind::Kernel}) {
-    if (!subject) subject = find_object(first_argument, kind);
-  }
   try {
     fail(CL_INVALID_OPERATION,
          "it belongs to a later version of OpenCL, or to an optional feature");
   } catch (const std::exception&) {
-    return report_current_error("The device does not offer this call", subject.get());
+    return report_current_error("The device does not offer this call", first_argument);
   }
 }
 
@@ -113,6 +109,7 @@ cl_icd_dispatch make_table() {
       .clEnqueueUnmapMemObject = clEnqueueUnmapMemObject,
       .clEnqueueNDRangeKernel = clEnqueueNDRangeKernel,
       .clEnqueueTask = clEnqueueTask,
+      .clEnqueueNativeKernel = clEnqueueNativeKernel,
       .clEnqueueMarker = clEnqueueMarker,
       .clEnqueueWaitForEvents = clEnqueueWaitForEvents,
       .clEnqueueBarrier = clEnqueueBarrier,
@@ -137,31 +134,30 @@ cl_icd_dispatch make_table() {
       .clGetExtensionFunctionAddressForPlatform = clGetExtensionFunctionAddressForPlatform,
       .clCreateCommandQueueWithProperties = clCreateCommandQueueWithProperties,
   };
-  refuse_all(t.clSetCommandQueueProperty, t.clEnqueueNativeKernel, t.clCreateFromGLBuffer,
-             t.clCreateFromGLTexture2D, t.clCreateFromGLTexture3D, t.clCreateFromGLRenderbuffer,
-             t.clGetGLObjectInfo, t.clGetGLTextureInfo, t.clEnqueueAcquireGLObjects,
-             t.clEnqueueReleaseGLObjects, t.clGetGLContextInfoKHR, t.clGetDeviceIDsFromD3D10KHR,
-             t.clCreateFromD3D10BufferKHR, t.clCreateFromD3D10Texture2DKHR,
-             t.clCreateFromD3D10Texture3DKHR, t.clEnqueueAcquireD3D10ObjectsKHR,
-             t.clEnqueueReleaseD3D10ObjectsKHR, t.clCreateSubDevicesEXT, t.clRetainDeviceEXT,
-             t.clReleaseDeviceEXT, t.clCreateEventFromGLsyncKHR, t.clCreateSubDevices,
-             t.clCreateProgramWithBuiltInKernels, t.clCompileProgram, t.clLinkProgram,
-             t.clGetKernelArgInfo, t.clCreateFromGLTexture, t.clGetDeviceIDsFromD3D11KHR,
-             t.clCreateFromD3D11BufferKHR, t.clCreateFromD3D11Texture2DKHR,
-             t.clCreateFromD3D11Texture3DKHR, t.clCreateFromDX9MediaSurfaceKHR,
-             t.clEnqueueAcquireD3D11ObjectsKHR, t.clEnqueueReleaseD3D11ObjectsKHR,
-             t.clGetDeviceIDsFromDX9MediaAdapterKHR, t.clEnqueueAcquireDX9MediaSurfacesKHR,
-             t.clEnqueueReleaseDX9MediaSurfacesKHR, t.clCreateFromEGLImageKHR,
-             t.clEnqueueAcquireEGLObjectsKHR, t.clEnqueueReleaseEGLObjectsKHR,
-             t.clCreateEventFromEGLSyncKHR, t.clCreatePipe, t.clGetPipeInfo, t.clSVMAlloc,
-             t.clSVMFree, t.clEnqueueSVMFree, t.clEnqueueSVMMemcpy, t.clEnqueueSVMMemFill,
-             t.clEnqueueSVMMap, t.clEnqueueSVMUnmap, t.clCreateSamplerWithProperties,
-             t.clSetKernelArgSVMPointer, t.clSetKernelExecInfo, t.clGetKernelSubGroupInfoKHR,
-             t.clCloneKernel, t.clCreateProgramWithIL, t.clEnqueueSVMMigrateMem,
-             t.clGetDeviceAndHostTimer, t.clGetHostTimer, t.clGetKernelSubGroupInfo,
-             t.clSetDefaultDeviceCommandQueue, t.clSetProgramReleaseCallback,
-             t.clSetProgramSpecializationConstant, t.clCreateBufferWithProperties,
-             t.clCreateImageWithProperties, t.clSetContextDestructorCallback);
+  refuse_all(
+      t.clSetCommandQueueProperty, t.clCreateFromGLBuffer, t.clCreateFromGLTexture2D,
+      t.clCreateFromGLTexture3D, t.clCreateFromGLRenderbuffer, t.clGetGLObjectInfo,
+      t.clGetGLTextureInfo, t.clEnqueueAcquireGLObjects, t.clEnqueueReleaseGLObjects,
+      t.clGetGLContextInfoKHR, t.clGetDeviceIDsFromD3D10KHR, t.clCreateFromD3D10BufferKHR,
+      t.clCreateFromD3D10Texture2DKHR, t.clCreateFromD3D10Texture3DKHR,
+      t.clEnqueueAcquireD3D10ObjectsKHR, t.clEnqueueReleaseD3D10ObjectsKHR, t.clCreateSubDevicesEXT,
+      t.clRetainDeviceEXT, t.clReleaseDeviceEXT, t.clCreateEventFromGLsyncKHR, t.clCreateSubDevices,
+      t.clCreateProgramWithBuiltInKernels, t.clCompileProgram, t.clLinkProgram,
+      t.clGetKernelArgInfo, t.clCreateFromGLTexture, t.clGetDeviceIDsFromD3D11KHR,
+      t.clCreateFromD3D11BufferKHR, t.clCreateFromD3D11Texture2DKHR,
+      t.clCreateFromD3D11Texture3DKHR, t.clCreateFromDX9MediaSurfaceKHR,
+      t.clEnqueueAcquireD3D11ObjectsKHR, t.clEnqueueReleaseD3D11ObjectsKHR,
+      t.clGetDeviceIDsFromDX9MediaAdapterKHR, t.clEnqueueAcquireDX9MediaSurfacesKHR,
+      t.clEnqueueReleaseDX9MediaSurfacesKHR, t.clCreateFromEGLImageKHR,
+      t.clEnqueueAcquireEGLObjectsKHR, t.clEnqueueReleaseEGLObjectsKHR,
+      t.clCreateEventFromEGLSyncKHR, t.clCreatePipe, t.clGetPipeInfo, t.clSVMAlloc, t.clSVMFree,
+      t.clEnqueueSVMFree, t.clEnqueueSVMMemcpy, t.clEnqueueSVMMemFill, t.clEnqueueSVMMap,
+      t.clEnqueueSVMUnmap, t.clCreateSamplerWithProperties, t.clSetKernelArgSVMPointer,
+      t.clSetKernelExecInfo, t.clGetKernelSubGroupInfoKHR, t.clCloneKernel, t.clCreateProgramWithIL,
+      t.clEnqueueSVMMigrateMem, t.clGetDeviceAndHostTimer, t.clGetHostTimer,
+      t.clGetKernelSubGroupInfo, t.clSetDefaultDeviceCommandQueue, t.clSetProgramReleaseCallback,
+      t.clSetProgramSpecializationConstant, t.clCreateBufferWithProperties,
+      t.clCreateImageWithProperties, t.clSetContextDestructorCallback);
   return t;
 }
 

@@ -7,11 +7,10 @@
 namespace r600cl::runtime {
 namespace {
 
-// A 2D image should come with a slice pitch of 0, but programs pass others, and it is never used.
 Pitched host_side(const Image& image, const void* host, const Box& box, size_t row_pitch,
                   size_t slice_pitch) {
-  const Pitches pitches =
-      checked_pitches(box.extent(), row_pitch, image.is_3d() ? slice_pitch : 0, CL_INVALID_VALUE);
+  require(image.is_3d() || slice_pitch == 0, CL_INVALID_VALUE, "a 2D image has no slice pitch");
+  const Pitches pitches = checked_pitches(box.extent(), row_pitch, slice_pitch, CL_INVALID_VALUE);
   return checked_host_place(host, {.size = box.size}, pitches);
 }
 

@@ -98,6 +98,13 @@ cl_int clEnqueueTask(cl_command_queue handle, cl_kernel kernel, cl_uint wait_cou
   });
 }
 
+cl_int clEnqueueNativeKernel(cl_command_queue handle, void(CL_CALLBACK*)(void*), void*, size_t,
+                             cl_uint, const cl_mem*, const void**, cl_uint, const cl_event*,
+                             cl_event*) {
+  return with<Queue>(
+      handle, [](Queue&) { fail(CL_INVALID_OPERATION, "a GPU cannot run functions of the host"); });
+}
+
 }  // extern "C"
 
 }  // namespace r600cl::runtime

@@ -68,9 +68,9 @@ class HandleTable {
 static_assert(std::is_trivially_destructible_v<HandleTable>, "it is used during exit");
 constinit HandleTable table;
 
-Ref<Object> hold_object(const Handle& locked, Kind kind) {
+Ref<Object> hold_object(const Handle& locked) {
   Object* object = locked.object;
-  const bool held = object != nullptr && object->kind() == kind && object->hold_if_alive();
+  const bool held = object != nullptr && object->hold_if_alive();
   return Ref<Object>::adopt(held ? object : nullptr);
 }
 
@@ -92,20 +92,20 @@ void close_handle(Handle& handle) noexcept {
   table.give_back(handle);
 }
 
-Ref<Object> find_object(const void* pointer, Kind kind) noexcept {
+Ref<Object> find_object(const void* pointer) noexcept {
   Handle* handle = table.at_address(pointer);
   if (handle == nullptr) return {};
   const std::lock_guard lock(handle->mutex);
-  return hold_object(*handle, kind);
+  return hold_object(*handle);
 }
 
 WeakRef::WeakRef(const void* handle_of_living_object)
     : handle_(table.at_address(handle_of_living_object)), generation_(handle_->generation) {}
 
-Ref<Object> WeakRef::lock_object(Kind kind) const noexcept {
+Ref<Object> WeakRef::lock_object() const noexcept {
   if (handle_ == nullptr) return {};
   const std::lock_guard lock(handle_->mutex);
-  return handle_->generation == generation_ ? hold_object(*handle_, kind) : Ref<Object>();
+  return handle_->generation == generation_ ? hold_object(*handle_) : Ref<Object>();
 }
 
 }  // namespace r600cl::runtime

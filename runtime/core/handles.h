@@ -17,12 +17,15 @@ const _cl_icd_dispatch& dispatch_table();
 Handle* open_handle(Object& object);
 void close_handle(Handle& handle) noexcept;
 
-// Null unless the pointer is the handle of a living object of this kind.
-Ref<Object> find_object(const void* pointer, Kind kind) noexcept;
+// Null unless the pointer is the handle of a living object.
+Ref<Object> find_object(const void* pointer) noexcept;
 
+// Also null if the object is of another kind.
 template <class T>
 Ref<T> find(const void* pointer) noexcept {
-  return Ref<T>::adopt(static_cast<T*>(find_object(pointer, T::kKind).detach()));
+  Ref<Object> object = find_object(pointer);
+  if (!object || object->kind() != T::kKind) return {};
+  return Ref<T>::adopt(static_cast<T*>(object.detach()));
 }
 
 // Remembers an object without keeping it alive, even if its handle comes to name another.
@@ -33,14 +36,14 @@ class WeakRef {
 
   bool empty() const { return handle_ == nullptr; }
 
-  // Null if the object is gone.
+  // T is the object's type. Null if it is gone.
   template <class T>
   Ref<T> lock() const noexcept {
-    return Ref<T>::adopt(static_cast<T*>(lock_object(T::kKind).detach()));
+    return Ref<T>::adopt(static_cast<T*>(lock_object().detach()));
   }
 
  private:
-  Ref<Object> lock_object(Kind kind) const noexcept;
+  Ref<Object> lock_object() const noexcept;
 
   Handle* handle_ = nullptr;
   u32 generation_ = 0;
