@@ -11,6 +11,7 @@ Options Options::from(const Settings& settings) {
                            .threads = settings.sim_threads},
                   .lockup_ms = settings.sim_lockup_ms,
                   .skip_shaders = settings.sim_skip_shaders,
+                  .list_work = settings.debug.card,
                   .profile = settings.sim_profile};
   try {
     options.core.allowed = hw::RuleSet::parse(fmt::to_string(fmt::join(settings.sim_allow, ",")));

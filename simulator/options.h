@@ -22,7 +22,8 @@ struct Options {
   CoreOptions core;       // strictness and the seed hold for the whole card
   u32 lockup_ms = 10000;  // in modelled time; 0 for no limit
   bool skip_shaders = false;
-  std::string profile;  // a file that gets a line for each dispatch
+  bool list_work = false;  // each submission, and the registers and code of each dispatch
+  std::string profile;     // a file that gets a line for each dispatch
 
   // Gets the reason for each refusal and hang, on any thread.
   std::function<void(std::string_view)> report = log_message;

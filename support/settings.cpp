@@ -108,7 +108,8 @@ Settings read_settings(const Environment& environment) {
   read.flags("R600CL_DEBUG", {{"ir", &all.debug.ir},
                               {"isa", &all.debug.isa},
                               {"pm4", &all.debug.pm4},
-                              {"pool", &all.debug.pool}});
+                              {"pool", &all.debug.pool},
+                              {"card", &all.debug.card}});
 
   read.choice("R600CL_BACKEND", all.backend, {{"own", Backend::Own}, {"llvm", Backend::Llvm}});
   all.build_options = read.text("R600CL_BUILD_OPTIONS");

@@ -19,6 +19,7 @@ struct DebugListings {
   bool isa = false;
   bool pm4 = false;
   bool pool = false;
+  bool card = false;
 };
 
 struct Settings {

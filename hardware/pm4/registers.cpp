@@ -97,6 +97,11 @@ class Directory {
         {sq_pgm_resources_2_ls::kSingleRound, sq_pgm_resources_2_ls::kDoubleRound,
          sq_pgm_resources_2_ls::kSingleDenormals, sq_pgm_resources_2_ls::kDoubleDenormals});
     add(kSqLdsAlloc, {sq_lds_alloc::kDwords, sq_lds_alloc::kWavefronts});
+    add(kSqLdsAllocPs);
+    add(kSqRingItemsize);
+    add(kVgtLsHsConfig);
+    add(kVgtTfParam);
+    add(kVgtStrmoutBufferConfig);
     add(kVgtGsMode, {vgt_gs_mode::kComputeMode, vgt_gs_mode::kPartialLastWavefront});
     add(kVgtShaderStagesEn, {vgt_shader_stages_en::kLs});
     add(kCbImmedBase);

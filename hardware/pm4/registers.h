@@ -2,6 +2,7 @@
 // Compute runs on the hardware's LS stage.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -231,6 +232,11 @@ inline constexpr Field kDwords{"SIZE", 13, 0};
 inline constexpr Field kWavefronts{"NUM_WAVES", 21, 14};
 }  // namespace sq_lds_alloc
 
+inline constexpr Register kSqLdsAllocPs{"SQ_LDS_ALLOC_PS", 0x288EC};
+
+// Of the rings between graphics stages, and of those stages' scratch rings.
+inline constexpr RegisterArray kSqRingItemsize{"SQ_RING_ITEMSIZE_#", 0x28900, 6};
+
 inline constexpr Register kVgtGsMode{"VGT_GS_MODE", 0x28A40};
 namespace vgt_gs_mode {
 inline constexpr Field kComputeMode{"COMPUTE_MODE", 14};
@@ -242,6 +248,10 @@ namespace vgt_shader_stages_en {
 inline constexpr Field kLs{"LS_EN", 1, 0};
 inline constexpr u32 kLsRunsCompute = 2;
 }  // namespace vgt_shader_stages_en
+
+inline constexpr Register kVgtLsHsConfig{"VGT_LS_HS_CONFIG", 0x28B58};
+inline constexpr Register kVgtTfParam{"VGT_TF_PARAM", 0x28B6C};
+inline constexpr Register kVgtStrmoutBufferConfig{"VGT_STRMOUT_BUFFER_CONFIG", 0x28B98};
 
 // Where a RAT's returning operations leave their results. Relocated.
 inline constexpr RegisterArray kCbImmedBase{"CB_IMMED#_BASE", 0x28B9C, kRatCount};
@@ -270,6 +280,26 @@ inline constexpr Field kNonDisplayTiling{"NON_DISP_TILING_ORDER", 4};  // ATTRIB
 inline constexpr Field kWidthMax{"WIDTH_MAX", 15, 0};                  // DIM of an image
 inline constexpr Field kHeightMax{"HEIGHT_MAX", 31, 16};
 }  // namespace cb_color
+
+// Graphics state that another program's drawing leaves set, and that is zero at each of Mesa's
+// dispatches: which stages run and what they allocate, and the constants that the chip loads ahead,
+// from stale addresses. Each is a run of consecutive registers.
+inline constexpr auto kQuietGraphics = std::to_array<RegisterArray>({
+    {.first = kDbDepthControl.address},
+    {.first = kSxMisc.address},
+    {.first = kSpiComputeInputCntl.address},
+    {.first = kSqLdsAlloc.address, .count = 2},
+    kSqRingItemsize,
+    {.first = kVgtGsMode.address},
+    {.first = kVgtShaderStagesEn.address, .count = 2},
+    {.first = kVgtTfParam.address},
+    {.first = kVgtStrmoutBufferConfig.address},
+    kAluConstBufferSizePs,
+    kAluConstBufferSizeVs,
+    kAluConstBufferSizeGs,
+    kAluConstBufferSizeHs,
+    kAluConstBufferSizeLs,
+});
 
 // The compute stage's share of the descriptors and loop constants, numbered as shaders see them.
 

@@ -1,28 +1,13 @@
 #include "simulator/kernel/ring.h"
 
 #include <cerrno>
-#include <csignal>
 
-#include <pthread.h>
+#include "support/threads.h"
 
 namespace r600cl::sim {
 namespace {
 
 constexpr std::chrono::seconds kWaitLimit{30};
-
-// A thread inherits this mask, so the application's handlers never run on ours.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before_);
-  }
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
 
 }  // namespace
 
@@ -48,7 +33,7 @@ int Ring::submit(Job job) {
   const auto has_room = [&] { return queued_words_ + words <= kCommandPoolWords; };
   progressed_.wait(lock, [&] { return has_room() || hung_; });
   if (!has_room()) return reset();
-  if (!thread_.joinable()) start_thread();
+  if (!thread_.joinable()) thread_ = start_thread("r600cl-card", [this] { work(); });
 
   const Job& queued = queue_.emplace_back(std::move(job));
   queued_words_ += words;
@@ -65,12 +50,6 @@ int Ring::wait(u64 fence) {
   progressed_.wait_for(lock, kWaitLimit, [&] { return has_signalled(fence) || hung_; });
   if (has_signalled(fence)) return 0;
   return hung_ ? reset() : -EBUSY;
-}
-
-void Ring::start_thread() {
-  const SignalsBlocked blocked;
-  thread_ = std::thread(&Ring::work, this);
-  pthread_setname_np(thread_.native_handle(), "r600cl-card");
 }
 
 void Ring::work() {

@@ -42,7 +42,6 @@ class Ring {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  void start_thread();
   void work();
   void retire_front();
   int reset();

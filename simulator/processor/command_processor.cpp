@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "hardware/isa/disassemble.h"
 #include "simulator/processor/launch_state.h"
 #include "simulator/processor/profile.h"
 
@@ -59,6 +60,7 @@ void CommandProcessor::report(Ending ending, std::string_view reason) const noex
 }
 
 void CommandProcessor::run_packets(Run& run) {
+  if (options_.list_work) log_listing("card: packets\n" + print(run.submission.words));
   if (options_.core.strict) {
     registers_.scramble(noise_());
     for (auto& color : border_colors_) color.fill(noise_());
@@ -218,6 +220,10 @@ void CommandProcessor::run_shader(Run& run, Dispatch& launch) {
                              .submission = run.submission,
                              .coherence = run.coherence ? &*run.coherence : nullptr});
   launch.code = bindings.code();
+  if (options_.list_work) {
+    log_listing(fmt::format("card: registers\n{}card: code\n{}", registers_.print(),
+                            hw::disassemble(launch.code, hw::isa_of(chip_))));
+  }
   launch.cancel = &cancel_;
   const u64 time_left = run.deadline - std::min(run.deadline, clock_.nanoseconds());
   if (run.deadline != kNever) launch.cycle_budget = nanoseconds_to_cycles(chip_, time_left);

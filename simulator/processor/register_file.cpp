@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 namespace r600cl::sim {
 namespace {
 
@@ -39,6 +41,22 @@ void RegisterFile::write(u32 address, Copy copy, std::span<const u32> values) {
 u32 RegisterFile::read(u32 address, Copy copy) const {
   const size_t at = index(address, copy);
   return set_[at] != 0 ? values_[at] : noise_ * (2 * address + 1) * 0x9E3779B9U;
+}
+
+std::string RegisterFile::print() const {
+  std::string text;
+  const auto print_copy = [&](const RegisterSpace& space, Copy copy, std::string_view label) {
+    for (u32 address = space.begin; address < space.end; address += 4) {
+      if (!is_set(address, copy)) continue;
+      text += fmt::format("  {:8} {}\n", label,
+                          hw::pm4::describe_register(address, read(address, copy)));
+    }
+  };
+  for (const RegisterSpace& space : kRegisterSpaces) {
+    print_copy(space, Copy::Graphics, space.has_compute_copy ? "graphics" : "chip");
+    if (space.has_compute_copy) print_copy(space, Copy::Compute, "compute");
+  }
+  return text;
 }
 
 void RegisterFile::scramble(u32 seed) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "hardware/pm4/packets.h"
@@ -27,6 +28,9 @@ class RegisterFile {
     for (u32 i = 0; i < kCount; ++i) values[i] = read(first.address + 4 * i);
     return values;
   }
+
+  // A line for each register that is set.
+  std::string print() const;
 
   // As if another program had run: nothing is set, and all reads as noise made from the seed.
   void scramble(u32 seed);

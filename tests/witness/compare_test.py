@@ -1,0 +1,85 @@
+#!/usr/bin/env python3
+"""compare_test.py BUILD_DIR PIGLIT_TESTER [TEST...]: keeps the lists in this folder true."""
+
+import os
+import re
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+BUILD, TESTER = sys.argv[1:3]
+
+
+def run(*command, **settings):
+    """Gives what the command wrote to standard error, and its status."""
+    done = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+    return done.stderr, done.returncode
+
+
+def on_mesa(chip, compiler, *command, **settings):
+    command = command or [f"{BUILD}/tests/mesa_{compiler.replace('tgsi', 'opengl')}_test"]
+    return run(HERE / "on-mesa", BUILD, chip, compiler, *command, **settings)
+
+
+def entries(name):
+    """The columns of each line that is neither a comment nor a reason."""
+    lines = (HERE / name).read_text().splitlines()
+    return [line.split() for line in lines if line[:1].isalpha()]
+
+
+class RegisterState(unittest.TestCase):
+    def registers(self, listing, status):
+        self.assertEqual(status, 0, listing)
+        self.assertEqual(listing.count("card: registers"), 1)
+        found = re.findall(r"^  (chip|graphics|compute) +(\S+) = (\w+)", listing, re.MULTILINE)
+        return {(copy, name): int(value, 16) for copy, name, value in found}
+
+    def compare(self, chip, kind):
+        launch = TESTER, HERE / "one_dispatch.cl"
+        mesas = self.registers(*on_mesa(chip, "opencl", *launch, R600CL_DEBUG="card"))
+        ours = self.registers(
+            *run(HERE / "../harness/on-card", BUILD, chip, *launch, R600CL_DEBUG="card"))
+
+        listed = [entry for entry in entries("state_differences.txt") if entry[2] in ("all", kind)]
+        needless = {pattern for _, pattern, _, _ in listed}
+        unexplained = []
+        for key in sorted(mesas | ours):
+            mesa, our = mesas.get(key), ours.get(key)
+            if mesa == our:
+                continue
+            for copy, pattern, _, how in listed:
+                if copy == key[0] and re.fullmatch(pattern, key[1]) and covers(how, mesa, our):
+                    needless.discard(pattern)
+                    break
+            else:
+                unexplained.append(f"{key}: Mesa's is {mesa and hex(mesa)}, ours {our and hex(our)}")
+        self.assertEqual(unexplained, [])
+        self.assertEqual(needless, set())
+
+    def test_evergreen(self):
+        for chip in "cedar", "cypress", "barts":
+            with self.subTest(chip):
+                self.compare(chip, "evergreen")
+
+    def test_cayman(self):
+        self.compare("cayman", "cayman")
+
+
+def covers(how, mesa, our):
+    if how in ("mesa", "we"):
+        return (our if how == "mesa" else mesa) is None
+    return None not in (mesa, our) and (mesa ^ our) & ~int(how, 16) == 0
+
+
+class Exemptions(unittest.TestCase):
+    def test_each_is_needed(self):
+        for rule, compilers, chip in entries("exemptions.txt"):
+            for compiler in compilers.split(","):
+                with self.subTest(rule=rule, compiler=compiler):
+                    errors, _ = on_mesa(chip, compiler, ENFORCE=rule, GTEST_FAIL_FAST="1")
+                    self.assertIn(f"rule '{rule}' is broken", errors)
+
+
+unittest.main(argv=sys.argv[:1] + sys.argv[3:])
