@@ -30,6 +30,8 @@ def entries(name):
 
 
 class RegisterState(unittest.TestCase):
+    maxDiff = None
+
     def registers(self, listing, status):
         self.assertEqual(status, 0, listing)
         self.assertEqual(listing.count("card: registers"), 1)

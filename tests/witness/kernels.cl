@@ -32,6 +32,10 @@ kernel void stores_shorts(global ushort* out, global const u32* in) { out[3 * IT
 kernel void moves_four(global uint4* out, global const uint4* in) { out[ITEM] = in[ITEM].wzyx; }
 kernel void moves_two(global uint2* out, global const uint2* in) { out[ITEM] = in[ITEM].yx; }
 
+kernel void moves_unaligned(global u32* out, global const u32* in) {
+  vstore4(vload4(ITEM, in + 3), ITEM, out + 1);
+}
+
 constant u32 primes[] = {2, 3, 5, 7, 11};
 
 kernel void reads_constants(global u32* out, constant u32* in, uchar tiny, short small, uint4 wide) {

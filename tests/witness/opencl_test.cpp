@@ -181,6 +181,11 @@ TEST_F(MesaOpenCl, MovesVectors) {
   EXPECT_EQ(run("moves_two", kItems / 2, a), tabulate(kItems / 2, [](u32 i) { return kA[i ^ 1]; }));
 }
 
+TEST_F(MesaOpenCl, MovesVectorsAtAnyDword) {
+  global = local = {32};
+  EXPECT_EQ(run("moves_unaligned", 129, a), tabulate(129, [](u32 i) { return i ? kA[i + 2] : 0; }));
+}
+
 TEST_F(MesaOpenCl, ReadsConstantsOfEachKind) {
   constexpr std::array<u32, 5> kPrimes = {2, 3, 5, 7, 11};
   EXPECT_EQ(run("reads_constants", kItems, b, u8{200}, i16{-300}, cl_uint4{{1, 20, 300, 4000}}),
