@@ -67,6 +67,33 @@ Value* translate(Intrinsic intrinsic, llvm::CallInst& call) {
   }
 }
 
+// LLVM would make 16-bit accesses of these, at odd addresses too.
+void split_if_unaligned(llvm::Instruction& access) {
+  llvm::Type* type = llvm::getLoadStoreType(&access);
+  const u64 size = access.getDataLayout().getTypeStoreSize(type);
+  if (size == 1 || llvm::getLoadStoreAlignment(&access) > 1) return;
+  llvm::IRBuilder<> builder(&access);
+  auto* bytes_type = llvm::FixedVectorType::get(builder.getInt8Ty(), size);
+  if (!llvm::CastInst::isBitCastable(type, bytes_type)) return;
+  const auto address = [&](u32 byte) {
+    return builder.CreatePtrAdd(llvm::getLoadStorePointerOperand(&access), builder.getInt32(byte));
+  };
+
+  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&access)) {
+    Value* bytes = builder.CreateBitCast(store->getValueOperand(), bytes_type);
+    for (u32 i = 0; i < size; ++i)
+      builder.CreateStore(builder.CreateExtractElement(bytes, i), address(i));
+    store->eraseFromParent();
+    return;
+  }
+  Value* bytes = llvm::PoisonValue::get(bytes_type);
+  for (u32 i = 0; i < size; ++i) {
+    bytes =
+        builder.CreateInsertElement(bytes, builder.CreateLoad(builder.getInt8Ty(), address(i)), i);
+  }
+  frontend::replace(access, builder.CreateBitCast(bytes, type));
+}
+
 }  // namespace
 
 void adapt(llvm::Function& kernel) {
@@ -81,6 +108,9 @@ void adapt(llvm::Function& kernel) {
     Value* value = translate(intrinsic, *call);
     if (!call->use_empty()) call->replaceAllUsesWith(value);
     call->eraseFromParent();
+  }
+  for (llvm::Instruction& access : llvm::make_early_inc_range(llvm::instructions(kernel))) {
+    if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(access)) split_if_unaligned(access);
   }
   // It has no instruction for this, so its fmin and fmax pass denormals on.
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
