@@ -14,6 +14,7 @@ namespace r600cl::backend::machine {
 namespace {
 
 using enum hw::Family;
+using testing::EndsWith;
 using testing::HasSubstr;
 using Pass = std::function<void(Code&)>;
 
@@ -431,6 +432,15 @@ TEST(Emit, PartsAStoreFromAFetchAndWaitsForAcknowledgementsAtTheEnd) {
     %x = local_id.x
     rat.STORE_RAW %x, %x cacheless acknowledged; %a = fetch.32 %x resource=1; lds.WRITE 0, %a)"),
             "MEM_RAT_CACHELESS ALU TEX ALU WAIT_ACK NOP");
+}
+
+TEST(Emit, WaitsAtTheEndOnlyIfSomeWayThereHasNotWaited) {
+  const std::string store = "rat.STORE_RAW %x, %x cacheless acknowledged; ";
+  const std::string start = "%x = local_id.x; ";
+  EXPECT_THAT(control_flow(start + "if SETGT_INT %x, 1 { " + store + "wait_ack }"),
+              EndsWith("POP NOP"));
+  EXPECT_THAT(control_flow(start + store + "if SETGT_INT %x, 1 { wait_ack }"),
+              EndsWith("POP WAIT_ACK NOP"));
 }
 
 TEST(Generate, SelectsATexturesZeroCoordinatesInTheFetch) {

@@ -37,7 +37,8 @@ class Emitter {
 
  private:
   struct Frame {
-    u32 opener = 0;  // the JUMP, ELSE or LOOP_START whose target is still to come
+    u32 opener = 0;                 // the JUMP, ELSE or LOOP_START whose target is still to come
+    bool due_on_other_way = false;  // acknowledgements, on another way to the construct's end
     std::vector<u32> breaks{};
   };
 
@@ -113,9 +114,9 @@ class Emitter {
       case Kind::Barrier: return lone(hw::AluOp::GroupBarrier, instruction.starts);
       case Kind::WaitAck:
         control(CfOp::WaitAck);
-        acknowledgements_due_ &= !frames_.empty();
+        acknowledgements_due_ = false;
         return;
-      case Kind::If: return frames_.push_back({branch()});
+      case Kind::If: return frames_.push_back({branch(), acknowledgements_due_});
       case Kind::Else: return otherwise(position);
       case Kind::EndIf: return end_if();
       case Kind::Loop: ++nesting_.loops; return frames_.push_back({control(CfOp::LoopStartDx10)});
@@ -137,6 +138,7 @@ class Emitter {
   }
 
   void otherwise(u32 position) {
+    std::swap(acknowledgements_due_, frames_.back().due_on_other_way);
     do {
       ++position;
     } while (code_[position].kind == Kind::Give);
@@ -175,14 +177,20 @@ class Emitter {
     --nesting_.pushes;
   }
 
+  void close_frame() {
+    acknowledgements_due_ |= frames_.back().due_on_other_way;
+    frames_.pop_back();
+  }
+
   void end_if() {
     pop(frames_.back().opener);
-    frames_.pop_back();
+    close_frame();
   }
 
   void exit_loop() {
     const u32 jump = branch();
     frames_.back().breaks.push_back(control(CfOp::LoopBreak));
+    frames_.back().due_on_other_way |= acknowledgements_due_;
     pop(jump);
   }
 
@@ -191,7 +199,7 @@ class Emitter {
     for (const u32 exit : frame.breaks) land(exit);
     control(CfOp::LoopEnd, frame.opener + 1);
     land(frame.opener);
-    frames_.pop_back();
+    close_frame();
     --nesting_.loops;
   }
 
