@@ -12,6 +12,9 @@
 namespace r600cl::backend::machine {
 namespace {
 
+constexpr i32 kHighPressure = 40;
+constexpr u32 kLongLife = 48;
+
 // What one channel of a virtual register holds, and when.
 class Contents {
  public:
@@ -58,7 +61,11 @@ class Contents {
 
 class Coalescer {
  public:
-  explicit Coalescer(Code& code) : code_(code), liveness_(code), merged_(code.register_count()) {
+  explicit Coalescer(Code& code)
+      : code_(code),
+        liveness_(code),
+        pressure_(liveness_.pressure()),
+        merged_(code.register_count()) {
     for (u32 reg = 0; reg < merged_.size(); ++reg) merged_[reg].reg = reg;
   }
 
@@ -84,6 +91,7 @@ class Coalescer {
 
     std::ranges::stable_sort(copies, {}, [&](u32 position) { return rank(position); });
     for (const u32 position : copies) {
+      if (crowds_x(position)) continue;
       merge(current(code_.home(code_[position].results[0])),
             current(code_.home(code_[position].operands[0].value())));
     }
@@ -92,6 +100,16 @@ class Coalescer {
   }
 
  private:
+  // A store of one dword wants both its operands in x. Where registers are scarce, values that
+  // spent long lives there would fill that channel and leave the others empty.
+  bool crowds_x(u32 position) {
+    const Home wanted = code_.home(code_[position].results[0]);
+    const Value source = code_[position].operands[0].value();
+    return wanted.channel == 0 && registers_[wanted.reg][1].size() == 0 &&
+           code_.home(source).channel == kAnyChannel && pressure_[position] > kHighPressure &&
+           liveness_.end(source) - liveness_.uses.definition(source) > kLongLife;
+  }
+
   // Copies out of variables go first: one that stayed would delay all that reads it.
   std::pair<i32, u32> rank(u32 position) const {
     const Instruction& copy = code_[position];
@@ -157,6 +175,7 @@ class Coalescer {
 
   Code& code_;
   const Liveness liveness_;
+  const std::vector<i32> pressure_;
   std::unordered_map<u32, Channels> registers_;  // those that a copy touches
   std::vector<Home> merged_;                     // by register: what it has become
 };

@@ -34,10 +34,12 @@ i32 Pressure::growth(u32 position) const {
 }
 
 bool Pressure::allows(u32 position, i32 growth) {
-  if (growth <= 0) return true;
-  i32 peak = 0;
-  for (u32 at = front_; at < position; ++at) peak = std::max(peak, live_[at]);
-  const bool fits = position == front_ || peak + growth <= budget_;
+  if (growth <= 0 || position == front_) return true;
+  while (front_ + peaks_.size() < position && (peaks_.empty() || peaks_.back() < budget_)) {
+    peaks_.push_back(std::max(peaks_.empty() ? 0 : peaks_.back(), live_[front_ + peaks_.size()]));
+  }
+  const bool fits =
+      peaks_[std::min<size_t>(position - front_, peaks_.size()) - 1] + growth <= budget_;
   has_refused_ |= !fits;
   return fits;
 }
@@ -74,6 +76,7 @@ void Pressure::schedule(u32 position, std::vector<Value>& dead) {
     }
   }
   done_[position] = true;
+  peaks_.clear();
   while (done_[front_]) ++front_;
 }
 

@@ -34,6 +34,7 @@ class Pressure {
   const Liveness& liveness_;
   const i32 budget_;
   std::vector<i32> live_;
+  std::vector<i32> peaks_;  // the greatest of those from the front on, as far as has been asked
   std::vector<bool> done_;
   std::vector<u32> uses_left_;  // by value
   Lists<Value> loop_inputs_;    // by EndLoop: what only the loop keeps alive

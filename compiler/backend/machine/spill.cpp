@@ -20,6 +20,8 @@ constexpr i32 kWorkingRoom = kLeastSpillBudget;
 // A reload waits for memory, so it brings what the next few instructions need as well.
 constexpr u32 kLookAhead = 48;
 constexpr u32 kMaxReloadsTogether = 12;
+// A store ends a clause, so one value in this many is evicted along with it.
+constexpr i32 kEvictionShare = 24;
 
 class Spiller {
  public:
@@ -42,7 +44,9 @@ class Spiller {
         control(instruction);
       } else if (!in_memory(instruction)) {
         read_operands(instruction);
-        make_room(ordinary_results(instruction));
+        const i32 results = ordinary_results(instruction);
+        if (room() < results) make_room(results + budget_ / kEvictionShare, position_ + kLookAhead);
+        make_room(results);
       }
       if (!removed_[position_]) define_results(instruction);
     }
@@ -148,7 +152,7 @@ class Spiller {
     }
     state.slot = memory_.new_slot(before);
     memory_.keep(state.slot, liveness_.end(value));
-    memory_.store(before, state.slot, state.name);
+    memory_.evict(before, state.slot, state.name);
   }
 
   i32 room() const {

@@ -129,12 +129,16 @@ void SpillMemory::keep(u32 slot, u32 until) {
   slots_[slot].end = std::max(slots_[slot].end, until);
 }
 
+void SpillMemory::evict(u32 before, u32 slot, Value value) {
+  accesses_.push_back({before, slot, Purpose::Evict, value});
+}
+
 void SpillMemory::store(u32 before, u32 slot, Operand value) {
-  accesses_.push_back({before, slot, false, value});
+  accesses_.push_back({before, slot, Purpose::Store, value});
 }
 
 void SpillMemory::load(u32 before, u32 slot, Value result) {
-  accesses_.push_back({before, slot, true, result});
+  accesses_.push_back({before, slot, Purpose::Load, result});
 }
 
 std::vector<u32> SpillMemory::assign_dwords() const {
@@ -159,14 +163,16 @@ void SpillMemory::insert(Code& code, const std::vector<bool>& removed) const {
   if (slots_.empty()) return;
   const std::vector<u32> dwords = assign_dwords();
   std::vector<Access> accesses = accesses_;
-  std::ranges::stable_sort(accesses, {}, &Access::before);
+  std::ranges::stable_sort(accesses, {}, [](const Access& access) {
+    return std::pair(access.before, access.purpose != Purpose::Evict);
+  });
 
   Writer writer(code);
   auto next = accesses.begin();
   for (u32 position = kInputs; position < code.size(); ++position) {
     writer.move_to(position);
     for (; next != accesses.end() && next->before == position; ++next) {
-      if (next->is_load) {
+      if (next->purpose == Purpose::Load) {
         writer.load(dwords[next->slot], next->value.value());
       } else {
         writer.store(dwords[next->slot], next->value);

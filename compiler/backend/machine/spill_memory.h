@@ -15,17 +15,19 @@ class SpillMemory {
   u32 new_slot(u32 position);
   void keep(u32 slot, u32 until);
 
-  // Accesses before one position happen in the order in which they were asked for.
+  // Before one position, evictions come first, and then the rest in the order of asking.
+  void evict(u32 before, u32 slot, Value value);
   void store(u32 before, u32 slot, Operand value);
   void load(u32 before, u32 slot, Value result);
 
   void insert(Code& code, const std::vector<bool>& removed) const;
 
  private:
+  enum class Purpose : u8 { Evict, Store, Load };
   struct Access {
     u32 before = 0;
     u32 slot = 0;
-    bool is_load = false;
+    Purpose purpose = Purpose::Evict;
     Operand value;
   };
 
