@@ -17,7 +17,8 @@ constexpr cl_ulong kCacheBytes = 8 * kKiB;  // the first level, of one SIMD
 constexpr cl_uint kLargestTypeBytes = sizeof(cl_long16);
 
 // A __constant argument is a pointer like any other, so only the room for arguments bounds them.
-constexpr cl_uint kMaxConstantArguments = compiler::kMaxValueBytes / sizeof(cl_uint);
+// So many leave most of it for others.
+constexpr cl_uint kMaxConstantArguments = compiler::kMaxValueBytes / 16;
 
 // A register, and the widest fetch, hold 128 bits.
 template <class Scalar>

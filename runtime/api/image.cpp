@@ -53,7 +53,6 @@ void check_size(const Image::Shape& shape) {
                   fmt::format("a side of this image has from 1 to {} texels, not {}", most, size));
     }
   }
-  require(!is_3d || shape.size[2] > 1, CL_INVALID_IMAGE_SIZE, "a 3D image has at least two slices");
 }
 
 Pitches checked_host_pitches(const Image::Shape& shape, const void* host, size_t row_pitch,
@@ -117,6 +116,7 @@ cl_mem clCreateImage3D(cl_context handle, cl_mem_flags flags, const cl_image_for
                        size_t width, size_t height, size_t depth, size_t row_pitch,
                        size_t slice_pitch, void* host, cl_int* errcode_ret) {
   return create_with<Context>(handle, errcode_ret, [&](Context& context) {
+    require(depth > 1, CL_INVALID_IMAGE_SIZE, "this call makes images of at least two slices");
     return create_image(context, flags, format,
                         {.image_type = CL_MEM_OBJECT_IMAGE3D,
                          .image_width = width,

@@ -277,6 +277,22 @@ TEST_F(Images, SamplersReachKernelsWithTheirModes) {
       testing::Each(CL_INVALID_VALUE));
 }
 
+TEST_F(Images, AVolumeOfOneSliceHasABorderBehindIt) {
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE3D, 1, 1, 1, 0, 0, 0, 0, 0, {}};
+  u32 texel = 9;
+  const Buffer thin(
+      create(clCreateImage, context(), CL_MEM_COPY_HOST_PTR, &kRgba8, &shape, &texel));
+  const Buffer out = buffer(8);
+  launch(kernel(R"(
+    kernel void k(global uint* out, read_only image3d_t in) {
+      const int z = get_global_id(0);
+      out[z] = read_imageui(in, CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST, (int4)(0, 0, z, 0)).x;
+    })",
+                "k"),
+         {2}, {}, out, thin);
+  EXPECT_THAT(read<u32>(out), ElementsAre(9, 0));
+}
+
 TEST_F(Images, ArgumentsMustBeOfTheRightKind) {
   const Kernel takes = kernel(
       "kernel void takes(read_only image2d_t in, write_only image2d_t out, sampler_t how) {}",
