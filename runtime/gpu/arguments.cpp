@@ -9,8 +9,6 @@
 namespace r600cl::runtime {
 namespace {
 
-using compiler::ArgumentKind;
-
 bool overlap(const BufferArgument& a, const BufferArgument& b) {
   return a.storage != nullptr && a.storage == b.storage && a.offset < b.offset + b.size &&
          b.offset < a.offset + a.size;
@@ -19,6 +17,11 @@ bool overlap(const BufferArgument& a, const BufferArgument& b) {
 template <class T>
 std::span<const std::byte> bytes_of(const T& value) {
   return std::as_bytes(std::span(&value, 1));
+}
+
+void put(Launch& launch, const compiler::Argument& declared, std::span<const std::byte> bytes) {
+  std::memcpy(&launch.parameters[declared.offset / sizeof(u32)], bytes.data(),
+              std::min<size_t>(bytes.size(), declared.size));
 }
 
 void append_dwords(std::vector<i32>& dwords, std::span<const std::byte> bytes) {
@@ -48,46 +51,47 @@ bool are_disjoint(const compiler::Kernel& kernel, Arguments arguments) {
   return true;
 }
 
-void lay_out(Arguments arguments, Launch& launch) {
+void lay_out_values(Arguments arguments, Launch& launch) {
   const compiler::Kernel& kernel = *launch.kernel;
-  launch.arguments.resize(kernel.parameter_bytes - compiler::kFirstArgumentOffset);
+  launch.parameters.resize(divide_up<size_t>(kernel.parameter_bytes, sizeof(u32)));
+  std::memcpy(launch.parameters.data(), &launch.header, sizeof launch.header);
   launch.local_bytes = kernel.local_bytes;
 
   for (size_t i = 0; i < arguments.size(); ++i) {
     const compiler::Argument& declared = kernel.arguments[i];
-    const Block* const block = block_of(arguments[i]);
-    const auto put = [&](std::span<const std::byte> bytes) {
-      std::ranges::copy(bytes.first(std::min<size_t>(bytes.size(), declared.size)),
-                        launch.arguments.data() + declared.offset - compiler::kFirstArgumentOffset);
-    };
-    const auto put_dword = [&](u64 value) { put(bytes_of(static_cast<u32>(value))); };
-    const auto put_image = [&](const ImageArgument& image) {
-      compiler::ImageRecord record = image.record;
-      record.base = block->offset();
-      put(bytes_of(record));
-      if (declared.kind == ArgumentKind::WriteImage2D) return;
-      launch.textures.push_back({.slot = declared.slot,
-                                 .words = texture_words(record),
-                                 .memory = DeviceMemory::slab_of(*block)});
-    };
-    std::visit(
-        Overloaded{[&](const ValueArgument& value) { put(value.bytes); },
-                   [&](const BufferArgument& buffer) {
-                     put_dword(block != nullptr ? block->offset() + buffer.offset : 0);
-                   },
-                   [&](const LocalArgument& local) {
-                     // Capped, so that the sum cannot wrap around before it is refused.
-                     put_dword(compiler::place_local(launch.local_bytes,
-                                                     std::min<u64>(local.bytes, 64 * kKiB),
-                                                     declared.alignment));
-                   },
-                   put_image, [&](const SamplerArgument& sampler) { put_dword(sampler.bits); }},
-        arguments[i]);
+    if (const auto* value = std::get_if<ValueArgument>(&arguments[i])) {
+      put(launch, declared, value->bytes);
+    } else if (const auto* sampler = std::get_if<SamplerArgument>(&arguments[i])) {
+      put(launch, declared, bytes_of(sampler->bits));
+    } else if (const auto* local = std::get_if<LocalArgument>(&arguments[i])) {
+      // Capped, so that the sum cannot wrap around before it is refused.
+      const u32 bytes = std::min<u64>(local->bytes, 64 * kKiB);
+      put(launch, declared,
+          bytes_of(compiler::place_local(launch.local_bytes, bytes, declared.alignment)));
+    }
   }
-
   for (const compiler::SamplerSlot& slot : kernel.samplers) {
     launch.samplers.push_back(sampler_words(
         slot.argument ? std::get<SamplerArgument>(arguments[*slot.argument]).bits : slot.bits));
+  }
+}
+
+void lay_out_addresses(Arguments arguments, Launch& launch) {
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const compiler::Argument& declared = launch.kernel->arguments[i];
+    const Block* const block = block_of(arguments[i]);
+    if (block == nullptr) continue;
+    if (const auto* buffer = std::get_if<BufferArgument>(&arguments[i])) {
+      put(launch, declared, bytes_of(static_cast<u32>(block->offset() + buffer->offset)));
+      continue;
+    }
+    compiler::ImageRecord record = std::get<ImageArgument>(arguments[i]).record;
+    record.base = block->offset();
+    put(launch, declared, bytes_of(record));
+    if (declared.kind == compiler::ArgumentKind::WriteImage2D) continue;
+    launch.textures.push_back({.slot = declared.slot,
+                               .words = texture_words(record),
+                               .memory = DeviceMemory::slab_of(*block)});
   }
 }
 

@@ -18,9 +18,10 @@ Block* block_of(const LaunchArgument& argument);
 // Whether no written buffer overlaps another.
 bool are_disjoint(const compiler::Kernel& kernel, Arguments arguments);
 
-// Fills in the launch's arguments, textures, samplers and local memory. Blocks must have their
-// places.
-void lay_out(Arguments arguments, Launch& launch);
+// These fill in the launch's parameters: first what is known before its blocks have their places,
+// with its samplers and local memory; then the rest, with its textures.
+void lay_out_values(Arguments arguments, Launch& launch);
+void lay_out_addresses(Arguments arguments, Launch& launch);
 
 LaunchInputs inputs_of(Arguments arguments, const Launch& launch);
 

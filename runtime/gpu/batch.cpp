@@ -22,7 +22,7 @@ constexpr u32 kSpareFrameBytes = 2 * pm4::kBlockBytes;
 // Each result takes a packet and a relocation, of eight words or more.
 constexpr size_t kMaxResults = winsys::kMaxStreamWords / 8;
 
-Memory make_frame(const winsys::Device& device) {
+SharedObject make_frame(const winsys::Device& device) {
   auto frame =
       std::make_shared<winsys::BufferObject>(device, Batch::kFrameBytes, winsys::Placement::Gtt);
   frame->map();
@@ -83,7 +83,7 @@ u32 Batch::write_clock() {
   const u32 offset = take_frame(sizeof(u64), sizeof(u64));
   stream_.emit(pm4::EventWriteEop{
       .type = pm4::Event::BottomOfPipeTimestamp, .address = offset, .data = pm4::EopData::Clock});
-  stream_.relocate(frame_, Access::Write);
+  stream_.relocate(frame_, Usage::Write);
   return offset;
 }
 
@@ -95,7 +95,7 @@ void Batch::report_time(u64& nanoseconds) { reports_.push_back({&nanoseconds, wr
 
 void Batch::send() {
   stream_.emit(pm4::EventWriteEop{.address = kCompletionOffset, .value = kCompleted});
-  stream_.relocate(frame_, Access::Write);
+  stream_.relocate(frame_, Usage::Write);
   stream_.pad();
   if (settings().debug.pm4) {
     log_listing(fmt::format("submission {}: {} words, {} objects\n{}", serial_,

@@ -51,7 +51,7 @@ class Batch {
   void add_work(u64 ns) { estimate_ns_ += std::max<u64>(ns, 1); }
   bool is_empty() const { return estimate_ns_ == 0; }
 
-  const Memory& frame() const { return frame_; }
+  const SharedObject& frame() const { return frame_; }
   std::byte* frame_at(u32 offset) const { return frame_->mapping() + offset; }
   u32 frame_left() const;
   u32 take_frame(u32 bytes, u32 alignment);
@@ -92,7 +92,7 @@ class Batch {
   u64 clock_at(u32 offset) const;
 
   const winsys::Device& device_;
-  Memory frame_;
+  SharedObject frame_;
   u64 residency_limit_;
   CommandStream stream_;
   ComputeState compute_;

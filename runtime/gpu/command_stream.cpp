@@ -16,18 +16,18 @@ void CommandStream::clear() noexcept {
   listed_bytes_ = 0;
 }
 
-u64 CommandStream::unlisted_bytes(const Memory& memory) const {
+u64 CommandStream::unlisted_bytes(const SharedObject& memory) const {
   return memory && std::ranges::find(objects_, memory) == objects_.end() ? memory->size() : 0;
 }
 
-void CommandStream::relocate(const Memory& memory, Access access) {
+void CommandStream::relocate(const SharedObject& memory, Usage access) {
   const u32 entry = std::ranges::find(objects_, memory) - objects_.begin();
   if (entry == objects_.size()) {
     objects_.push_back(memory);
     relocations_.push_back(memory->relocation(false));
     listed_bytes_ += memory->size();
   }
-  if (access == Access::Write) relocations_[entry] = memory->relocation(true);
+  if (access == Usage::Write) relocations_[entry] = memory->relocation(true);
   emit(pm4::Relocation{entry});
 }
 

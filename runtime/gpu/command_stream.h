@@ -15,9 +15,9 @@ namespace r600cl::runtime {
 namespace pm4 = hw::pm4;
 
 // A buffer object. Whatever names one holds it, so it lasts until the GPU is done with it.
-using Memory = std::shared_ptr<const winsys::BufferObject>;
+using SharedObject = std::shared_ptr<const winsys::BufferObject>;
 
-enum class Access : u8 { Read, Write };
+enum class Usage : u8 { Read, Write };
 
 // Context registers have a copy for each of the two.
 enum class Pipe : u8 { Graphics, Compute };
@@ -39,7 +39,7 @@ class CommandStream {
 
   // The sizes of the objects in the table, and what `memory` would add to that.
   u64 listed_bytes() const { return listed_bytes_; }
-  u64 unlisted_bytes(const Memory& memory) const;
+  u64 unlisted_bytes(const SharedObject& memory) const;
 
   void append(std::span<const u32> words) {
     std::ranges::copy(words, words_.begin() + size_);
@@ -66,7 +66,7 @@ class CommandStream {
   }
 
   // Says which object the next address of the last packet lies in.
-  void relocate(const Memory& memory, Access access);
+  void relocate(const SharedObject& memory, Usage access);
 
   void label(std::string_view kernel, bool starts_launch);
   void pad();
@@ -76,7 +76,7 @@ class CommandStream {
 
   std::array<u32, winsys::kMaxStreamWords> words_;
   size_t size_ = 0;
-  std::vector<Memory> objects_;
+  std::vector<SharedObject> objects_;
   std::vector<winsys::Relocation> relocations_;  // one for each of objects_
   u64 listed_bytes_ = 0;
 };

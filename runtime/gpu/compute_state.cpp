@@ -27,29 +27,29 @@ void ComputeState::prepare() {
   }
 }
 
-void ComputeState::bind_rat(u32 rat, const Memory& memory) {
+void ComputeState::bind_rat(u32 rat, const SharedObject& memory) {
   if (!update(bound_.rats[rat], memory.get())) return;
   if (memory == nullptr) {
     stream_.set(kCbColorInfo[rat], {0});
     return;
   }
   stream_.set(kCbColorBase[rat], BufferRat{.bytes = memory->size()}.words());
-  stream_.relocate(memory, Access::Write);
-  stream_.relocate(memory, Access::Write);
+  stream_.relocate(memory, Usage::Write);
+  stream_.relocate(memory, Usage::Write);
 }
 
-void ComputeState::bind_return_buffer(u32 rat, const Memory& memory) {
+void ComputeState::bind_return_buffer(u32 rat, const SharedObject& memory) {
   if (!update(bound_.return_buffer, memory.get())) return;
   stream_.set(kCbImmedBase[rat], {0});
-  stream_.relocate(memory, Access::Write);
+  stream_.relocate(memory, Usage::Write);
 }
 
-void ComputeState::bind_resource(u32 slot, const ResourceWords& words, const Memory& memory) {
+void ComputeState::bind_resource(u32 slot, const ResourceWords& words, const SharedObject& memory) {
   if (!update(resources_[slot], {memory.get(), words}) && bound_.resources[slot]) return;
   bound_.resources[slot] = true;
   stream_.set(kResource[slot], words);
-  stream_.relocate(memory, Access::Read);
-  if (resource_type(words) == ResourceType::Texture) stream_.relocate(memory, Access::Read);
+  stream_.relocate(memory, Usage::Read);
+  if (resource_type(words) == ResourceType::Texture) stream_.relocate(memory, Usage::Read);
 }
 
 void ComputeState::bind_sampler(u32 slot, const SamplerWords& words) {
@@ -62,7 +62,7 @@ std::optional<u32> ComputeState::parameters(u32 bytes) const {
   return bound_.parameter_bytes == bytes ? bound_.parameter_offset : std::nullopt;
 }
 
-void ComputeState::bind_parameters(const Memory& memory, u32 offset, u32 bytes) {
+void ComputeState::bind_parameters(const SharedObject& memory, u32 offset, u32 bytes) {
   constexpr u32 kBuffer = compiler::kParameterConstantBuffer;
   const u32 blocks = divide_up(bytes, kBlockBytes);
   if (divide_up(std::exchange(bound_.parameter_bytes, bytes), kBlockBytes) != blocks) {
@@ -70,18 +70,18 @@ void ComputeState::bind_parameters(const Memory& memory, u32 offset, u32 bytes) 
   }
   if (update(bound_.parameter_offset, {offset})) {
     stream_.set(kAluConstCacheLs[kBuffer], {offset / kBlockBytes});
-    stream_.relocate(memory, Access::Read);
+    stream_.relocate(memory, Usage::Read);
   }
 }
 
-void ComputeState::bind_program(const Memory& memory, u32 offset,
+void ComputeState::bind_program(const SharedObject& memory, u32 offset,
                                 const compiler::Variant& variant) {
   if (!update(bound_.program, {memory.get(), offset})) return;
   using namespace sq_pgm_resources_ls;
   stream_.set(kSqPgmStartLs,
               {offset / kBlockBytes,
                kGprs(variant.gprs) | kStackSize(variant.stack_size) | kDx10Clamp(true), 0});
-  stream_.relocate(memory, Access::Read);
+  stream_.relocate(memory, Usage::Read);
 }
 
 void ComputeState::set_group(const std::array<u32, 3>& size, u32 local_bytes) {

@@ -31,12 +31,12 @@ class ComputeState {
   void prepare();
 
   // All of `memory`; null unbinds.
-  void bind_rat(u32 rat, const Memory& memory);
-  void bind_return_buffer(u32 rat, const Memory& memory);
-  void bind_resource(u32 slot, const pm4::ResourceWords& words, const Memory& memory);
+  void bind_rat(u32 rat, const SharedObject& memory);
+  void bind_return_buffer(u32 rat, const SharedObject& memory);
+  void bind_resource(u32 slot, const pm4::ResourceWords& words, const SharedObject& memory);
   void bind_sampler(u32 slot, const pm4::SamplerWords& words);
-  void bind_parameters(const Memory& memory, u32 offset, u32 bytes);
-  void bind_program(const Memory& memory, u32 offset, const compiler::Variant& variant);
+  void bind_parameters(const SharedObject& memory, u32 offset, u32 bytes);
+  void bind_program(const SharedObject& memory, u32 offset, const compiler::Variant& variant);
   void set_group(const std::array<u32, 3>& size, u32 local_bytes);
 
   // The offset that bind_parameters() last had, if it had this size.

@@ -23,15 +23,15 @@ void trace(fmt::format_string<Arguments...> format, Arguments&&... arguments) no
 }
 
 struct DeviceSlab : pool::Slab {
-  DeviceSlab(u64 size, Memory object) : Slab(size), memory(std::move(object)) {
+  DeviceSlab(u64 size, SharedObject object) : Slab(size), memory(std::move(object)) {
     trace("pool: slab {} created, {} bytes", memory->handle(), bytes());
   }
   ~DeviceSlab() override { trace("pool: slab {} released", memory->handle()); }
 
-  Memory memory;
+  SharedObject memory;
 };
 
-const Memory& memory_of(const pool::Slab& slab) {
+const SharedObject& memory_of(const pool::Slab& slab) {
   return static_cast<const DeviceSlab&>(slab).memory;
 }
 
@@ -100,14 +100,16 @@ void DeviceMemory::place(pool::Blocks together, pool::Blocks anywhere) {
   }
 }
 
-const Memory& DeviceMemory::slab_of(const pool::Block& block) { return memory_of(*block.slab()); }
+const SharedObject& DeviceMemory::slab_of(const pool::Block& block) {
+  return memory_of(*block.slab());
+}
 
 Transfer::Rows DeviceMemory::rows_of(const pool::Block& block, Pitched within) {
   within.offset += block.offset();
   return {slab_of(block), within};
 }
 
-Memory DeviceMemory::create_object(u64 bytes) {
+SharedObject DeviceMemory::create_object(u64 bytes) {
   // An APU's VRAM is a small part of the same memory.
   const auto placement =
       gpu_.facts().chip->is_apu ? winsys::Placement::GttWriteCombined : winsys::Placement::Vram;
@@ -139,7 +141,7 @@ std::unique_ptr<pool::Slab> DeviceMemory::create_slab(u64 bytes) {
   std::erase_if(slab_objects_, [](const auto& object) { return object.expired(); });
   u64 held = 0;
   for (const auto& object : slab_objects_) {
-    if (const Memory memory = object.lock()) held += memory->size();
+    if (const SharedObject memory = object.lock()) held += memory->size();
   }
   if (held + bytes > limits_.capacity) sequencer_.drain();
 

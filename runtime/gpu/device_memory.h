@@ -41,11 +41,11 @@ class DeviceMemory : private pool::Backing {
   void place(pool::Blocks together, pool::Blocks anywhere = {});
 
   // Where a placed block is.
-  static const Memory& slab_of(const pool::Block& block);
+  static const SharedObject& slab_of(const pool::Block& block);
   static Transfer::Rows rows_of(const pool::Block& block, Pitched within = {});
 
   // An object outside the pool, out of reach of kernels' pointers.
-  Memory create_object(u64 bytes);
+  SharedObject create_object(u64 bytes);
 
   // Accounts for failures since the last call. Each of them ends an epoch, and what was uploaded
   // in an earlier one must be uploaded again.

@@ -19,7 +19,7 @@ bool wants_labels() {
   return wanted;
 }
 
-u32 parameter_bytes(const Launch& launch) { return sizeof(LaunchHeader) + launch.arguments.size(); }
+u32 parameter_bytes(const Launch& launch) { return std::span(launch.parameters).size_bytes(); }
 
 Batch::Needs needs_of(const Launch& launch, const CommandStream& stream) {
   u64 unlisted = stream.unlisted_bytes(launch.slab) + stream.unlisted_bytes(launch.code) +
@@ -37,7 +37,7 @@ Batch::Needs needs_of(const Launch& launch, const CommandStream& stream) {
 
 void bind_memory(const Launch& launch, ComputeState& state) {
   using namespace compiler;
-  const auto bind_view = [&](u32 slot, const Memory& memory, bool uncached, u32 stride = 1) {
+  const auto bind_view = [&](u32 slot, const SharedObject& memory, bool uncached, u32 stride = 1) {
     const pm4::BufferResource view{.bytes = memory->size(), .stride = stride, .uncached = uncached};
     state.bind_resource(slot, view.words(), memory);
   };
@@ -74,19 +74,15 @@ LaunchHeader header_for(const Launch& launch, const GroupBox& box) {
 }
 
 // Each dispatch gets a block of its own, unless the one before it has the same bytes.
-void bind_parameters(const Launch& launch, const GroupBox& box, Batch& batch) {
+void bind_parameters(Launch& launch, const GroupBox& box, Batch& batch) {
   const LaunchHeader header = header_for(launch, box);
   const u32 bytes = parameter_bytes(launch);
   const u32 block_bytes = round_up(bytes, pm4::kBlockBytes);
-  const auto holds_the_same = [&](const std::byte* block) {
-    return std::memcmp(block, &header, sizeof header) == 0 &&
-           std::equal(launch.arguments.begin(), launch.arguments.end(), block + sizeof header);
-  };
+  std::memcpy(launch.parameters.data(), &header, sizeof header);
   std::optional<u32> offset = batch.compute().parameters(bytes);
-  if (!offset || !holds_the_same(batch.frame_at(*offset))) {
+  if (!offset || std::memcmp(batch.frame_at(*offset), launch.parameters.data(), bytes) != 0) {
     offset = batch.take_frame(block_bytes, pm4::kBlockBytes);
-    std::memcpy(batch.frame_at(*offset), &header, sizeof header);
-    std::ranges::copy(launch.arguments, batch.frame_at(*offset) + sizeof header);
+    std::memcpy(batch.frame_at(*offset), launch.parameters.data(), bytes);
     batch.compute().bind_parameters(batch.frame(), *offset, bytes);
   }
   if (launch.kernel->indexes_parameters) {
@@ -95,7 +91,7 @@ void bind_parameters(const Launch& launch, const GroupBox& box, Batch& batch) {
   }
 }
 
-void record_dispatch(const Launch& launch, const GroupBox& box, Batch& batch) {
+void record_dispatch(Launch& launch, const GroupBox& box, Batch& batch) {
   ComputeState& state = batch.compute();
   const auto& dimensions = launch.header.dimensions;
   state.prepare();

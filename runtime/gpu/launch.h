@@ -20,22 +20,22 @@ struct Launch {
   struct Texture {
     u32 slot = 0;
     pm4::ResourceWords words{};
-    Memory memory;
+    SharedObject memory;
   };
 
   std::shared_ptr<const compiler::Kernel> kernel;
   const compiler::Variant* variant = nullptr;
-  Memory code;
+  SharedObject code;
   u32 code_offset = 0;
 
-  Memory slab;
-  Memory private_buffer;  // if the variant needs them
-  Memory return_buffer;
+  SharedObject slab;
+  SharedObject private_buffer;  // if the variant needs them
+  SharedObject return_buffer;
   std::vector<Texture> textures;
   std::vector<pm4::SamplerWords> samplers;
 
-  compiler::LaunchHeader header;     // but for what differs between dispatches
-  std::vector<std::byte> arguments;  // the rest of constant buffer 0
+  compiler::LaunchHeader header;  // but for what differs between dispatches
+  std::vector<u32> parameters;    // constant buffer 0
   u32 local_bytes = 0;
   u64 most_dispatch_groups = ~u64{0};
 

@@ -66,7 +66,7 @@ Ticket Launcher::submit(const LaunchCommand& command, ProgramImage& image, Inter
   launch.kernel = {image.program, &image.program->kernels[command.kernel]};
   choose_code(command, launch);
   place_arguments(command, image, launch);
-  lay_out(command.arguments, launch);
+  lay_out_addresses(command.arguments, launch);
   if (launch.local_bytes > facts.chip->local_bytes()) {
     throw GpuError({OutOfResources, "the launch needs more local memory than the GPU has"});
   }
@@ -93,8 +93,11 @@ void Launcher::choose_code(const LaunchCommand& command, Launch& launch) const {
   const bool disjoint = are_disjoint(kernel, command.arguments);
   Sizes local = command.range.local[0] != 0 ? command.range.local : kernel.required_group_size;
   if (local[0] == 0) {
+    // Small enough for the best code, and for the code that serves if that does not.
     const compiler::Variant* const best = kernel.choose_variant(1, disjoint);
-    const u32 most = best != nullptr ? std::min(best->max_group_size, compiler::kMaxGroupSize) : 1;
+    const u32 most =
+        std::clamp(std::min(best != nullptr ? best->max_group_size : 1, kernel.max_group_size()),
+                   1U, compiler::kMaxGroupSize);
     local = choose_group_size(command.range.global, most, gpu_.facts().chip->wave_lanes,
                               gpu_.facts().compute_units);
   }
@@ -102,7 +105,8 @@ void Launcher::choose_code(const LaunchCommand& command, Launch& launch) const {
   const auto& dimensions = launch.header.dimensions;
   launch.groups = GroupCursor(
       {dimensions[0].group_count, dimensions[1].group_count, dimensions[2].group_count});
-  launch.variant = kernel.choose_variant(launch.header.group_size, disjoint);
+  lay_out_values(command.arguments, launch);
+  launch.variant = kernel.choose_variant(launch.header.group_size, disjoint, launch.parameters);
   if (launch.variant == nullptr) {
     throw GpuError(
         {OutOfResources, "a work-group of this size needs more registers than a SIMD has"});

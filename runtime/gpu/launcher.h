@@ -24,8 +24,8 @@ class Launcher {
   DeviceMemory& memory_;
   Sequencer& sequencer_;
   Block& placeholder_;  // gives a slab to a kernel that has no buffer
-  Memory private_buffer_;
-  Memory return_buffer_;
+  SharedObject private_buffer_;
+  SharedObject return_buffer_;
   // Kept for their capacity.
   std::vector<pool::Block*> in_slab_;
   std::vector<pool::Block*> textures_;

@@ -30,7 +30,7 @@ struct ProgramImage {
   std::shared_ptr<const compiler::Program> program;
   std::vector<std::vector<Code>> code;  // by kernel and variant
   u64 code_bytes = 0;
-  Memory memory;
+  SharedObject memory;
   Block* constants = nullptr;
 };
 

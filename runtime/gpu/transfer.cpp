@@ -39,15 +39,16 @@ class Transfer::Packets {
   explicit Packets(Batch& batch) : batch_(batch) {}
   Batch& batch() const { return batch_; }
 
-  void copy(const Memory& source, u64 from, const Memory& destination, u64 to, u32 bytes) {
+  void copy(const SharedObject& source, u64 from, const SharedObject& destination, u64 to,
+            u32 bytes) {
     emit({.source = from, .destination = to, .bytes = bytes});
-    batch_.stream().relocate(source, Access::Read);
-    batch_.stream().relocate(destination, Access::Write);
+    batch_.stream().relocate(source, Usage::Read);
+    batch_.stream().relocate(destination, Usage::Write);
   }
 
-  void fill(u32 value, const Memory& destination, u64 to, u32 bytes) {
+  void fill(u32 value, const SharedObject& destination, u64 to, u32 bytes) {
     emit({.source = value, .destination = to, .bytes = bytes, .fill = true});
-    batch_.stream().relocate(destination, Access::Write);
+    batch_.stream().relocate(destination, Usage::Write);
   }
 
   // Makes all that follows wait for the packets so far, the prefetcher too.
@@ -156,7 +157,7 @@ u32 Transfer::record_part(Packets& packets) {
 }
 
 u32 Transfer::record_fill(Packets& packets, u64 row_start, u64 column, u32 most) {
-  const Memory& memory = destination_.memory;
+  const SharedObject& memory = destination_.memory;
   const u64 to = row_start + column;
   const auto write_pattern = [&](std::byte* out, u32 bytes) {
     for (u32 i = 0; i < bytes; ++i) out[i] = pattern_[(column + i) % kMaxPatternBytes];

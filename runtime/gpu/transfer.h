@@ -17,7 +17,7 @@ class Transfer {
  public:
   // Rows in a buffer object.
   struct Rows {
-    Memory memory;
+    SharedObject memory;
     Pitched at;
   };
 

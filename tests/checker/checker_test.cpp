@@ -43,7 +43,8 @@ class Checker : public testing::Test {
   }
 
   std::shared_ptr<winsys::Device> device = winsys::find_cards().devices.at(0);
-  Memory slab = std::make_shared<winsys::BufferObject>(*device, kMiB, winsys::Placement::Vram);
+  SharedObject slab =
+      std::make_shared<winsys::BufferObject>(*device, kMiB, winsys::Placement::Vram);
   Batch batch{*device};
 };
 

@@ -1,0 +1,1 @@
+r600cl_benchmark(driver USES r600cl_ioctl_tap)

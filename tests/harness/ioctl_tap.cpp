@@ -1,0 +1,96 @@
+#include "tests/harness/ioctl_tap.h"
+
+#include <atomic>
+#include <cerrno>
+#include <cstdarg>
+#include <mutex>
+#include <span>
+
+#include <dlfcn.h>
+#include <radeon_drm.h>
+#include <sys/ioctl.h>
+
+#include "hardware/pm4/packets.h"
+
+namespace r600cl::test {
+namespace {
+
+using namespace hw::pm4;
+
+std::mutex mutex;
+Traffic so_far;
+std::atomic<IoctlFault> the_fault = nullptr;
+thread_local bool in_ioctl = false;
+
+void count_packets(std::span<const u32> words) {
+  so_far.words += static_cast<i64>(words.size());
+  for (size_t at = 0; at < words.size(); ++at) {
+    if (words[at] == kFiller) continue;
+    const auto opcode = header::kOpcode.as<Opcode>(words[at]);
+    if (opcode == Opcode::DispatchDirect) ++so_far.dispatches;
+    if (opcode == Opcode::CpDma) so_far.copied_bytes += CpDma::decode(words.subspan(at + 1)).bytes;
+    at += header::kCount.get(words[at]) + 1;
+  }
+}
+
+void count(u32 request, const void* argument, bool succeeded) {
+  const std::lock_guard lock(mutex);
+  ++so_far.ioctls;
+  if (!succeeded) return;
+  if (request == DRM_IOCTL_RADEON_GEM_CREATE) ++so_far.open_objects;
+  if (request == DRM_IOCTL_GEM_CLOSE) --so_far.open_objects;
+  if (request != DRM_IOCTL_RADEON_CS) return;
+  ++so_far.submissions;
+  const auto& submission = *static_cast<const drm_radeon_cs*>(argument);
+  for (const drm_radeon_cs_chunk* chunk : std::span(
+           reinterpret_cast<drm_radeon_cs_chunk**>(submission.chunks), submission.num_chunks)) {
+    if (chunk->chunk_id != RADEON_CHUNK_ID_IB) continue;
+    count_packets({reinterpret_cast<const u32*>(chunk->chunk_data), chunk->length_dw});
+  }
+}
+
+int intercept(int descriptor, unsigned long request, void* argument) {
+  static const auto kNext = reinterpret_cast<decltype(&ioctl)>(dlsym(RTLD_NEXT, "ioctl"));
+  if (_IOC_TYPE(request) != DRM_IOCTL_BASE) return kNext(descriptor, request, argument);
+  const IoctlFault fault = the_fault;
+  if (const int error = fault != nullptr ? fault(request) : 0) {
+    errno = error;
+    return -1;
+  }
+  in_ioctl = true;
+  const int result = kNext(descriptor, request, argument);
+  in_ioctl = false;
+  count(request, argument, result == 0);
+  return result;
+}
+
+}  // namespace
+
+Traffic Traffic::operator-(const Traffic& earlier) const {
+  return {ioctls - earlier.ioctls,
+          submissions - earlier.submissions,
+          words - earlier.words,
+          dispatches - earlier.dispatches,
+          copied_bytes - earlier.copied_bytes,
+          open_objects - earlier.open_objects};
+}
+
+Traffic traffic() {
+  const std::lock_guard lock(mutex);
+  return so_far;
+}
+
+void set_ioctl_fault(IoctlFault fault) { the_fault = fault; }
+
+bool is_in_ioctl() { return in_ioctl; }
+
+}  // namespace r600cl::test
+
+extern "C" [[gnu::visibility("default")]] int ioctl(int descriptor, unsigned long request,
+                                                    ...) noexcept {
+  va_list rest;
+  va_start(rest, request);
+  void* const argument = va_arg(rest, void*);
+  va_end(rest);
+  return r600cl::test::intercept(descriptor, request, argument);
+}
