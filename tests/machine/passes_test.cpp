@@ -216,6 +216,29 @@ rat.STORE_RAW 65, %3 cacheless
 )");
 }
 
+TEST(Cluster, TakesAFetchOverABranchButNotOutOfIt) {
+  EXPECT_EQ(after({clustering(kPlenty)}, R"(
+    %x = local_id.x; %a = fetch.32 %x resource=1 invariant
+    if SETGT_INT %a, 3 { %b = fetch.32 %x resource=1 offset=4 invariant }
+    %c = fetch.32 %x resource=1 offset=8 invariant)"),
+            R"(
+%0@R0.x = local_id.x
+%1 = fetch.32 %0 resource=1 invariant
+%2 = fetch.32 %0 resource=1 offset=8 invariant
+PRED_SETGT_INT %1, 3
+if
+  %3 = fetch.32 %0 resource=1 offset=4 invariant
+else
+end_if
+)");
+}
+
+TEST(Cluster, TakesNoFetchOverABreak) {
+  expect_unchanged(clustering(kPlenty), R"(
+    loop { %a = fetch.32 0 resource=1 invariant; break SETGT_INT %a, 3
+           %b = fetch.32 4 resource=1 invariant })");
+}
+
 TEST(Cluster, KeepsToItsBudget) { expect_unchanged(clustering(1), kTwoCopies); }
 
 TEST(Cluster, TakesNoFetchOfWrittenMemoryPastAStore) {

@@ -1,4 +1,4 @@
-// Brings a block's fetches together into few clauses, and its stores into few batches.
+// Brings a region's fetches together into few clauses, and its stores into few batches.
 //
 // A wavefront waits for memory once a clause, so each fetch joins the earliest clause that has room
 // and registers for it, taking the arithmetic for its address along. It passes nothing that it
@@ -42,10 +42,10 @@ class Clusterer {
         close_batch();
         last_write_ = position;
       }
-      if (instruction.is_control()) clauses_.clear();
+      follow_control(instruction.kind);
       if (instruction.kind != Kind::Alu) earliest = places_[position].anchor + 1;
       for (const Value result : instruction.results) earliest_[result.id] = earliest;
-      if (!clauses_.empty()) raise(clauses_.back().peak, pressure_[position]);
+      note_pressure(pressure_[position]);
       raise(batch_peak_, pressure_[position]);
     }
     close_batch();
@@ -74,7 +74,29 @@ class Clusterer {
     i32 peak = 0;  // the greatest pressure from here to the next clause
   };
 
+  struct Scope {
+    std::vector<Clause> clauses;  // that a fetch here could join
+    i32 peak = 0;
+  };
+
+  std::vector<Clause>& clauses() { return scopes_.back().clauses; }
+
   static void raise(i32& peak, i32 pressure) { peak = std::max(peak, pressure); }
+
+  void note_pressure(i32 pressure) {
+    raise(scopes_.back().peak, pressure);
+    if (!clauses().empty()) raise(clauses().back().peak, pressure);
+  }
+
+  // The lanes that enter an if or a loop all come out of it, so a clause before it stays open.
+  void follow_control(Kind kind) {
+    if (kind == Kind::If || kind == Kind::Loop) scopes_.emplace_back();
+    if (kind == Kind::Else || kind == Kind::Break) clauses().clear();
+    if (kind != Kind::EndIf && kind != Kind::EndLoop) return;
+    const i32 peak = scopes_.back().peak;
+    scopes_.pop_back();
+    note_pressure(peak);
+  }
 
   void place_fetch(u32 position, u32 earliest) {
     const Instruction& fetch = code_[position];
@@ -84,25 +106,27 @@ class Clusterer {
       earliest = std::max(earliest, last_write_ + 1);
     }
     const auto cost = static_cast<i32>(fetch.results.size());
-    size_t chosen = clauses_.size();
-    for (size_t i = clauses_.size(); i-- > 0 && clauses_[i].anchor >= earliest;) {
-      if (clauses_[i].peak + cost > budget_) {
+    size_t chosen = clauses().size();
+    for (size_t i = clauses().size(); i-- > 0 && clauses()[i].anchor >= earliest;) {
+      if (clauses()[i].peak + cost > budget_) {
         held_back_ = true;
         break;
       }
-      if (clauses_[i].size < hw::kMaxFetchClauseLength) chosen = i;
+      if (clauses()[i].size < hw::kMaxFetchClauseLength) chosen = i;
     }
-    if (chosen == clauses_.size()) {
-      if (clauses_.size() == kOpenClauses) clauses_.erase(clauses_.begin());
-      clauses_.push_back({.anchor = position});
+    if (chosen == clauses().size()) {
+      if (clauses().size() == kOpenClauses) clauses().erase(clauses().begin());
+      clauses().push_back({.anchor = position});
       // A fetch may not follow a store at once, but a store may follow a fetch.
       if (!batch_.empty() && batch_fits()) batch_anchor_ = position;
       return;
     }
-    places_[position].anchor = clauses_[chosen].anchor;
-    ++clauses_[chosen].size;
-    for (size_t i = chosen; i < clauses_.size(); ++i) clauses_[i].peak += cost;
-    pull_address(position, {clauses_[chosen].anchor, Rank::Address});
+    places_[position].anchor = clauses()[chosen].anchor;
+    ++clauses()[chosen].size;
+    for (size_t i = chosen; i < clauses().size(); ++i) {
+      raise(scopes_.back().peak, clauses()[i].peak += cost);
+    }
+    pull_address(position, {clauses()[chosen].anchor, Rank::Address});
   }
 
   void pull_address(u32 fetch, Place place) {
@@ -144,7 +168,7 @@ class Clusterer {
   const i32 budget_;
   std::vector<Place> places_;
   std::vector<u32> earliest_;  // by value: the least anchor of a clause that could read it
-  std::vector<Clause> clauses_;
+  std::vector<Scope> scopes_{1};
   std::vector<u32> batch_;
   u32 batch_anchor_ = 0;
   i32 batch_peak_ = 0;
