@@ -9,28 +9,16 @@
 namespace r600cl::sim {
 namespace {
 
-using hw::Rule;
-
-// Outside strict mode a program is refused only for what is certain to go wrong on a card. Other
-// compilers' code breaks some of the remaining rules, and has worked for years.
-hw::RuleSet unchecked_rules(const CoreOptions& options) {
-  const hw::RuleSet certain{Rule::MissingOpcode, Rule::ReservedBits, Rule::FetchClauseShape,
-                            Rule::WrongSlot,     Rule::ReadPorts,    Rule::BankSwizzle,
-                            Rule::KcacheRange,   Rule::GprRange,     Rule::FetchFormat};
-  hw::RuleSet unchecked = options.allowed;
-  for (size_t number = 0; number < hw::kRules.size() && !options.strict; ++number) {
-    if (!certain.contains(static_cast<Rule>(number))) unchecked.insert(static_cast<Rule>(number));
-  }
-  return unchecked;
+CoreOptions for_this_host(CoreOptions options) {
+  options.vectors = std::min(options.vectors, widest_host_vectors());
+  return options;
 }
 
 }  // namespace
 
 struct ShaderCore::Parts {
   Parts(const hw::Chip& of_chip, const CoreOptions& with_options)
-      : chip(of_chip), options(with_options), plans(chip, unchecked_rules(options)) {
-    options.vectors = std::min(options.vectors, widest_host_vectors());
-  }
+      : chip(of_chip), options(for_this_host(with_options)), plans(chip, options) {}
 
   void run(const Plan& plan, const Dispatch& dispatch, Bindings& bindings, Outcome& outcome) {
     if (crew.runners.empty())

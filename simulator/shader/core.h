@@ -21,6 +21,7 @@ struct CoreOptions {
   Approximation approximation = Approximation::Seeded;
   u32 threads = 0;  // 0: one for each core that this process may use
   HostVectors vectors = HostVectors::Avx512;
+  bool native_code = true;  // false leaves everything to the interpreter
 };
 
 class ShaderCore {

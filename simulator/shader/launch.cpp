@@ -22,17 +22,31 @@ Memory at_most(Memory memory, u64 bytes) {
 
 bool is_component(Select select) { return select <= Select::W; }
 
-BufferFetch bind_fetch(const hw::VertexFetch& instruction, const BoundResource& resource) {
-  if (pm4::resource_type(resource.words) != pm4::ResourceType::Buffer) return {};
-  const auto buffer = pm4::BufferResource::decode(resource.words);
-  BufferFetch fetch{
-      .bound = true,
-      .uncached = buffer.uncached,
-      .memory = at_most(resource.memory, buffer.bytes),
-      .stride = instruction.no_stride ? 0 : buffer.stride,
-      .offset = instruction.offset,
-      .format = {instruction.format.data, instruction.format.number, instruction.format.is_signed},
-      .select = instruction.dst.select};
+std::optional<Place> only_row_of(const BufferFetch& fetch) {
+  const bool is_one_dword = fetch.shape.components == 1 && fetch.shape.component_bytes == 4;
+  const auto* written = std::ranges::find(fetch.select, Select::X);
+  if (!is_one_dword || fetch.plain_indices == 0 || fetch.stride != 1 || fetch.offset % 4 != 0 ||
+      written == fetch.select.end() || std::ranges::count(fetch.select, Select::Masked) != 3) {
+    return std::nullopt;
+  }
+  return fetch.destination + place_of_row(written - fetch.select.begin());
+}
+
+BufferFetch bind_fetch(const FetchStep& step, const std::optional<BoundResource>& resource) {
+  const auto& instruction = std::get<hw::VertexFetch>(step.instruction);
+  BufferFetch fetch{.indices = step.source + place_of_row(instruction.src_chan),
+                    .destination = step.destination,
+                    .select = instruction.dst.select};
+  if (!resource || pm4::resource_type(resource->words) != pm4::ResourceType::Buffer) return fetch;
+
+  const auto buffer = pm4::BufferResource::decode(resource->words);
+  fetch.bound = true;
+  fetch.uncached = buffer.uncached;
+  fetch.memory = at_most(resource->memory, buffer.bytes);
+  if (instruction.op != hw::VertexOp::Fetch) return fetch;
+  fetch.stride = instruction.no_stride ? 0 : buffer.stride;
+  fetch.offset = instruction.offset;
+  fetch.format = {instruction.format.data, instruction.format.number, instruction.format.is_signed};
   if (instruction.use_const_fields) {
     fetch.format = {.data = static_cast<hw::DataFormat>(buffer.data_format),
                     .number = static_cast<hw::NumberFormat>(buffer.number_format),
@@ -58,6 +72,7 @@ BufferFetch bind_fetch(const hw::VertexFetch& instruction, const BoundResource& 
     const u64 room = whole_dwords - fetch.offset - fetch.shape.bytes();
     fetch.plain_indices = fetch.stride == 0 ? ~0U : std::min<u64>(room / fetch.stride + 1, ~0U);
   }
+  fetch.only_row = only_row_of(fetch);
   return fetch;
 }
 
@@ -93,10 +108,8 @@ Launch::Launch(const hw::Chip& on_chip, const CoreOptions& with_options, const P
   for (const RatUse& use : plan.rats) rats.push_back(bind_rat(use, bindings));
   fetches.reserve(plan.fetches.size());
   for (const FetchStep& step : plan.fetches) {
-    const auto* fetch = std::get_if<hw::VertexFetch>(&step.instruction);
-    fetches.push_back(fetch != nullptr && resources[step.resource]
-                          ? bind_fetch(*fetch, *resources[step.resource])
-                          : BufferFetch{});
+    const bool is_buffer = std::holds_alternative<hw::VertexFetch>(step.instruction);
+    fetches.push_back(is_buffer ? bind_fetch(step, resources[step.resource]) : BufferFetch{});
   }
 }
 

@@ -19,13 +19,17 @@ inline constexpr u32 kMaxGroupItems = 1024;
 
 // A vertex fetch together with its resource.
 struct BufferFetch {
+  Place indices = 0;
+  Place destination = 0;  // channel x
+  // Where the result goes, if that is one plain dword for which the index counts bytes.
+  std::optional<Place> only_row{};
   bool bound = false;
   bool uncached = false;
-  Memory memory;  // no longer than the resource
+  Memory memory{};  // no longer than the resource
   u32 stride = 0;
   u32 offset = 0;
-  ElementFormat format;
-  hw::FormatInfo shape;
+  ElementFormat format{};
+  hw::FormatInfo shape{};
   hw::Swizzle select{};  // for each channel of the destination; absent components are resolved
   u32 one = 1;           // what Select::One gives
   // Below this index, an element needs no conversion and the dwords around it are in range.

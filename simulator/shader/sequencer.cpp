@@ -104,13 +104,13 @@ class Strand {
     if (step.count != 0 && active_ != 0) {
       alu_.active = active_;
       alu_.failed = 0;
-      const auto ops = launch_.plan.micro_ops_of(step, active_ != lanes_);
+      const auto ops = launch_.plan.micro_ops_of(step);
       if (group_.inspector != nullptr) {
         group_.inspector->run_alu(tile_, ops, alu_);
       } else {
-        run_micro_ops(ops, alu_);
+        for (size_t i = 0; i < ops.size(); i += ops[i].covered) run_micro_op(ops[i], alu_);
       }
-      tile_.failed |= alu_.failed;
+      tile_.failed |= alu_.failed & active_;
     }
     if (step.updates_mask) {
       active_ &= ~tile_.failed;
@@ -144,8 +144,7 @@ class Strand {
     const auto* from_buffer = std::get_if<hw::VertexFetch>(&step.instruction);
     if (group_.sample != nullptr && from_buffer != nullptr) {
       group_.sample->note_fetch(launch_.fetches[number],
-                                alu_.registers + step.source + place_of_row(from_buffer->src_chan),
-                                active_);
+                                alu_.registers + launch_.fetches[number].indices, active_);
     }
     if (group_.inspector != nullptr) {
       group_.inspector->fetch(tile_, number, active_);

@@ -68,12 +68,13 @@ TEST_P(Units, EveryOpcodeGivesAcrossLanesWhatItGivesAlone) {
   rig_.groups(1, 169);
   for (u32 i = 0; i < 4 * 169; ++i) rig_.memory[i] = operand(i / 4, i % 4 % 3);
 
-  for (u32 number = 0; number < hw::kAluOps.size(); ++number) {
-    const auto op = static_cast<hw::AluOp>(number);
+  for (u32 number = 0; number < 2 * hw::kAluOps.size(); ++number) {
+    const auto op = static_cast<hw::AluOp>(number % hw::kAluOps.size());
     if (info(op).special() || !has_opcode(rig_.chip, op)) continue;
     if (info(op).approximate() && rig_.options.strict) continue;
     code().alu(LshlInt, x(2), kLocalId, 4).fetch(3, kCached, x(2), {DataFormat::X32Y32Z32W32});
     code().alu(op, y(4), x(3), y(3), z(3));
+    rig_.options.native_code = number < hw::kAluOps.size();
     const std::vector<u32> results = run_for(y(4));
     for (u32 id = 0; id < results.size(); ++id) {
       const u32 expected = hw::evaluate(op, operand(id, 0), operand(id, 1), operand(id, 2));

@@ -131,7 +131,7 @@ class LaneGraph {
         return add(active(at), active(step.target + 1));
       case StepKind::LoopContinue:
         add(parked(at), parked(next));
-        add(parked(step.target), active(step.target));
+
         return add(active(at), active(step.target));
       case StepKind::LoopEnd:
         add_waiting(parked(at), at, next, 1);
@@ -187,11 +187,6 @@ Liveness liveness_of(const hw::Program& program, const Outline& outline, u32 gpr
   }
 
   liveness.at_start = needs[active(0)];
-  for (u32 address = 0; address < usage.size(); ++address) {
-    const u32 opener = outline.openers[address];
-    if (opener != Outline::kOutermost) needs[parked(address)] |= needs[parked(opener)];
-    liveness.preserved.push_back(needs[parked(address)] & usage[address].writes);
-  }
   return liveness;
 }
 

@@ -1,5 +1,5 @@
-// Which registers a lane may yet read, on any path that the lane can take. It spares the ALU its
-// masks, as few registers matter to parked lanes, and tells strict mode which start undefined.
+// Which registers a lane may yet read, on any path that the lane can take. It spares the ALU the
+// results that nothing reads, and tells strict mode which registers start undefined.
 #pragma once
 
 #include <bitset>
@@ -21,9 +21,7 @@ inline bool sets_register(const hw::AluInstruction& instruction) {
 }
 
 struct Liveness {
-  // By address.
-  std::vector<Channels> after;      // what the lanes that run the instruction need afterwards
-  std::vector<Channels> preserved;  // what it writes, and the lanes that do not run it need
+  std::vector<Channels> after;  // by address: what the lanes that run the instruction go on to need
   Channels at_start;
 };
 

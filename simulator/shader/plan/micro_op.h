@@ -19,15 +19,15 @@ enum class Special : u8 {
   ReadAfterRelative,  // register c is read just after b + a was written; for strict mode
   Lds,                // `detail` is the LdsOp
   Guard,              // the next Lds takes only the lanes where a is not zero
-  Restore,            // copies a in the parked lanes
-  Barrier,            // ends a step, and is never run
+
+  Barrier,  // ends a step, and is never run
 };
 
 inline constexpr u8 kAbs = 1;
 inline constexpr u8 kNeg = 2;
 inline constexpr u8 kClamp = 4;
 
-// Dense, for the interpreter's switch: the opcodes, their tests, and the special operations.
+// Dense, so that it can index tables: the opcodes, their tests, and the special operations.
 enum class Code : u16 {};
 inline constexpr u16 kOpcodes = hw::kAluOps.size();
 
@@ -45,12 +45,22 @@ constexpr std::optional<hw::AluOp> opcode_of(Code code) {
   return static_cast<hw::AluOp>(code);
 }
 
+constexpr std::optional<hw::AluOp> opcode_tested_by(Code code) {
+  const auto op = opcode_of(static_cast<Code>(static_cast<u16>(code) - kOpcodes));
+  return op && info(*op).sets_predicate() ? op : std::nullopt;
+}
+
+// Runs several micro-ops in the active lanes of a frame. Gives the lanes that fail a test, and
+// perhaps some that are parked.
+using Routine = LaneMask (*)(u32* registers, LaneMask active);
+
 struct MicroOp {
   Code code{};
   u8 detail = 0;
-  u8 group = 0;  // within its clause, for messages
-  // From one chunk of an operand to the next: zero for a constant.
-  std::array<u8, 3> stride{};
+  u8 group = 0;        // within its clause, for messages
+  bool lasts = false;  // its result is no temporary, so parked lanes must keep theirs
+  u16 covered = 1;     // the micro-ops, from this one on, that the routine runs
+  Routine routine = nullptr;
   Place result = 0;
   std::array<Place, 3> operand{};
 };

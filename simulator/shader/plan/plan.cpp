@@ -56,9 +56,6 @@ class Planner {
 
   // Other wavefronts run at a barrier, so each ends a step.
   void add(Step step, const hw::AluClause&) {
-    std::vector<std::pair<Place, Place>> copies;  // of the rows that parked lanes need
-    for_each_row(liveness_.preserved[step.address],
-                 [&](Place row) { copies.emplace_back(row, layout_.take_temporary()); });
     auto [micro_ops, cost] =
         translate_alu_clause(plan_, layout_, step.address, liveness_.after[step.address]);
     cost.cf_instructions = 1;
@@ -72,28 +69,19 @@ class Planner {
       part.barrier = true;
       part.updates_mask = false;
       part.pops = 0;
-      add_alu_step(part, rest.first(count), copies, std::exchange(cost, {}));
+      add_alu_step(part, rest.first(count), std::exchange(cost, {}));
       step.pushes = false;
       rest = rest.subspan(count + 1);
     }
     if (cost.cf_instructions != 0 || !rest.empty() || step.updates_mask || step.pops != 0) {
-      add_alu_step(step, rest, copies, cost);
+      add_alu_step(step, rest, cost);
     }
-    for (const auto& [row, copy] : copies) layout_.free_temporary(copy);
   }
 
-  void add_alu_step(Step step, std::span<const MicroOp> body,
-                    std::span<const std::pair<Place, Place>> copies, StepCost cost) {
-    const auto move = [&](Code code, Place to, Place from) {
-      plan_.micro_ops.push_back(
-          {.code = code, .stride = {kChunkLanes}, .result = to, .operand = {from}});
-    };
-    for (const auto& [row, copy] : copies) move(value_of(hw::AluOp::Mov), copy, row);
+  void add_alu_step(Step step, std::span<const MicroOp> ops, StepCost cost) {
     step.first = plan_.micro_ops.size();
-    step.count = body.size();
-    step.preserved = copies.size();
-    plan_.micro_ops.insert(plan_.micro_ops.end(), body.begin(), body.end());
-    for (const auto& [row, copy] : copies) move(code_of(Special::Restore), row, copy);
+    step.count = ops.size();
+    plan_.micro_ops.insert(plan_.micro_ops.end(), ops.begin(), ops.end());
     add_step(step, cost);
   }
 
@@ -162,14 +150,9 @@ class Planner {
       plan_.reads_group_id[axis] = undefined[channel_number(1, axis)];
       undefined.reset(channel_number(0, axis)).reset(channel_number(1, axis));
     }
-    for_each_row(undefined, [&](Place row) { plan_.undefined_rows.push_back(row); });
-  }
-
-  void for_each_row(const Channels& channels, auto visit) {
-    for (u32 number = 0, left = channels.count(); left > 0; ++number) {
-      if (!channels[number]) continue;
-      visit(layout_.row(number / hw::kChannels, number % hw::kChannels));
-      --left;
+    for (u32 number = 0; number < undefined.size(); ++number) {
+      if (!undefined[number]) continue;
+      plan_.undefined_rows.push_back(layout_.row(number / hw::kChannels, number % hw::kChannels));
     }
   }
 

@@ -47,13 +47,13 @@ struct Step {
   bool updates_mask = false;  // after them, in this order
   u8 pops = 0;                // a branch pops only if it is taken
   bool barrier = false;
-  u16 preserved = 0;  // rows; see Plan::micro_ops_of()
-  u32 level = 0;      // the level that it pushes, pops first or, for Else, looks at
-  u32 loop = 0;       // the level of the innermost loop
-  u32 target = 0;     // a step
-  u32 first = 0;      // into the plan's micro-ops, fetches, stores or scratch writes
-  u32 count = 0;      // of WaitAck: the acknowledgements that may remain
-  u32 cycles = 0;     // hw::wavefront_cycles() of the cost
+
+  u32 level = 0;   // the level that it pushes, pops first or, for Else, looks at
+  u32 loop = 0;    // the level of the innermost loop
+  u32 target = 0;  // a step
+  u32 first = 0;   // into the plan's micro-ops, fetches, stores or scratch writes
+  u32 count = 0;   // of WaitAck: the acknowledgements that may remain
+  u32 cycles = 0;  // hw::wavefront_cycles() of the cost
   StepCost cost{};
   u32 address = 0;  // of its CF instruction
 
@@ -139,11 +139,8 @@ struct Plan {
   bool uses_scratch = false;
   std::vector<Place> undefined_rows;  // those that a lane may read before it writes them
 
-  // Micro-ops write parked lanes too. Where there are any, the rows that they need are saved
-  // before the step and restored after it.
-  std::span<const MicroOp> micro_ops_of(const Step& step, bool has_parked_lanes) const {
-    const u32 extra = has_parked_lanes ? step.preserved : 0;
-    return {micro_ops.data() + step.first - extra, step.count + 2 * extra};
+  std::span<const MicroOp> micro_ops_of(const Step& step) const {
+    return {micro_ops.data() + step.first, step.count};
   }
 };
 

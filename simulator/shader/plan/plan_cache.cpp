@@ -4,15 +4,34 @@
 
 #include "hardware/isa/check.h"
 #include "hardware/isa/disassemble.h"
+#include "simulator/shader/native/routines.h"
 
 namespace r600cl::sim {
 namespace {
 
-// A plan takes about 60 bytes for each word of code.
+using hw::Rule;
+
+// A plan takes about 80 bytes for each word of code.
 constexpr size_t kMaxWords = 256 * kKiB;
 constexpr size_t kMaxEntries = 128;
 
+// Outside strict mode a program is refused only for what is certain to go wrong on a card. Other
+// compilers' code breaks some of the remaining rules, and has worked for years.
+hw::RuleSet unchecked_rules(const CoreOptions& options) {
+  const hw::RuleSet certain{Rule::MissingOpcode, Rule::ReservedBits, Rule::FetchClauseShape,
+                            Rule::WrongSlot,     Rule::ReadPorts,    Rule::BankSwizzle,
+                            Rule::KcacheRange,   Rule::GprRange,     Rule::FetchFormat};
+  hw::RuleSet unchecked = options.allowed;
+  for (size_t number = 0; number < hw::kRules.size() && !options.strict; ++number) {
+    if (!certain.contains(static_cast<Rule>(number))) unchecked.insert(static_cast<Rule>(number));
+  }
+  return unchecked;
+}
+
 }  // namespace
+
+PlanCache::PlanCache(const hw::Chip& chip, const CoreOptions& options)
+    : chip_(chip), options_(options), ignored_(unchecked_rules(options)) {}
 
 std::variant<const Plan*, hw::Violation> PlanCache::find(const Dispatch& dispatch) {
   // Code can change in place, so only its words identify it.
@@ -43,6 +62,7 @@ std::variant<const Plan*, hw::Violation> PlanCache::find(const Dispatch& dispatc
     return violation_of(fault, program);
   }
   words_ += code.size();
+  entries_.front().routines = add_routines(entries_.front().plan, options_);
   while (entries_.size() > 1 && (words_ > kMaxWords || entries_.size() > kMaxEntries)) {
     words_ -= entries_.back().code.size();
     entries_.pop_back();

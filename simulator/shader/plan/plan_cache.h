@@ -7,7 +7,7 @@
 
 #include "hardware/family.h"
 #include "hardware/isa/rules.h"
-#include "simulator/shader/dispatch.h"
+#include "simulator/shader/core.h"
 #include "simulator/shader/fault.h"
 #include "simulator/shader/plan/plan.h"
 
@@ -15,7 +15,7 @@ namespace r600cl::sim {
 
 class PlanCache {
  public:
-  PlanCache(const hw::Chip& chip, const hw::RuleSet& ignored) : chip_(chip), ignored_(ignored) {}
+  PlanCache(const hw::Chip& chip, const CoreOptions& options);
 
   // The plan lasts until the next call.
   std::variant<const Plan*, hw::Violation> find(const Dispatch& dispatch);
@@ -26,9 +26,11 @@ class PlanCache {
     u32 gprs;
     u32 stack_entries;
     Plan plan;
+    std::shared_ptr<void> routines{};
   };
 
   const hw::Chip& chip_;
+  CoreOptions options_;
   hw::RuleSet ignored_;
   std::list<Entry> entries_;  // the most recently used first
   size_t words_ = 0;

@@ -87,10 +87,13 @@ std::vector<MicroOp> ValueGraph::emit() {
   for (Value value = 0; value < nodes_.size(); ++value) {
     Node& node = nodes_[value];
     if (!node.code || !node.needed) continue;
-    MicroOp op{.code = *node.code, .detail = node.detail, .group = node.group};
+    MicroOp op{.code = *node.code,
+               .detail = node.detail,
+               .group = node.group,
+               .lasts = node.place.has_value()};
     for (size_t i = 0; i < node.operands.size(); ++i) {
       op.operand[i] = *nodes_[node.operands[i]].place;
-      op.stride[i] = is_constant(op.operand[i]) ? 0 : kChunkLanes;
+
       // A lane's result depends on that lane's operands alone, so it may take their place.
       release(node.operands[i], value);
     }

@@ -21,7 +21,6 @@ constexpr bool is_relative(Code code) {
   return code >= code_of(Special::ReadRelative) && code <= code_of(Special::ReadAfterRelative);
 }
 
-// The micro-ops that run one at a time, with something done before or after.
 constexpr auto kWatched = [] {
   std::array<bool, kCodes> watched{};
   for (u16 number = 0; number < kCodes; ++number) {
@@ -32,8 +31,6 @@ constexpr auto kWatched = [] {
   }
   return watched;
 }();
-
-bool is_watched(const MicroOp& op) { return kWatched[static_cast<u16>(op.code)]; }
 
 void check_operand(const MicroOp& op, const AluState& state) {
   const AluOp opcode = *opcode_of(op.code);
@@ -77,16 +74,16 @@ float position_of(const CoreOptions& options, AluOp op, u32 operand) {
 
 }  // namespace
 
+bool Inspector::watches(const MicroOp& op) { return kWatched[static_cast<u16>(op.code)]; }
+
 void Inspector::run_alu(Tile& tile, std::span<const MicroOp> ops, AluState& state) {
   if (memory_.may_write_constants()) check_kcache(ops);
-  while (!ops.empty()) {
-    const size_t plain = std::ranges::find_if(ops, is_watched) - ops.begin();
-    if (plain == 0) {
+  for (; !ops.empty(); ops = ops.subspan(ops.front().covered)) {
+    if (watches(ops.front())) {
       run_watched(tile, ops.front(), state);
     } else {
-      run_plain(tile, ops.first(plain), state);
+      run_plain(tile, ops.front(), state);
     }
-    ops = ops.subspan(std::max<size_t>(plain, 1));
   }
 }
 
@@ -100,13 +97,13 @@ std::optional<AluState> Inspector::twin_of(const Tile& tile, const AluState& sta
   return copy;
 }
 
-void Inspector::run_plain(const Tile& tile, std::span<const MicroOp> ops, AluState& state) {
+void Inspector::run_plain(const Tile& tile, const MicroOp& op, AluState& state) {
   std::optional<AluState> twin = twin_of(tile, state);
-  run_micro_ops(ops, state);
+  run_micro_op(op, state);
   if (!twin) return;
-  run_micro_ops(ops, *twin);
-  if (state.failed != twin->failed) {
-    refuse_undefined("the test", state.failed ^ twin->failed, ops.back().group);
+  run_micro_op(op, *twin);
+  if (const LaneMask lanes = (state.failed ^ twin->failed) & state.active) {
+    refuse_undefined("the test", lanes, (&op)[op.covered - 1].group);
   }
 }
 
@@ -115,10 +112,10 @@ void Inspector::run_watched(Tile& tile, const MicroOp& op, AluState& state) {
   if (is_relative(op.code)) {
     require_defined(tile, op.operand[0], state.active, "AR", op.group);
     check_relative(op, state);
-    return run_plain(tile, {&op, 1}, state);
+    return run_plain(tile, op, state);
   }
   check_operand(op, state);
-  if (!info(*opcode_of(op.code)).approximate()) return run_plain(tile, {&op, 1}, state);
+  if (!info(*opcode_of(op.code)).approximate()) return run_plain(tile, op, state);
   perturb(op, state);
   if (const auto twin = twin_of(tile, state)) perturb(op, *twin);
 }
@@ -127,7 +124,7 @@ void Inspector::run_lds(Tile& tile, const MicroOp& op, AluState& state) {
   const LaneMask lanes = state.active & state.guard;
   require_defined(tile, op.operand[0], lanes, "the address", op.group);
   check_lds(tile, op, state);
-  if (twins_[tile.number].awake) return run_plain(tile, {&op, 1}, state);
+  if (twins_[tile.number].awake) return run_plain(tile, op, state);
 
   // A sleeping twin has the same registers, but its own LDS.
   AluState twin = state;

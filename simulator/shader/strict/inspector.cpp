@@ -140,7 +140,7 @@ void Inspector::fetch(Tile& tile, u32 number, LaneMask lanes) {
 void Inspector::fetch_buffer(Tile& tile, u32 number, LaneMask lanes) {
   const FetchStep& step = launch_->plan.fetches[number];
   const auto& instruction = std::get<hw::VertexFetch>(step.instruction);
-  const Place index = step.source + place_of_row(instruction.src_chan);
+  const Place index = launch_->fetches[number].indices;
   LaneMask undefined = 0;
   if (instruction.op == hw::VertexOp::Fetch) {
     require_defined(tile, index, lanes, "the address", step.item);

@@ -33,6 +33,9 @@ class Inspector {
  public:
   explicit Inspector(const CoreOptions& options) : noise_(options.seed) {}
 
+  // Whether the micro-op has to run on its own, with something done before or after.
+  static bool watches(const MicroOp& op);
+
   void start_dispatch(const Launch& launch);
   // Which work-group runs at this turn.
   u64 group_at(u64 turn) const;
@@ -68,7 +71,7 @@ class Inspector {
   void wake_twin(Tile& tile);
   // Empty while the twin sleeps.
   std::optional<AluState> twin_of(const Tile& tile, const AluState& state);
-  void run_plain(const Tile& tile, std::span<const MicroOp> ops, AluState& state);
+  void run_plain(const Tile& tile, const MicroOp& op, AluState& state);
   void run_watched(Tile& tile, const MicroOp& op, AluState& state);
   void run_lds(Tile& tile, const MicroOp& op, AluState& state);
   void check_lds(const Tile& tile, const MicroOp& op, const AluState& state);

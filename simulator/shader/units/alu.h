@@ -18,23 +18,30 @@ struct AluState {
   u32* lds = nullptr;
   AccessSample* sample = nullptr;  // if this work-group is one of the sampled
   LaneMask active = 0;
-  LaneMask failed = 0;  // gains the active lanes that fail a test
+  LaneMask failed = 0;  // gains the lanes that fail a test, and perhaps some that are parked
   LaneMask guard = kAllLanes;
 
-  u32 operand(const MicroOp& op, u32 number, u32 lane) const {
-    return registers[op.operand[number] + static_cast<Place>(op.stride[number] != 0 ? lane : 0)];
+  // The operand from this lane to the end of its chunk.
+  const u32* chunk(const MicroOp& op, u32 number, u32 first_lane) const {
+    return registers + op.operand[number] + (is_constant(op.operand[number]) ? 0 : first_lane);
   }
+  u32 operand(const MicroOp& op, u32 number, u32 lane) const { return *chunk(op, number, lane); }
   // A constant is spread over `spare`.
   const u32* operand_row(const MicroOp& op, u32 number, Row& spare) const {
-    if (op.stride[number] != 0) return registers + op.operand[number];
+    if (!is_constant(op.operand[number])) return registers + op.operand[number];
     spare.fill(operand(op, number, 0));
     return spare.data();
   }
   u32* result(const MicroOp& op) const { return registers + op.result; }
 };
 
-// At least one lane is active. Results may reach the parked lanes of any half of the tile that has
-// one. The thread is in GpuFloatMode.
-void run_micro_ops(std::span<const MicroOp> ops, AluState& state);
+// These change the registers of active lanes alone. The thread is in GpuFloatMode.
+void interpret(const MicroOp& op, AluState& state);
+
+// With all that its routine covers.
+inline void run_micro_op(const MicroOp& op, AluState& state) {
+  if (op.routine == nullptr) return interpret(op, state);
+  state.failed |= op.routine(state.registers, state.active);
+}
 
 }  // namespace r600cl::sim

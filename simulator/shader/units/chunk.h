@@ -18,6 +18,8 @@ using Chunk = u32 __attribute__((ext_vector_type(kChunkLanes)));
 using Condition = i32 __attribute__((ext_vector_type(kChunkLanes)));  // -1 or 0 in each lane
 using ChunkMask = u16;
 
+inline constexpr ChunkMask kWholeChunk = 0xFFFF;
+
 inline constexpr Chunk kLaneNumbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 R600CL_LANES Chunk load(const void* from) {
@@ -28,51 +30,58 @@ R600CL_LANES Chunk load(const void* from) {
 R600CL_LANES void store(void* to, Chunk chunk) { std::memcpy(to, &chunk, sizeof chunk); }
 
 R600CL_LANES ChunkMask chunk_of(LaneMask lanes, u32 first_lane) { return lanes >> first_lane; }
-R600CL_LANES Condition condition_of(ChunkMask mask) {
-  return (Chunk(mask) & (Chunk(1) << kLaneNumbers)) != 0;
-}
-
-// Rewrites the other lanes as they were, so not for memory that threads share.
-R600CL_LANES void store_where(ChunkMask mask, void* to, Chunk chunk) {
-  store(to, condition_of(mask) ? chunk : load(to));
-}
 
 using ChunkBits = bool __attribute__((ext_vector_type(kChunkLanes)));
+R600CL_LANES ChunkBits bits_of(ChunkMask mask) { return __builtin_bit_cast(ChunkBits, mask); }
+R600CL_LANES Condition condition_of(ChunkMask mask) {
+  return __builtin_convertvector(bits_of(mask), Condition) != 0;
+}
 R600CL_LANES ChunkMask mask_of(Condition condition) {
   return __builtin_bit_cast(ChunkMask, __builtin_convertvector(condition < 0, ChunkBits));
 }
 
-// Whether the lanes of `mask` count up in steps of one, as if lane 0 had `start`.
-R600CL_LANES bool is_consecutive(Chunk index, ChunkMask mask, u32& start) {
-  const u32 first = std::countr_zero(mask);
-  start = index[first] - first;
-  return (mask_of(index != start + kLaneNumbers) & mask) == 0;
+// Rewrites the other lanes as they were, so not for memory that threads share.
+R600CL_LANES void store_where(ChunkMask mask, void* to, Chunk chunk) {
+  if (mask == kWholeChunk) [[likely]]
+    return store(to, chunk);
+  store(to, condition_of(mask) ? chunk : load(to));
 }
 
-// The dwords at the indices in the lanes of `mask`, which all lie below `dwords`. Most accesses
-// are regular, and a host's gather is slow, so it is the last resort.
-R600CL_LANES Chunk read_dwords(const std::byte* memory, u32 dwords, Chunk index, ChunkMask mask) {
-  const auto at = [memory](u64 dword) { return memory + dword * sizeof(u32); };
-  u32 start = 0;
-  if (is_consecutive(index, mask, start) && u64{start} + kChunkLanes <= dwords) {
-    return load(at(start));
-  }
-  const u32 lead = index[std::countr_zero(mask)];
-  const u32 window = round_down(lead, kChunkLanes);
-  const Chunk within = index - window;
-  if ((mask_of(within >= 2 * kChunkLanes) & mask) == 0 && window + 2 * kChunkLanes <= dwords) {
-    return within < kChunkLanes ? __builtin_shufflevector(load(at(window)), within)
-                                : __builtin_shufflevector(load(at(window + kChunkLanes)), within);
-  }
-  index = condition_of(mask) ? index : Chunk(lead);
-  Chunk values;
+R600CL_LANES void for_each_lane(ChunkMask mask, auto visit) {
+  if (mask == kWholeChunk) {
 #pragma unroll
-  for (u32 lane = 0; lane < kChunkLanes; ++lane) {
-    u32 value = 0;
-    std::memcpy(&value, at(index[lane]), sizeof value);
-    values[lane] = value;
+    for (u32 lane = 0; lane < kChunkLanes; ++lane) visit(lane);
+  } else {
+    for (const u32 lane : LanesOf{mask}) visit(lane);
   }
-  return values;
+}
+
+// Whether the lanes of `mask` count up in these steps, as if lane 0 had `start`.
+R600CL_LANES bool is_run(const u32* values, ChunkMask mask, u32 step, u32& start) {
+  const u32 first = std::countr_zero(mask);
+  start = values[first] - first * step;
+  return (mask_of(load(values) != start + kLaneNumbers * step) & mask) == 0;
+}
+
+// Gives the lanes of `mask` the dwords that hold the bytes at their addresses. Those all lie below
+// `bytes`, a multiple of 4. Most accesses are regular, so going lane by lane is the last resort.
+R600CL_LANES void read_dwords(HostVectors vectors, u32* to, const std::byte* memory, u64 bytes,
+                              const u32* addresses, ChunkMask mask) {
+  u32 start = 0;
+  if (is_run(addresses, mask, 4, start) && start + sizeof(Chunk) <= bytes) [[likely]] {
+    return store_where(mask, to, load(memory + (start & ~3U)));
+  }
+  if (vectors == HostVectors::Avx512) {
+    const u32 window = addresses[std::countr_zero(mask)] & ~3U;
+    const Chunk within = (load(addresses) - window) / 4;
+    if ((mask_of(within >= 2 * kChunkLanes) & mask) == 0 && window + 2 * sizeof(Chunk) <= bytes) {
+      const Chunk low = __builtin_shufflevector(load(memory + window), within);
+      const Chunk high = __builtin_shufflevector(load(memory + window + sizeof(Chunk)), within);
+      return store_where(mask, to, within < kChunkLanes ? low : high);
+    }
+  }
+  for_each_lane(mask,
+                [&](u32 lane) { std::memcpy(to + lane, memory + (addresses[lane] & ~3U), 4); });
 }
 
 // Turns four chunks into four others, so that each group of four lanes forms a transposed matrix.
@@ -96,21 +105,22 @@ template <auto Body, class... Arguments>
 [[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512cd,fma,bmi,bmi2,popcnt"),
   clang::min_vector_width(512)]] auto
 with_avx512(Arguments... arguments) {
-  return Body(arguments...);
+  return Body(HostVectors::Avx512, arguments...);
 }
 
 template <auto Body, class... Arguments>
 [[gnu::target("avx2,fma,bmi,bmi2,popcnt")]] auto with_avx2(Arguments... arguments) {
-  return Body(arguments...);
+  return Body(HostVectors::Avx2, arguments...);
 }
 
 template <auto Body, class... Arguments>
 [[gnu::noinline]] auto with_baseline(Arguments... arguments) {
-  return Body(arguments...);
+  return Body(HostVectors::Baseline, arguments...);
 }
 
 template <auto Body, class Result, class... Parameters, class... Arguments>
-Result on_host(Result (*)(Parameters...), HostVectors vectors, Arguments&&... arguments) {
+Result on_host(Result (*)(HostVectors, Parameters...), HostVectors vectors,
+               Arguments&&... arguments) {
   if (vectors == HostVectors::Avx512) return with_avx512<Body, Parameters...>(arguments...);
   if (vectors == HostVectors::Avx2) return with_avx2<Body, Parameters...>(arguments...);
   return with_baseline<Body, Parameters...>(arguments...);
@@ -118,7 +128,8 @@ Result on_host(Result (*)(Parameters...), HostVectors vectors, Arguments&&... ar
 
 }  // namespace detail
 
-// Calls the R600CL_LANES function Body, as compiled for these vectors.
+// Calls the R600CL_LANES function Body, as compiled for these vectors, which are its first
+// argument.
 template <auto Body, class... Arguments>
 auto on_host(HostVectors vectors, Arguments&&... arguments) {
   return detail::on_host<Body>(Body, vectors, arguments...);

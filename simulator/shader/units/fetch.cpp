@@ -14,79 +14,101 @@ using hw::Select;
 
 constexpr u32 kBufferSizeWord = 4;  // of a resource: what GET_BUFFER_RESINFO gives
 
-using Components = std::array<Chunk, 4>;
 using Quad = u32 __attribute__((ext_vector_type(4)));
 
-R600CL_LANES Quad load_quad(const std::byte* memory, u32 dword) {
-  Quad quad;
-  std::memcpy(&quad, memory + u64{dword} * 4, sizeof quad);
-  return quad;
+R600CL_LANES bool is_plain(const BufferFetch& fetch, const u32* indices, ChunkMask mask) {
+  return (mask_of(load(indices) >= fetch.plain_indices) & mask) == 0;
 }
 
-R600CL_LANES Components read_quads(const std::byte* memory, Chunk index, ChunkMask mask) {
-  index = condition_of(mask) ? index : Chunk(index[std::countr_zero(mask)]);
-  Components components;
+// The commonest fetch by far. Like the next, it returns the lanes that it leaves to fetch_lane().
+R600CL_LANES LaneMask fetch_dwords(HostVectors vectors, const BufferFetch& fetch, u32* registers,
+                                   LaneMask lanes) {
+  const std::byte* memory = fetch.memory.data() + fetch.offset;
+  const u64 bytes = round_down<u64>(fetch.memory.size(), 4) - fetch.offset;
+  const u32* indices = registers + fetch.indices;
+  u32* to = registers + *fetch.only_row;
+  LaneMask left = 0;
+#pragma unroll
+  for (u32 first = 0; first < kLanes; first += kChunkLanes) {
+    const ChunkMask mask = chunk_of(lanes, first);
+    if (mask == 0) continue;
+    if (is_plain(fetch, indices + first, mask)) [[likely]] {
+      read_dwords(vectors, to + first, memory, bytes, indices + first, mask);
+    } else {
+      left |= LaneMask{mask} << first;
+    }
+  }
+  return left;
+}
+
+using Components = std::array<Chunk, 4>;
+
+R600CL_LANES void read_quads(Components& components, const std::byte* memory,
+                             const u32* addresses) {
+  const auto quad = [&](u32 lane) __attribute__((always_inline)) {
+    Quad value;
+    std::memcpy(&value, memory + (*static_cast<const volatile u32*>(addresses + lane) & ~3U),
+                sizeof value);
+    return value;
+  };
 #pragma unroll
   for (u32 i = 0; i < 4; ++i) {
-    components[i].lo.lo = load_quad(memory, index[i]);
-    components[i].lo.hi = load_quad(memory, index[i + 4]);
-    components[i].hi.lo = load_quad(memory, index[i + 8]);
-    components[i].hi.hi = load_quad(memory, index[i + 12]);
+    components[i].lo.lo = quad(i);
+    components[i].lo.hi = quad(i + 4);
+    components[i].hi.lo = quad(i + 8);
+    components[i].hi.hi = quad(i + 12);
   }
   transpose_quads(components);
-  return components;
 }
 
-// An element of bytes or shorts lies in one dword, or in two if it is four shorts.
-R600CL_LANES Components read_narrow(const BufferFetch& fetch, Chunk address, ChunkMask mask) {
+R600CL_LANES void read_components(HostVectors vectors, Components& components,
+                                  const BufferFetch& fetch, const u32* addresses, ChunkMask mask) {
   const u32 bits = 8 * fetch.shape.component_bytes;
-  const Chunk skipped_bits = (address & (4 - fetch.alignment())) * 8;
-  Components components;
-  Chunk dwords;
+  const u64 bytes = round_down<u64>(fetch.memory.size(), 4);
+  alignas(Chunk) std::array<std::array<u32, kChunkLanes>, 3> dwords;
+  for (u32 i = 0; 4 * i < fetch.shape.bytes(); ++i) {
+    read_dwords(vectors, dwords[i].data(), fetch.memory.data() + 4 * i, bytes - 4 * i, addresses,
+                mask);
+  }
+  const Chunk skipped_bits = (load(addresses) & (4 - fetch.alignment())) * 8;
   for (u32 i = 0; i < fetch.shape.components; ++i) {
-    if (i * bits % 32 == 0) {
-      dwords = read_dwords(fetch.memory.data(), fetch.memory.size() / 4,
-                           address / 4 + i * bits / 32, mask) >>
-               skipped_bits;
-    }
-    const Chunk at_top = dwords << (32 - bits - i * bits % 32);
+    components[i] = load(dwords[i * bits / 32].data());
+    if (bits == 32) continue;
+    const Chunk at_top = components[i] << (32 - bits - i * bits % 32 - skipped_bits);
     components[i] = fetch.format.is_signed
                         ? __builtin_bit_cast(Chunk, __builtin_bit_cast(Condition, at_top) >>
                                                         static_cast<i32>(32 - bits))
                         : at_top >> (32 - bits);
   }
-  return components;
 }
 
-// Returns the lanes that it leaves to fetch_lane().
-R600CL_LANES LaneMask fetch_plain(const BufferFetch& fetch, const u32* indices, u32* destination,
-                                  LaneMask lanes) {
+R600CL_LANES LaneMask fetch_elements(HostVectors vectors, const BufferFetch& fetch, u32* registers,
+                                     LaneMask lanes) {
   LaneMask left = 0;
   for (u32 first = 0; first < kLanes; first += kChunkLanes) {
     const ChunkMask mask = chunk_of(lanes, first);
     if (mask == 0) continue;
-    const Chunk index = load(indices + first);
-    if ((mask_of(index >= fetch.plain_indices) & mask) != 0) {
+    const u32* indices = registers + fetch.indices + first;
+    if (!is_plain(fetch, indices, mask)) {
       left |= LaneMask{mask} << first;
       continue;
     }
-    const Chunk address = index * fetch.stride + fetch.offset;
-    Components components;
-    if (fetch.shape.component_bytes != 4) {
-      components = read_narrow(fetch, address, mask);
-    } else if (fetch.shape.components == 4) {
-      components = read_quads(fetch.memory.data(), address / 4, mask);
-    } else {
-      for (u32 i = 0; i < fetch.shape.components; ++i) {
-        components[i] =
-            read_dwords(fetch.memory.data(), fetch.memory.size() / 4, address / 4 + i, mask);
-      }
-    }
+    // Parked lanes read the first element.
+    const Chunk index = condition_of(mask) ? load(indices) : Chunk(0);
+    alignas(Chunk) std::array<u32, kChunkLanes> addresses;
+    store(addresses.data(), (fetch.stride == 1 ? index : index * fetch.stride) + fetch.offset);
 
+    Components components;
+    if (fetch.shape.bytes() == sizeof(Quad)) {
+      read_quads(components, fetch.memory.data(), addresses.data());
+    } else {
+      read_components(vectors, components, fetch, addresses.data(), mask);
+    }
+#pragma unroll
     for (u32 channel = 0; channel < 4; ++channel) {
       const Select select = fetch.select[channel];
       if (select > Select::One) continue;
-      store_where(mask, destination + place_of_row(channel) + first,
+      store_where(mask, registers + fetch.destination + place_of_row(channel) + first,
                   select <= Select::W ? components[static_cast<u32>(select)]
                                       : Chunk(select == Select::One ? fetch.one : 0));
     }
@@ -118,27 +140,31 @@ std::array<u32, 4> fetch_lane(const Launch& launch, const FetchStep& step, const
   return read_element(fetch.format, element.data());
 }
 
+[[gnu::noinline]] void fetch_lanes(const Launch& launch, u32 number, u32* registers,
+                                   LaneMask lanes) {
+  const FetchStep& step = launch.plan.fetches[number];
+  const auto& instruction = std::get<hw::VertexFetch>(step.instruction);
+  const BufferFetch& fetch = launch.fetches[number];
+  u32* destination = registers + step.destination;
+  for (const u32 lane : LanesOf{lanes}) {
+    if (instruction.op == hw::VertexOp::GetBufferResinfo && fetch.bound) {
+      const u32 size = launch.resources[step.resource]->words[kBufferSizeWord];
+      write_selected(destination, lane, instruction.dst.select, {size}, 1);
+    } else {
+      write_selected(destination, lane, fetch.select,
+                     fetch_lane(launch, step, fetch, registers[fetch.indices + lane]), fetch.one);
+    }
+  }
+}
+
 }  // namespace
 
 void fetch_from_buffer(const Launch& launch, u32 number, u32* registers, LaneMask lanes) {
-  const FetchStep& step = launch.plan.fetches[number];
-  const auto& instruction = *std::get_if<hw::VertexFetch>(&step.instruction);
   const BufferFetch& fetch = launch.fetches[number];
-  const u32* indices = registers + step.source + place_of_row(instruction.src_chan);
-  u32* destination = registers + step.destination;
-
-  if (instruction.op == hw::VertexOp::GetBufferResinfo && fetch.bound) {
-    const u32 size = launch.resources[step.resource]->words[kBufferSizeWord];
-    for (const u32 lane : LanesOf{lanes})
-      write_selected(destination, lane, instruction.dst.select, {size}, 1);
-    return;
-  }
-  const LaneMask left =
-      on_host<fetch_plain>(launch.options.vectors, fetch, indices, destination, lanes);
-  for (const u32 lane : LanesOf{left}) {
-    write_selected(destination, lane, fetch.bound ? fetch.select : instruction.dst.select,
-                   fetch_lane(launch, step, fetch, indices[lane]), fetch.one);
-  }
+  const HostVectors vectors = launch.options.vectors;
+  const LaneMask left = fetch.only_row ? on_host<fetch_dwords>(vectors, fetch, registers, lanes)
+                                       : on_host<fetch_elements>(vectors, fetch, registers, lanes);
+  if (left != 0) fetch_lanes(launch, number, registers, left);
 }
 
 void fetch_from_texture(const Launch& launch, const FetchStep& step, u32* registers,

@@ -10,15 +10,18 @@ namespace {
 
 using hw::LdsOp;
 
-R600CL_LANES Chunk operand(const MicroOp& op, const AluState& state, u32 number, u32 first_lane) {
-  return load(state.registers + op.operand[number] + first_lane / kChunkLanes * op.stride[number]);
-}
-
 [[gnu::cold]] void refuse_range(const MicroOp& op, const AluState& state, u32 lane) {
   state.launch->refuse(hw::Rule::LdsAddress,
                        fmt::format("it addresses byte {}, and the work-group has {} bytes",
                                    state.operand(op, 0, lane), state.launch->footprint.lds_bytes),
                        op.group);
+}
+
+[[gnu::noinline]] void note_sample(const MicroOp& op, const AluState& state, LaneMask lanes) {
+  const auto lds_op = static_cast<LdsOp>(op.detail);
+  Row spare;
+  state.sample->note_lds(state.operand_row(op, 0, spare), lanes,
+                         !only_reads(lds_op) && !only_writes(lds_op));
 }
 
 R600CL_LANES Chunk narrowed(LdsOp op, Chunk dwords, Chunk address) {
@@ -29,66 +32,77 @@ R600CL_LANES Chunk narrowed(LdsOp op, Chunk dwords, Chunk address) {
                             __builtin_bit_cast(Condition, at_top) >> static_cast<i32>(unused));
 }
 
-// Lanes take their turns in order, as they may share an address.
-template <class Update>
-R600CL_LANES void update_lanes(const MicroOp& op, const AluState& state, u32 first, ChunkMask mask,
-                               Update update) {
-  const Chunk address = operand(op, state, 0, first);
-  const Chunk b = operand(op, state, 1, first);
-  const Chunk c = operand(op, state, 2, first);
-  u32* lds = state.lds;
-  u32* result = state.result(op) + first;
-  for (const u32 lane : LanesOf{mask}) {
-    u32& dword = lds[address[lane] / 4];
-    result[lane] = std::exchange(dword, update(dword, b[lane], c[lane]));
-  }
+// The lanes of a chunk whose addresses are in range. Throws a Fault for the others, as a rule.
+R600CL_LANES ChunkMask lanes_in_range(const MicroOp& op, const AluState& state, LaneMask lanes,
+                                      u32 first) {
+  const ChunkMask mask = chunk_of(lanes, first);
+  const ChunkMask outside =
+      mask_of(load(state.chunk(op, 0, first)) >= state.launch->footprint.lds_bytes) & mask;
+  if (outside != 0) [[unlikely]]
+    refuse_range(op, state, first + std::countr_zero(outside));
+  return mask & ~outside;
 }
 
-R600CL_LANES void write_dwords(u32* lds, Chunk index, Chunk values, ChunkMask mask) {
-  u32 start = 0;
-  if (is_consecutive(index, mask, start) && static_cast<i32>(start) >= 0) {
-    store_where(mask, lds + start, values);
-    return;
-  }
-  for (const u32 lane : LanesOf{mask}) lds[index[lane]] = values[lane];
-}
-
-R600CL_LANES void access(const MicroOp& op, AluState& state, LaneMask lanes) {
+R600CL_LANES void read(HostVectors vectors, const MicroOp& op, const AluState& state,
+                       LaneMask lanes) {
   const auto lds_op = static_cast<LdsOp>(op.detail);
-  const u32 lds_bytes = state.launch->footprint.lds_bytes;
-  auto* bytes = reinterpret_cast<std::byte*>(state.lds);
+  const auto* lds = reinterpret_cast<const std::byte*>(state.lds);
+  const u32 bytes = state.launch->footprint.lds_bytes + 4 * kLdsPaddingDwords;
   for (u32 first = 0; first < kLanes; first += kChunkLanes) {
-    ChunkMask mask = chunk_of(lanes, first);
+    const ChunkMask mask = lanes_in_range(op, state, lanes, first);
     if (mask == 0) continue;
-    const Chunk address = operand(op, state, 0, first);
-    if (const ChunkMask outside = mask_of(address >= lds_bytes) & mask) {
-      refuse_range(op, state, first + std::countr_zero(outside));
-      mask &= ~outside;
-      if (mask == 0) continue;
-    }
+    u32* result = state.result(op) + first;
+    const u32* addresses = state.chunk(op, 0, first);
+    const Chunk address = load(addresses);  // which the result may replace
+    read_dwords(vectors, result, lds, bytes, addresses, mask);
+    if (lds_op != LdsOp::ReadRet)
+      store_where(mask, result, narrowed(lds_op, load(result), address));
+  }
+}
 
-    if (only_reads(lds_op)) {
-      Chunk values = read_dwords(bytes, lds_bytes / 4 + kLdsPaddingDwords, address / 4, mask);
-      if (lds_op != LdsOp::ReadRet) values = narrowed(lds_op, values, address);
-      store_where(mask, state.result(op) + first, values);
-    } else if (lds_op == LdsOp::Write) {
-      write_dwords(state.lds, address / 4, operand(op, state, 1, first), mask);
-    } else if (only_writes(lds_op)) {
-      const Chunk values = operand(op, state, 1, first);
-      for (const u32 lane : LanesOf{mask}) {
-        const u16 value = values[lane];
-        if (lds_op == LdsOp::ShortWrite) {
-          std::memcpy(bytes + (address[lane] & ~1U), &value, sizeof value);
-        } else {
-          bytes[address[lane]] = static_cast<std::byte>(value);
-        }
-      }
-    } else if (without_result(lds_op) == LdsOp::Add) {
-      update_lanes(op, state, first, mask,
-                   [](u32 old, u32 b, u32 c) { return updated(LdsOp::Add, old, b, c); });
+R600CL_LANES void write(HostVectors, const MicroOp& op, const AluState& state, LaneMask lanes) {
+  const u32 size = bytes_of(static_cast<LdsOp>(op.detail));
+  auto* lds = reinterpret_cast<std::byte*>(state.lds);
+  for (u32 first = 0; first < kLanes; first += kChunkLanes) {
+    const ChunkMask mask = lanes_in_range(op, state, lanes, first);
+    if (mask == 0) continue;
+    const u32* addresses = state.chunk(op, 0, first);
+    const u32* values = state.chunk(op, 1, first);
+    if (u32 start = 0;
+        size == 4 && is_run(addresses, mask, 4, start) && static_cast<i32>(start) >= 0) {
+      store_where(mask, lds + (start & ~3U), load(values));
+    } else if (size == 4) {
+      for_each_lane(
+          mask, [&](u32 lane) { std::memcpy(lds + (addresses[lane] & ~3U), values + lane, 4); });
+    } else if (size == 2) {
+      for (const u32 lane : LanesOf{mask})
+        std::memcpy(lds + (addresses[lane] & ~1U), values + lane, 2);
     } else {
-      update_lanes(op, state, first, mask,
-                   [lds_op](u32 old, u32 b, u32 c) { return updated(lds_op, old, b, c); });
+      for (const u32 lane : LanesOf{mask}) std::memcpy(lds + addresses[lane], values + lane, 1);
+    }
+  }
+}
+
+// Lanes take their turns in order, as they may share an address.
+R600CL_LANES void update(HostVectors, const MicroOp& op, const AluState& state, LaneMask lanes) {
+  const auto lds_op = static_cast<LdsOp>(op.detail);
+  u32* lds = state.lds;
+  for (u32 first = 0; first < kLanes; first += kChunkLanes) {
+    const ChunkMask mask = lanes_in_range(op, state, lanes, first);
+    const u32* addresses = state.chunk(op, 0, first);
+    const u32* b = state.chunk(op, 1, first);
+    const u32* c = state.chunk(op, 2, first);
+    u32* result = state.result(op) + first;
+    const auto apply = [&](LdsOp which, u32 lane) {
+      u32& dword = lds[addresses[lane] / 4];
+      return std::exchange(dword, updated(which, dword, b[lane], c[lane]));
+    };
+    if (lds_op == LdsOp::Add) {
+      for_each_lane(mask, [&](u32 lane) { apply(LdsOp::Add, lane); });
+    } else if (lds_op == LdsOp::AddRet) {
+      for_each_lane(mask, [&](u32 lane) { result[lane] = apply(LdsOp::Add, lane); });
+    } else {
+      for (const u32 lane : LanesOf{mask}) result[lane] = apply(lds_op, lane);
     }
   }
 }
@@ -97,13 +111,13 @@ R600CL_LANES void access(const MicroOp& op, AluState& state, LaneMask lanes) {
 
 void access_lds(const MicroOp& op, AluState& state) {
   const LaneMask lanes = state.active & std::exchange(state.guard, kAllLanes);
-  if (state.sample != nullptr) {
-    Row spare;
-    const auto lds_op = static_cast<LdsOp>(op.detail);
-    state.sample->note_lds(state.operand_row(op, 0, spare), lanes,
-                           !only_reads(lds_op) && !only_writes(lds_op));
-  }
-  on_host<access>(state.launch->options.vectors, op, state, lanes);
+  const auto lds_op = static_cast<LdsOp>(op.detail);
+  if (state.sample != nullptr) [[unlikely]]
+    note_sample(op, state, lanes);
+  const HostVectors vectors = state.launch->options.vectors;
+  if (only_reads(lds_op)) return on_host<read>(vectors, op, state, lanes);
+  if (only_writes(lds_op)) return on_host<write>(vectors, op, state, lanes);
+  on_host<update>(vectors, op, state, lanes);
 }
 
 }  // namespace r600cl::sim

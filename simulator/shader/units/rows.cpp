@@ -5,21 +5,19 @@
 namespace r600cl::sim {
 namespace {
 
-R600CL_LANES void fill(u32* row, u32 value) {
+R600CL_LANES void fill(HostVectors, u32* row, u32 value) {
   for (u32 first = 0; first < kLanes; first += kChunkLanes) store(row + first, Chunk(value));
 }
 
-R600CL_LANES void copy(u32* to, const u32* from, LaneMask lanes) {
+R600CL_LANES void copy(HostVectors, u32* to, const u32* from, LaneMask lanes) {
   for (u32 first = 0; first < kLanes; first += kChunkLanes) {
-    if (lanes == kAllLanes) {
-      store(to + first, load(from + first));
-    } else if (chunk_of(lanes, first) != 0) {
+    if (chunk_of(lanes, first) != 0) {
       store_where(chunk_of(lanes, first), to + first, load(from + first));
     }
   }
 }
 
-R600CL_LANES LaneMask differ(const u32* a, const u32* b) {
+R600CL_LANES LaneMask differ(HostVectors, const u32* a, const u32* b) {
   LaneMask lanes = 0;
   for (u32 first = 0; first < kLanes; first += kChunkLanes) {
     lanes |= LaneMask{mask_of(load(a + first) != load(b + first))} << first;
@@ -27,7 +25,7 @@ R600CL_LANES LaneMask differ(const u32* a, const u32* b) {
   return lanes;
 }
 
-R600CL_LANES Extent measure(const u32* row, LaneMask lanes) {
+R600CL_LANES Extent measure(HostVectors, const u32* row, LaneMask lanes) {
   Chunk least = ~0U;
   Chunk greatest = 0;
   Chunk bits = 0;

@@ -32,7 +32,11 @@ void run_special(const MicroOp& op, AluState& state) {
   const auto a = [&](u32 lane) { return state.operand(op, 0, lane); };
   const auto opcode = static_cast<hw::AluOp>(op.detail);
 
-  if (op.code == code_of(Special::ModifyResult)) {
+  if (op.code == code_of(Special::ModifyOperand)) {
+    for (const u32 lane : lanes) {
+      result[lane] = hw::modify_operand(a(lane), (op.detail & kAbs) != 0, (op.detail & kNeg) != 0);
+    }
+  } else if (op.code == code_of(Special::ModifyResult)) {
     const auto omod = static_cast<hw::OutputModifier>(op.detail % kClamp);
     for (const u32 lane : lanes) {
       result[lane] = hw::modify_result<hw::Flushing::ByHost>(a(lane), omod, op.detail >= kClamp);

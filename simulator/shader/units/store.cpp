@@ -31,46 +31,62 @@ Shape shape_of(const hw::RatWrite& write) {
   return {4, is_raw_store(write.op) ? 4 * std::max<u32>(std::bit_width(write.access.mask), 1) : 4};
 }
 
-R600CL_LANES void store_dwords(u32* memory, Chunk index, Chunk values, ChunkMask mask) {
+// Parked lanes' dwords are not touched, as another thread may be writing them.
+R600CL_LANES void store_dwords(u32* memory, const u32* indices, const u32* values, ChunkMask mask) {
   u32 start = 0;
-  if (is_consecutive(index, mask, start) && static_cast<i32>(start) >= 0) {
-    __builtin_masked_store(__builtin_convertvector(condition_of(mask), ChunkBits), values,
-                           memory + start);
-    return;
+  if (!is_run(indices, mask, 1, start) || static_cast<i32>(start) < 0) [[unlikely]] {
+    for_each_lane(mask, [&](u32 lane) { memory[indices[lane]] = values[lane]; });
+  } else if (mask == kWholeChunk) {
+    store(memory + start, load(values));
+  } else {
+    __builtin_masked_store(bits_of(mask), load(values), memory + start);
   }
-  for (const u32 lane : LanesOf{mask}) memory[index[lane]] = values[lane];
 }
 
-R600CL_LANES void store_quads(u32* memory, Chunk index, const u32* data, ChunkMask mask) {
+R600CL_LANES void store_pairs(u32* memory, const u32* indices, const u32* data, ChunkMask mask) {
+  const Chunk x = load(data);
+  const Chunk y = load(data + place_of_row(1));
+  const std::array pairs{
+      __builtin_shufflevector(x, y, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23),
+      __builtin_shufflevector(x, y, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31)};
+  if (u32 start = 0; mask == kWholeChunk && is_run(indices, mask, 2, start)) {
+    std::memcpy(memory + start, pairs.data(), sizeof pairs);
+    return;
+  }
+  for (const u32 lane : LanesOf{mask}) {
+    std::memcpy(memory + indices[lane], reinterpret_cast<const u32*>(pairs.data()) + 2 * lane, 8);
+  }
+}
+
+R600CL_LANES void store_quads(u32* memory, const u32* indices, const u32* data, ChunkMask mask) {
   std::array<Chunk, 4> quads;
   for (u32 i = 0; i < 4; ++i) quads[i] = load(data + place_of_row(i));
   transpose_quads(quads);
-  for (const u32 lane : LanesOf{mask}) {
-    std::memcpy(memory + index[lane],
+  for_each_lane(mask, [&](u32 lane) {
+    std::memcpy(memory + indices[lane],
                 reinterpret_cast<u32*>(&quads[lane % 4]) + round_down(lane, 4), 16);
-  }
+  });
 }
 
 // Returns the lanes that it leaves to write_lane().
-R600CL_LANES LaneMask store_raw(Memory rat, const Store& store, u32 channels) {
+R600CL_LANES LaneMask store_raw(HostVectors, Memory rat, const Store& store, u32 channels) {
   auto* memory = reinterpret_cast<u32*>(rat.data());
   const u32 dwords = std::min<u64>(rat.size() / 4, ~0U / 2);
-  if (dwords < 4) return store.lanes;
+  if (dwords < 4 || (channels != 0x1 && channels != 0x3 && channels != 0xF)) return store.lanes;
   const u32 last = dwords - std::bit_width(channels);
+  const auto [step, indices, data, lanes] = store;
   LaneMask left = 0;
   for (u32 first = 0; first < kLanes; first += kChunkLanes) {
-    const ChunkMask mask = chunk_of(store.lanes, first);
+    const ChunkMask mask = chunk_of(lanes, first);
     if (mask == 0) continue;
-    const Chunk index = load(store.index + first);
-    if ((mask_of(index > last) & mask) != 0) {
+    if ((mask_of(load(indices + first) > last) & mask) != 0) [[unlikely]] {
       left |= LaneMask{mask} << first;
-    } else if (channels == 0xF) {
-      store_quads(memory, index, store.data + first, mask);
+    } else if (channels == 0x1) {
+      store_dwords(memory, indices + first, data + first, mask);
+    } else if (channels == 0x3) {
+      store_pairs(memory, indices + first, data + first, mask);
     } else {
-      for (const u32 channel : LanesOf{channels}) {
-        store_dwords(memory, index + channel, load(store.data + place_of_row(channel) + first),
-                     mask);
-      }
+      store_quads(memory, indices + first, data + first, mask);
     }
   }
   return left;
