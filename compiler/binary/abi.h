@@ -24,6 +24,7 @@ inline constexpr std::uint32_t kFirstImageResource = 16;
 
 // Limits that the compiler enforces and the device reports.
 inline constexpr std::uint32_t kMaxGroupSize = 256;
+inline constexpr std::uint32_t kMaxDispatchGroups = 65535;  // in each dimension
 inline constexpr std::uint32_t kMaxReadImages = 128;
 inline constexpr std::uint32_t kMaxWriteImages = 8;
 inline constexpr std::uint32_t kMaxSamplers = 16;      // as arguments

@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -22,12 +21,14 @@ using Region = std::vector<Node>;
 // Straight-line code, in source order.
 struct Block {
   std::vector<Instruction> instructions;
+  friend bool operator==(const Block&, const Block&) = default;
 };
 
 // Holds where `compare` of the operands is true. `compare` is a SET*_INT, SET*_UINT or SET*_DX10.
 struct Condition {
   hw::AluOp compare{};
   std::array<Operand, 2> operands;
+  friend bool operator==(const Condition&, const Condition&) = default;
 };
 
 struct If {
@@ -35,12 +36,14 @@ struct If {
     Value result;
     Operand then_value;
     Operand else_value;
+  friend bool operator==(const Phi&, const Phi&) = default;
   };
 
   Condition condition;
   Region then_region;
   Region else_region;
   std::vector<Phi> phis;
+  friend bool operator==(const If&, const If&) = default;
 };
 
 // Repeats its body until a Break. One without a Break never ends.
@@ -50,18 +53,21 @@ struct Loop {
     Value result;
     Operand initial;
     Operand next;
+  friend bool operator==(const Phi&, const Phi&) = default;
   };
 
   std::vector<Phi> phis;
   Region body;
   std::vector<Value> results;  // visible after the loop; the Break that was taken gives them
   uint32_t max_trips = 0;      // a proven bound on how often the body starts, or 0
+  friend bool operator==(const Loop&, const Loop&) = default;
 };
 
 // Leaves the loop where the condition holds. Stands directly in a loop's body, never in an if.
 struct Break {
   Condition condition;
   std::vector<Operand> values;  // one for each of the loop's results
+  friend bool operator==(const Break&, const Break&) = default;
 };
 
 struct Node : std::variant<Block, If, Loop, Break> {
@@ -80,7 +86,6 @@ struct Assumption {
   uint32_t min = 0;
   uint32_t max = 0xFFFFFFFF;
   uint32_t alignment = 1;
-  std::optional<uint32_t> unit;  // a dword that `max` is multiplied by
 };
 
 struct Function {

@@ -90,6 +90,12 @@ enum class Space : uint8_t {
 // Accesses to different objects of one space do not overlap, unless one is kAnyObject. In Private
 // an object is an index into Function::private_arrays; in Global it is a set of buffer arguments.
 inline constexpr uint32_t kAnyObject = 0xFFFFFFFF;
+// Global objects from this number up are `restrict`. The others are distinct only if the launch's
+// buffers are disjoint; resolve_aliasing settles that.
+inline constexpr uint32_t kFirstRestricted = 0x8000;
+
+// No buffer lies in the first bytes of the slab, but they can be read.
+inline constexpr uint32_t kUnusedSlabBytes = 256;
 
 // Where a Load, Store or Atomic goes: to its first operand, a byte address, plus `offset`.
 struct Access {
@@ -139,8 +145,9 @@ struct Atomic {
   friend bool operator==(const Atomic&, const Atomic&) = default;
 };
 
-// Global stores before it are visible to the group before any access after it.
+// Stores before it are visible to the group before any access after it.
 struct Fence {
+  bool local_only = false;
   friend bool operator==(const Fence&, const Fence&) = default;
 };
 
@@ -173,6 +180,7 @@ struct Instruction {
   bool is() const {
     return std::holds_alternative<T>(operation);
   }
+  friend bool operator==(const Instruction&, const Instruction&) = default;
 };
 
 // How an instruction touches one kind of memory. Two instructions keep their order where both

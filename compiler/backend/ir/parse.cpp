@@ -212,7 +212,8 @@ class Parser {
 
   Instruction instruction(std::string_view name, const std::vector<Value>& results) {
     Instruction parsed{.operation = operation(name)};
-    const std::vector<Operand> sources = at_line_end() ? std::vector<Operand>() : operands();
+    const bool has_none = at_line_end() || parsed.is<Fence>();
+    const std::vector<Operand> sources = has_none ? std::vector<Operand>() : operands();
     if (sources.size() > 5 || results.size() > 4) fail("too many operands or results");
     for (const Operand source : sources) parsed.operands.push_back(source);
     for (const Value result : results) parsed.results.push_back(result);
@@ -263,7 +264,6 @@ class Parser {
     if (accept("min=")) assumed.min = number();
     if (accept("max=")) assumed.max = number();
     if (accept("align=")) assumed.alignment = number();
-    if (accept("unit=")) assumed.unit = number();
   }
 
   void statement(Region& nodes, u32 depth) {

@@ -70,9 +70,8 @@ class Printer {
       line(fmt::format("array {:#x}, {}", array.address, array.bytes));
     }
     for (const auto& [dword, assumed] : function.assumptions) {
-      line(fmt::format("assume c[{}] min={} max={} align={}{}", dword, assumed.min,
-                       literal_text(assumed.max, false), assumed.alignment,
-                       assumed.unit ? fmt::format(" unit={}", *assumed.unit) : ""));
+      line(fmt::format("assume c[{}] min={} max={} align={}", dword, assumed.min,
+                       literal_text(assumed.max, false), assumed.alignment));
     }
     region(function.body);
     return std::move(text_);

@@ -37,6 +37,8 @@ void for_each_attribute(Operation& operation, const Visit& visit) {
     visit("acknowledged", rat->acknowledged, 0);
   } else if (auto* lds = std::get_if<Lds>(&operation)) {
     visit("index_offset", lds->index_offset, 0);
+  } else if (auto* fence = std::get_if<Fence>(&operation)) {
+    visit("local_only", fence->local_only, 0);
   } else if (auto* divide = std::get_if<Divide>(&operation)) {
     visit("signed", divide->is_signed, 0);
   }

@@ -38,7 +38,7 @@ class Validator {
     require(function_.private_bytes % 16 == 0, "private memory is not made of whole rows");
     for (const auto& [dword, assumed] : function_.assumptions) {
       require(
-          std::has_single_bit(assumed.alignment) && (assumed.unit || assumed.min <= assumed.max),
+          std::has_single_bit(assumed.alignment) && assumed.min <= assumed.max,
           "an assumption cannot hold");
     }
     region(function_.body, nullptr);

@@ -1,0 +1,30 @@
+// What the passes on loops have in common.
+#pragma once
+
+#include <functional>
+#include <unordered_set>
+
+#include "compiler/backend/ir/builder.h"
+#include "support/types.h"
+
+namespace r600cl::backend {
+
+// Which values may differ from one trip of a loop to the next: those that it defines.
+class Varying {
+ public:
+  explicit Varying(const ir::Loop& loop);
+
+  bool contains(ir::Operand operand) const { return operand.is_value() && ids_.contains(operand.bits); }
+  void erase(ir::Value value) { ids_.erase(value.id); }
+
+ private:
+  std::unordered_set<u32> ids_;
+};
+
+std::vector<ir::Break*> breaks_of(ir::Loop& loop);
+
+// Replaces each loop, inner ones first, by what `expand` appends to the builder's region.
+void rewrite_loops(ir::Function& function,
+                   const std::function<void(const ir::Builder&, ir::Loop&&)>& expand);
+
+}  // namespace r600cl::backend

@@ -1,0 +1,194 @@
+#include "compiler/backend/analysis/values.h"
+
+#include <algorithm>
+
+#include "compiler/backend/ir/walk.h"
+#include "compiler/binary/abi.h"
+
+namespace r600cl::backend {
+namespace {
+
+using enum hw::AluOp;
+using ir::Operand;
+
+Known known_element(u32 bytes, bool sign_extend) {
+  const i64 count = i64{1} << (8 * bytes);
+  return sign_extend ? Known(-count / 2, count / 2 - 1) : Known(0, count - 1);
+}
+
+}  // namespace
+
+Expression expression_of(const ir::Instruction& instruction) {
+  const auto* alu = instruction.as<ir::Alu>();
+  if (alu == nullptr || alu->clamp) return {};
+  std::array<Operand, 3> in;
+  std::ranges::copy(instruction.operands, in.begin());
+  return {alu->op, in[0], in[1], in[2]};
+}
+
+ir::Instruction instruction_for(const Expression& expression, ir::Value result) {
+  ir::Operands operands{expression.a, expression.b, expression.c};
+  while (operands.size() > hw::info(expression.op).operands) operands.pop_back();
+  return {ir::Alu{expression.op}, operands, {result}};
+}
+
+bool is_comparison(hw::AluOp op) { return op >= SetEDx10 && op <= SetGeUint; }
+
+Values::Values(const ir::Function& function)
+    : assumptions_(function.assumptions), entries_(function.value_count) {
+  ir::for_each_operand(function.body, [&](Operand operand) {
+    if (operand.is_value()) ++entries_[operand.bits].uses;
+  });
+  // A loop's phis need the definitions that follow them.
+  ir::for_each_instruction(function.body, [&](const ir::Instruction& instruction) {
+    if (instruction.is<ir::Alu>()) {
+      entries_[instruction.results[0].id].definition = expression_of(instruction);
+    }
+  });
+  analyse(function.body);
+}
+
+const Values::Entry& Values::entry(Operand operand) const {
+  static constexpr Entry kNothing{};
+  return operand.is_value() && operand.bits < entries_.size() ? entries_[operand.bits] : kNothing;
+}
+
+Values::Entry& Values::entry_for(ir::Value value) {
+  if (value.id >= entries_.size()) entries_.resize(value.id + 1);
+  return entries_[value.id];
+}
+
+Expression Values::definition(Operand operand) const {
+  return operand.has_modifiers() ? Expression{} : entry(operand).definition;
+}
+
+Known Values::known(Operand operand) const {
+  if (operand.has_modifiers()) return {};
+  if (operand.is_literal()) return Known::exactly(operand.bits);
+  if (!operand.is_constant()) return entry(operand).known;
+  const auto found = assumptions_.find(operand.bits);
+  if (found == assumptions_.end()) return {};
+  return {found->second.min, found->second.max, found->second.alignment - 1};
+}
+
+Known Values::known(const Expression& expression) const {
+  if (expression.op == Mov) return known(expression.a);
+  if (hw::info(expression.op).source != hw::AluType::Int) {
+    return Known::result_of(expression.op, {}, {}, {});
+  }
+  return Known::result_of(expression.op, known(expression.a), known(expression.b),
+                          known(expression.c));
+}
+
+std::optional<Operand> Values::step_of(const ir::Loop::Phi& phi) const {
+  const Expression next = definition(phi.next);
+  if (next.op != AddInt) return std::nullopt;
+  if (next.a == phi.result) return next.b;
+  if (next.b == phi.result) return next.a;
+  return std::nullopt;
+}
+
+Known Values::known_result(const ir::Instruction& instruction) const {
+  return std::visit(
+      Overloaded{
+          [&](const ir::Alu&) { return known(expression_of(instruction)); },
+          [](const ir::Input& input) {
+            const bool is_local = input.source == ir::Input::Source::LocalId;
+            return Known(0, (is_local ? compiler::kMaxGroupSize : compiler::kMaxDispatchGroups) - 1);
+          },
+          [](const ir::Load& load) {
+            return known_element(load.access.element_bytes, load.sign_extend);
+          },
+          [](const ir::Fetch& fetch) {
+            return known_element(fetch.element_bytes, fetch.sign_extend);
+          },
+          [](const ir::Lds& lds) {
+            if (lds.op == hw::LdsOp::UbyteReadRet) return known_element(1, false);
+            return lds.op == hw::LdsOp::UshortReadRet ? known_element(2, false) : Known();
+          },
+          [&](const ir::Divide&) {
+            const Known dividend = known(instruction.operands[0]);
+            const bool shrinks = dividend.fits(31) && known(instruction.operands[1]).fits(31);
+            return shrinks ? Known(0, dividend.as_unsigned().high) : Known();
+          },
+          [](const auto&) { return Known(); },
+      },
+      instruction.operation);
+}
+
+void Values::note(const ir::Instruction& instruction) {
+  if (instruction.results.empty()) return;
+  const Known result = known_result(instruction);
+  const auto* input = instruction.as<ir::Input>();
+  const bool computes = instruction.is<ir::Alu>() || instruction.is<ir::Divide>();
+  const bool uniform =
+      input != nullptr ? input->source == ir::Input::Source::GroupId
+                       : computes && std::ranges::all_of(instruction.operands, [&](Operand operand) {
+                           return is_uniform(operand);
+                         });
+  for (const ir::Value value : instruction.results) {
+    Entry& noted = entry_for(value);
+    noted = {expression_of(instruction), result, noted.uses, uniform};
+  }
+}
+
+void Values::note(const ir::If::Phi& phi) {
+  const Known joined = Known::either(known(phi.then_value), known(phi.else_value));
+  entry_for(phi.result).known = joined;
+}
+
+// Nothing is known yet of what the body computes, so a step or a bound from there tells nothing.
+Known Values::known_counter(const ir::Loop& loop, const ir::Loop::Phi& phi) const {
+  const Known start = known(phi.initial);
+  const Expression next = definition(phi.next);
+  if (next.op == LshrInt && next.a == phi.result) return {0, start.as_unsigned().high};
+  const std::optional<Operand> step = step_of(phi);
+  if (!step) return {};
+  const u32 zeros = low_bits(std::min(start.trailing_zeros(), known(*step).trailing_zeros()));
+
+  // Each trip but the first starts below the bound, and the step does not wrap round from there.
+  for (const ir::Node& node : loop.body) {
+    const auto* exit = std::get_if<ir::Break>(&node);
+    if (exit == nullptr || exit->condition.operands[0] != phi.next) continue;
+    const Known bound = known(exit->condition.operands[1]);
+    const hw::AluOp compare = exit->condition.compare;
+    const bool is_below = compare == SetGtInt || compare == SetGeInt || compare == SetGtUint || compare == SetGeUint;
+    if (is_below && start.fits(30) && bound.fits(30) && known(*step).fits(30)) {
+      return {start.as_unsigned().low, std::max(start.as_unsigned().high, bound.as_unsigned().high),
+              zeros};
+    }
+  }
+  if (loop.max_trips == 0) return {0, ~u32{0}, zeros};
+  const Known moved = Known::result_of(MulLoInt, known(*step), {0, loop.max_trips - 1}, {});
+  const Range range = Known::result_of(AddInt, start, moved, {}).range();
+  return {range.low, range.high, zeros};
+}
+
+void Values::analyse(const ir::Region& region) {
+  for (const ir::Node& node : region) {
+    if (const auto* block = std::get_if<ir::Block>(&node)) {
+      for (const ir::Instruction& instruction : block->instructions) note(instruction);
+    } else if (const auto* branch = std::get_if<ir::If>(&node)) {
+      analyse(branch->then_region);
+      analyse(branch->else_region);
+      for (const ir::If::Phi& phi : branch->phis) note(phi);
+    } else if (const auto* loop = std::get_if<ir::Loop>(&node)) {
+      for (const ir::Loop::Phi& phi : loop->phis) {
+        entries_[phi.result.id].known = known_counter(*loop, phi);
+      }
+      analyse(loop->body);
+      bool is_first = true;
+      for (const ir::Node& part : loop->body) {
+        const auto* exit = std::get_if<ir::Break>(&part);
+        if (exit == nullptr) continue;
+        for (size_t i = 0; i < exit->values.size(); ++i) {
+          Known& result = entries_[loop->results[i].id].known;
+          result = is_first ? known(exit->values[i]) : Known::either(result, known(exit->values[i]));
+        }
+        is_first = false;
+      }
+    }
+  }
+}
+
+}  // namespace r600cl::backend

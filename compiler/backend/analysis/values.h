@@ -1,0 +1,78 @@
+// How each value of a function is computed, how often it is used, and what is known of it.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "compiler/backend/analysis/known.h"
+#include "compiler/backend/ir/function.h"
+
+namespace r600cl::backend {
+
+// An ALU opcode and its sources. NOP stands for anything else.
+struct Expression {
+  hw::AluOp op = hw::AluOp::Nop;
+  ir::Operand a{};
+  ir::Operand b{};
+  ir::Operand c{};
+
+  // Whether it is that opcode with a literal for its second source.
+  bool by_literal(hw::AluOp wanted) const { return op == wanted && b.is_literal(); }
+  friend bool operator==(const Expression&, const Expression&) = default;
+};
+
+Expression expression_of(const ir::Instruction& instruction);
+ir::Instruction instruction_for(const Expression& expression, ir::Value result);
+
+bool is_comparison(hw::AluOp op);
+
+// Facts hold wherever the value is visible, and stay true while passes keep its meaning.
+class Values {
+ public:
+  explicit Values(const ir::Function& function);
+
+  // NOP if the operand has modifiers.
+  Expression definition(ir::Operand operand) const;
+  Known known(ir::Operand operand) const;
+  Known known(const Expression& expression) const;
+  // When the analysis was made.
+  u32 uses(ir::Operand operand) const { return entry(operand).uses; }
+  // Whether it is plain that all the work-items of a group agree on it.
+  bool is_uniform(ir::Operand operand) const {
+    return !operand.is_value() || entry(operand).is_uniform;
+  }
+
+  // What the phi adds to itself on each trip, if that is all that it does. May vary.
+  std::optional<ir::Operand> step_of(const ir::Loop::Phi& phi) const;
+
+  // For what a pass adds or changes.
+  void note(const ir::Instruction& instruction);
+  void note(const ir::If::Phi& phi);
+  // The same value, computed in another way.
+  void redefine(const ir::Instruction& instruction) {
+    entry_for(instruction.results[0]).definition = expression_of(instruction);
+  }
+  void copy(ir::Value to, ir::Value from) {
+    const Known facts = known(from);
+    entry_for(to).known = facts;
+  }
+
+ private:
+  struct Entry {
+    Expression definition;
+    Known known;
+    u32 uses = 0;
+    bool is_uniform = false;
+  };
+
+  const Entry& entry(ir::Operand operand) const;
+  Entry& entry_for(ir::Value value);
+  Known known_result(const ir::Instruction& instruction) const;
+  Known known_counter(const ir::Loop& loop, const ir::Loop::Phi& phi) const;
+  void analyse(const ir::Region& region);
+
+  std::map<u32, ir::Assumption> assumptions_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace r600cl::backend

@@ -1,0 +1,30 @@
+// What the passes that choose stronger instructions share.
+#pragma once
+
+#include <optional>
+
+#include "compiler/backend/analysis/values.h"
+#include "compiler/backend/ir/walk.h"
+
+namespace r600cl::backend {
+
+// Rewrites each ALU instruction in place, in program order, for as long as `improve` has a better
+// expression for it. What the old one read may have other users, and is left for remove_dead_code.
+template <typename Improve>
+void improve_expressions(ir::Function& function, Values& values, const Improve& improve) {
+  ir::for_each_instruction(function.body, [&](ir::Instruction& instruction) {
+    while (const std::optional<Expression> better = improve(expression_of(instruction))) {
+      instruction = instruction_for(*better, instruction.results[0]);
+      values.redefine(instruction);
+    }
+  });
+}
+
+// Tries a rule on the first two sources both ways round.
+template <typename Rule>
+std::optional<Expression> either_way(const Expression& e, const Rule& rule) {
+  const std::optional<Expression> result = rule(e.a, e.b);
+  return result ? result : rule(e.b, e.a);
+}
+
+}  // namespace r600cl::backend

@@ -1,0 +1,72 @@
+// A launch should not pay for what only other launches need: buffers that overlap, or a group so
+// large that it leaves each work-item few registers. So those get code of their own, where the code
+// differs at all.
+#include "compiler/backend/pipeline/variants.h"
+
+#include <algorithm>
+
+#include "compiler/backend/error.h"
+#include "compiler/backend/ir/walk.h"
+#include "compiler/backend/machine/generate.h"
+#include "compiler/backend/pipeline/pipeline.h"
+
+namespace r600cl::backend {
+namespace {
+
+using compiler::Variant;
+
+// What the wavefronts of one group may take of a SIMD's registers.
+constexpr u32 kGprsPerGroup = 240;
+
+Variant generate(const ir::Function& function, const Options& options, u32 group_size) {
+  const hw::Chip& chip = hw::chip_of(options.family);
+  const u32 max_gprs = std::min(kGprsPerGroup / chip.budget_waves(group_size), machine::kMaxGprs);
+  Variant variant = machine::generate(function, {options.family, max_gprs, options.dump});
+  const u32 waves = std::min(kGprsPerGroup / variant.gprs, chip.stack_entries / std::max(variant.stack_size, 1U));
+  variant.max_group_size = std::min(waves * chip.budget_lanes(), compiler::kMaxGroupSize);
+  if (variant.max_group_size < group_size) throw InternalError("the code does not fit a work-group");
+  ir::for_each_instruction(function.body, [&](const ir::Instruction& instruction) {
+    const auto* fetch = instruction.as<ir::Fetch>();
+    variant.uses_uncached_view |= fetch != nullptr && fetch->resource == compiler::kUncachedSlabResource;
+  });
+  return variant;
+}
+
+// For groups of any size, each twice as large as the one before.
+std::vector<Variant> generate_all(const ir::Function& function, const Options& options) {
+  constexpr u32 kUsualGroup = 64;
+  std::vector<Variant> variants{generate(function, options, std::min(kUsualGroup, options.max_group_size))};
+  while (variants.back().max_group_size < options.max_group_size) {
+    const u32 next = std::bit_ceil(variants.back().max_group_size + 1);
+    variants.push_back(generate(function, options, std::min(next, options.max_group_size)));
+  }
+  return variants;
+}
+
+// Whether a fetch is invariant only tells the scheduler that it may pass stores. A fetch that could
+// gain by that differs in more: it is uncached in the other.
+bool are_alike(ir::Region a, ir::Region b) {
+  for (ir::Region* body : {&a, &b}) {
+    ir::for_each_instruction(*body, [](ir::Instruction& instruction) {
+      if (auto* fetch = instruction.as<ir::Fetch>()) fetch->invariant = false;
+    });
+  }
+  return a == b;
+}
+
+}  // namespace
+
+std::vector<Variant> make_variants(ir::Function function, const Options& options) {
+  prepare(function, options);
+  ir::Function disjoint = function;
+  specialise(disjoint, options, true);
+  specialise(function, options, false);
+  if (are_alike(function.body, disjoint.body)) return generate_all(function, options);
+
+  std::vector<Variant> variants = generate_all(disjoint, options);
+  for (Variant& variant : variants) variant.assumes_disjoint_buffers = true;
+  variants.push_back(generate(function, options, options.max_group_size));
+  return variants;
+}
+
+}  // namespace r600cl::backend
