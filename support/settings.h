@@ -27,7 +27,7 @@ struct Settings {
   std::vector<std::string> devices;
   DebugListings debug;  // R600CL_DEBUG
 
-  Backend backend = Backend::Llvm;  // R600CL_BACKEND
+  Backend backend = Backend::Own;   // R600CL_BACKEND
   std::string build_options;        // R600CL_BUILD_OPTIONS, added to every build's
   u32 build_seconds = 25;           // R600CL_BUILD_SECONDS, processor time of one build
   u32 build_memory_mb = 2048;       // R600CL_BUILD_MEMORY_MB

@@ -22,7 +22,7 @@ TEST(Settings, CaseAndSpacesDoNotMatter) {
                              {"R600CL_DEBUG", "isa, pool"},
                              {"R600CL_SIM_LOCKUP_MS", " 250"}});
   EXPECT_EQ(all.devices, (Strings{"sim:cedar", "drm"}));
-  EXPECT_EQ(all.backend, Backend::Llvm);
+  EXPECT_EQ(all.backend, Backend::Own);
   EXPECT_TRUE(all.debug.isa && all.debug.pool && !all.debug.ir && !all.debug.pm4);
   EXPECT_EQ(all.sim_lockup_ms, 250);
   EXPECT_EQ(all.mistakes, Strings{});
