@@ -22,7 +22,7 @@ namespace {
 // The worker keeps to its own limit on processor time. The clock only catches one that is stopped
 // or stuck, so it must leave room for a busy machine.
 constexpr u64 kClockSecondsPerProcessorSecond = 20;
-constexpr std::chrono::seconds kTimeToStart{25};
+constexpr std::chrono::seconds kTimeToStart{14};
 constexpr int kUnknownStatus = -1;
 
 // An application that has closed its standard streams may still write to their numbers.

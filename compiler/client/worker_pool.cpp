@@ -28,12 +28,12 @@ class Pool {
   }
 
   Reply build(const Request& request) {
-    while (true) {
+    // A worker that died while idle or starting says nothing about this build. Two new ones do.
+    for (int started = 0;;) {
       const Lease lease(*this);
-      const bool has_served = lease.worker->is_ready();
+      if (!lease.worker->is_ready()) ++started;
       Reply reply = lease.worker->build(request, log_listing);
-      // A worker that died while it was idle says nothing about this build.
-      if (reply.kind != Reply::Kind::Unanswered || !has_served) return reply;
+      if (reply.kind != Reply::Kind::Unanswered || started == 2) return reply;
     }
   }
 
@@ -49,7 +49,6 @@ class Pool {
     Workers::iterator worker;
   };
 
-  // Both kinds of handler are also dropped or run when the driver is unloaded.
   Pool() {
     pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
                    [] { instance().forget_after_fork(); });

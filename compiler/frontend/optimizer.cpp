@@ -11,6 +11,13 @@
 namespace r600cl::frontend {
 namespace {
 
+// The time that these two take grows with the square or cube of a function's blocks. Real kernels
+// have up to some hundreds; a far larger one does better without them than with no code at all.
+constexpr size_t kManyBlocks = 1000;
+bool is_slow_on_many_blocks(llvm::StringRef pass) {
+  return pass == "LICMPass" || pass == "GVNPass";
+}
+
 // Address spaces do not overlap, and nothing writes the constant ones.
 struct AddressSpaces : llvm::AnalysisInfoMixin<AddressSpaces> {
   struct Result : llvm::AAResultBase {
@@ -46,7 +53,9 @@ struct AddressSpaces : llvm::AnalysisInfoMixin<AddressSpaces> {
 }  // namespace
 
 struct Optimizer::State {
-  llvm::PassBuilder builder;
+  bool has_many_blocks = false;
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::PassBuilder builder{nullptr, {}, std::nullopt, &callbacks};
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager call_graphs;
@@ -54,7 +63,10 @@ struct Optimizer::State {
 };
 
 Optimizer::Optimizer() : state_(std::make_unique<State>()) {
-  auto& [builder, loops, functions, call_graphs, modules] = *state_;
+  auto& [has_many_blocks, callbacks, builder, loops, functions, call_graphs, modules] = *state_;
+  callbacks.registerShouldRunOptionalPassCallback([this](llvm::StringRef pass, const llvm::Any&) {
+    return !state_->has_many_blocks || !is_slow_on_many_blocks(pass);
+  });
   functions.registerPass(cost_model);
   functions.registerPass([] { return AddressSpaces(); });
   functions.registerPass([] {
@@ -76,6 +88,7 @@ void Optimizer::run(Stage stage, llvm::Function& function) {
   if (llvm::Error error = state_->builder.parsePassPipeline(passes, pipeline(stage))) {
     throw std::logic_error(llvm::toString(std::move(error)));
   }
+  state_->has_many_blocks = function.size() > kManyBlocks;
   passes.run(function, state_->functions);
   state_->functions.clear();
 }
