@@ -12,149 +12,216 @@ using State = Wavefront::State;
 constexpr u32 kNoStep = ~0U;
 constexpr u64 kLeadersShare = 16;  // of a turn
 
-// The wavefronts of a tile that are at the same step, for as long as they stay together. Of two
-// that have parted, the one that is behind runs, so that they meet again where their paths join.
-class Strand {
+// Hands steps straight to the units.
+class Direct {
  public:
-  // `at` is the step of one that is ready.
-  Strand(const GroupContext& group, Tile& tile, u32 at)
-      : group_(group),
-        launch_(*group.launch),
+  Direct(const GroupContext& group, Tile& tile)
+      : launch_(*group.launch),
         tile_(tile),
-        levels_(tile.levels.data()),
         alu_{.launch = group.launch,
              .registers = tile.frame.at(0),
              .lds = group.lds,
-             .sample = group.sample},
-        at_(at) {
-    for (u32 i = 0; i < parts_.size(); ++i) {
-      const Wavefront& wavefront = tile.wavefronts[i];
-      if (wavefront.state != State::Ready) continue;
-      if (wavefront.step == at_) {
-        parts_[i] = wavefront.lanes;
-        ++count_;
-      } else if (wavefront.step > at_) {
-        until_ = wavefront.step;
-      }
-    }
-    lanes_ = parts_[0] | parts_[1];
-    active_ = tile.active & lanes_;
+             .sample = group.sample} {}
+
+  // Returns the lanes that fail a test.
+  LaneMask run_alu(const Step& step, LaneMask active) {
+    start_clause(active);
+    const MicroOp* op = launch_.plan.micro_ops_of(step).data();
+    for (const MicroOp* end = op + step.count; op != end; op += op->covered)
+      run_micro_op(*op, alu_);
+    return alu_.failed & active;
   }
 
-  // Returns the modelled cycles that have passed.
-  u64 run(u64 cycles) {
-    const Step* steps = launch_.plan.steps.data();
-    Tally::Passes* passes = group_.tally->steps.data();
-    u64 elapsed = 0;
-    while (at_ < until_) {
-      const Step& step = steps[at_];
-      passes[at_].wavefronts += count_;
-      elapsed += step.cycles;
+  void fetch(u32 number, LaneMask active) {
+    if (launch_.fetches[number].bound) [[likely]] {
+      return fetch_from_buffer(launch_, number, alu_.registers, active);
+    }
+    const FetchStep& step = launch_.plan.fetches[number];
+    std::visit(Overloaded{[&](const hw::VertexFetch&) {
+                            fetch_from_buffer(launch_, number, alu_.registers, active);
+                          },
+                          [&](const hw::TextureFetch&) {
+                            fetch_from_texture(launch_, step, alu_.registers, active);
+                          },
+                          [&](const hw::ScratchRead&) {
+                            read_scratch(launch_, step, tile_.frame, active);
+                          }},
+               step.instruction);
+  }
+
+  void store(const Step& step, LaneMask active) { write_to_rat(launch_, store_of(step, active)); }
+
+  void write_scratch(const Step& step, LaneMask active) {
+    sim::write_scratch(launch_, launch_.plan.scratch_writes[step.first], tile_.frame, active);
+  }
+
+  void wait_for_acknowledgements(const Step&) {}
+  void repeat(Level&) {}
+
+ protected:
+  void start_clause(LaneMask active) {
+    alu_.active = active;
+    alu_.failed = 0;
+  }
+
+  Store store_of(const Step& step, LaneMask active) const {
+    const StoreStep& write = launch_.plan.stores[step.first];
+    return {write, alu_.registers + write.index, alu_.registers + write.data, active};
+  }
+
+  const Launch& launch_;
+  Tile& tile_;
+  AluState alu_;
+};
+
+// The same by way of the sample or the inspector, whichever the work-group has.
+class Watched : Direct {
+ public:
+  Watched(const GroupContext& group, Tile& tile)
+      : Direct(group, tile), inspector_(group.inspector) {
+    if (group.sample != nullptr) group.sample->select(tile.first_wavefront);
+  }
+
+  LaneMask run_alu(const Step& step, LaneMask active) {
+    if (inspector_ == nullptr) return Direct::run_alu(step, active);
+    start_clause(active);
+    inspector_->run_alu(tile_, launch_.plan.micro_ops_of(step), alu_);
+    return alu_.failed & active;
+  }
+
+  void fetch(u32 number, LaneMask active) {
+    const BufferFetch& buffer = launch_.fetches[number];
+    if (alu_.sample != nullptr)
+      alu_.sample->note_fetch(buffer, alu_.registers + buffer.indices, active);
+    if (inspector_ == nullptr) return Direct::fetch(number, active);
+    inspector_->fetch(tile_, number, active);
+  }
+
+  void store(const Step& step, LaneMask active) {
+    if (inspector_ == nullptr) return Direct::store(step, active);
+    inspector_->store(tile_, store_of(step, active));
+  }
+
+  void write_scratch(const Step& step, LaneMask active) {
+    if (inspector_ == nullptr) return Direct::write_scratch(step, active);
+    inspector_->write_scratch(tile_, launch_.plan.scratch_writes[step.first], active);
+  }
+
+  void wait_for_acknowledgements(const Step& step) {
+    if (inspector_ != nullptr) inspector_->wait_for_acknowledgements(tile_, step.count);
+  }
+
+  void repeat(Level& loop) {
+    if (inspector_ != nullptr) inspector_->start_trip(++loop.trips + 1);
+  }
+
+ private:
+  Inspector* inspector_;
+};
+
+// The wavefronts of a tile that are at the same step, for as long as they stay together. Of two
+// that have parted, the one that is behind runs, so that they meet again where their paths join.
+// Everything is inlined into run(), which lets the members live in the host's registers.
+template <class Units>
+class Strand {
+ public:
+  // `at` is the step of one that is ready. Returns the modelled cycles that have passed.
+  [[gnu::flatten]] static u64 run(const GroupContext& group, Tile& tile, Units& units, u32 at,
+                                  u64 cycles) {
+    Strand strand(tile, units, at, cycles);
+    const Step* steps = group.launch->plan.steps.data();
+    Tally::Passes* passes = group.tally->steps.data();
+    const u64 count = strand.low_ != 0 && strand.high_ != 0 ? 2 : 1;
+    while (strand.at_ < strand.until_) {
+      const u32 now = strand.at_++;
+      passes[now].wavefronts += count;
+      strand.cycles_left_ -= steps[now].cycles;
       try {
-        execute(step, passes[at_++]);
+        strand.execute(steps[now], passes[now]);
       } catch (Fault& fault) {
-        if (!fault.address) fault.address = step.address;
+        if (!fault.address) fault.address = steps[now].address;
         throw;
       }
-      if (step.kind == StepKind::LoopEnd && elapsed >= cycles) break;
     }
-    tile_.active = (tile_.active & ~lanes_) | active_;
-    for (u32 i = 0; i < parts_.size(); ++i) {
-      if (parts_[i] == 0) continue;
-      Wavefront& wavefront = tile_.wavefronts[i];
-      wavefront.step = (parts_[i] & parted_) != 0 ? parted_at_ : at_;
-      wavefront.state = state_;
-      wavefront.cycles += elapsed;
-    }
+    const u64 elapsed = cycles - strand.cycles_left_;
+    strand.leave(elapsed);
     return elapsed;
   }
 
  private:
+  Strand(Tile& tile, Units& units, u32 at, u64 cycles)
+      : tile_(tile), units_(units), levels_(tile.levels.data()), at_(at), cycles_left_(cycles) {
+    const auto join = [&](const Wavefront& wavefront) -> LaneMask {
+      if (wavefront.state != State::Ready) return 0;
+      if (wavefront.step > at_) until_ = wavefront.step;
+      return wavefront.step == at_ ? wavefront.lanes : 0;
+    };
+    low_ = join(tile.wavefronts[0]);
+    high_ = join(tile.wavefronts[1]);
+    active_ = tile.active & lanes();
+  }
+
+  void leave(u64 elapsed) {
+    assign(tile_.active, active_);
+    for (Wavefront& wavefront : tile_.wavefronts) {
+      if ((wavefront.lanes & lanes()) == 0) continue;
+      wavefront.step = (wavefront.lanes & parted_) != 0 ? parted_at_ : at_;
+      wavefront.state = state_;
+      wavefront.cycles += elapsed;
+    }
+  }
+
   void execute(const Step& step, Tally::Passes& passes) {
+    if (step.kind == StepKind::Alu) return run_alu(step);
     switch (step.kind) {
-      case StepKind::Alu: return run_alu(step);
       case StepKind::Fetch:
+        if (!count_lanes(passes)) return;
+        for (u32 i = 0; i < step.count; ++i) units_.fetch(step.first + i, active_);
+        return;
       case StepKind::Store:
+        if (count_lanes(passes)) units_.store(step, active_);
+        return;
       case StepKind::ScratchWrite:
-        passes.lanes += std::popcount(active_);
-        if (active_ != 0) access_memory(step);
+        if (count_lanes(passes)) units_.write_scratch(step, active_);
         return;
-      case StepKind::WaitAck:
-        if (group_.inspector != nullptr)
-          group_.inspector->wait_for_acknowledgements(tile_, step.count);
-        return;
+      case StepKind::WaitAck: return units_.wait_for_acknowledgements(step);
       case StepKind::Else: active_ = restored(step, step.level) & ~active_; [[fallthrough]];
-      case StepKind::Jump: {
-        const LaneMask idle = without_any(active_);
-        if (step.pops != 0) active_ |= restored(step, step.last_popped()) & idle;
-        return jump(idle, step);
-      }
+      case StepKind::Jump: return branch(step);
       case StepKind::LoopStart: return start_loop(step);
       case StepKind::LoopContinue: levels_[step.loop].continued |= active_; [[fallthrough]];
       case StepKind::LoopBreak:
         levels_[step.loop].running &= ~std::exchange(active_, 0);
         return jump(without_any(levels_[step.loop].running), step);
       case StepKind::LoopEnd: return end_loop(step);
-      case StepKind::End: return stop(State::Done);
+      default: return stop(State::Done);
     }
+  }
+
+  // Returns whether any is active.
+  bool count_lanes(Tally::Passes& passes) const {
+    passes.lanes += active_ == kAllLanes ? kLanes : std::popcount(active_);
+    return active_ != 0;
   }
 
   void run_alu(const Step& step) {
     if (step.pushes) assign(levels_[step.level].saved, active_);
-    if (step.count != 0 && active_ != 0) {
-      alu_.active = active_;
-      alu_.failed = 0;
-      const auto ops = launch_.plan.micro_ops_of(step);
-      if (group_.inspector != nullptr) {
-        group_.inspector->run_alu(tile_, ops, alu_);
-      } else {
-        for (size_t i = 0; i < ops.size(); i += ops[i].covered) run_micro_op(ops[i], alu_);
-      }
-      tile_.failed |= alu_.failed & active_;
+    const LaneMask failed = active_ != 0 ? units_.run_alu(step, active_) : 0;
+    if (step.barrier) {
+      tile_.failed |= failed;
+      return stop(State::AtBarrier);
     }
     if (step.updates_mask) {
-      active_ &= ~tile_.failed;
-      tile_.failed &= ~lanes_;
+      active_ &= ~(failed | tile_.failed);
+      tile_.failed &= ~lanes();
     }
     if (step.pops != 0) active_ = restored(step, step.last_popped());
-    if (step.barrier) stop(State::AtBarrier);
   }
 
-  void access_memory(const Step& step) {
-    const Plan& plan = launch_.plan;
-    if (step.kind == StepKind::Fetch) {
-      for (u32 number = step.first; number < step.first + step.count; ++number) fetch(number);
-    } else if (step.kind == StepKind::Store) {
-      const StoreStep& write = plan.stores[step.first];
-      const Store store{write, alu_.registers + write.index, alu_.registers + write.data, active_};
-      if (group_.inspector != nullptr) {
-        group_.inspector->store(tile_, store);
-      } else {
-        write_to_rat(launch_, store);
-      }
-    } else if (group_.inspector != nullptr) {
-      group_.inspector->write_scratch(tile_, plan.scratch_writes[step.first], active_);
-    } else {
-      write_scratch(launch_, plan.scratch_writes[step.first], tile_.frame, active_);
-    }
-  }
-
-  void fetch(u32 number) {
-    const FetchStep& step = launch_.plan.fetches[number];
-    const auto* from_buffer = std::get_if<hw::VertexFetch>(&step.instruction);
-    if (group_.sample != nullptr && from_buffer != nullptr) {
-      group_.sample->note_fetch(launch_.fetches[number],
-                                alu_.registers + launch_.fetches[number].indices, active_);
-    }
-    if (group_.inspector != nullptr) {
-      group_.inspector->fetch(tile_, number, active_);
-    } else if (from_buffer != nullptr) {
-      fetch_from_buffer(launch_, number, alu_.registers, active_);
-    } else if (std::holds_alternative<hw::TextureFetch>(step.instruction)) {
-      fetch_from_texture(launch_, step, alu_.registers, active_);
-    } else {
-      read_scratch(launch_, step, tile_.frame, active_);
-    }
+  void branch(const Step& step) {
+    const LaneMask idle = without_any(active_);
+    if (idle == 0) return;
+    if (step.pops != 0) active_ |= restored(step, step.last_popped()) & idle;
+    jump(idle, step);
   }
 
   void start_loop(const Step& step) {
@@ -168,31 +235,33 @@ class Strand {
 
   void end_loop(const Step& step) {
     Level& loop = levels_[step.loop];
-    active_ |= loop.continued & lanes_;
+    active_ |= loop.continued & lanes();
     assign(loop.continued, 0);
     assign(loop.running, active_);
     const LaneMask finished = without_any(active_);
-    if (group_.inspector != nullptr && finished == 0)
-      group_.inspector->start_trip(++loop.trips + 1);
+    if (finished == 0) units_.repeat(loop);
     active_ |= loop.saved & finished;
-    jump(lanes_ & ~finished, step);
+    jump(lanes() & ~finished, step);
+    if (cycles_left_ <= 0) stop(State::Ready);
   }
+
+  LaneMask lanes() const { return low_ | high_; }
 
   // What was active at a push, less the lanes that have left the innermost loop since.
   LaneMask restored(const Step& step, u32 level) const {
-    return levels_[level].saved & levels_[step.loop].running & lanes_;
+    return levels_[level].saved & levels_[step.loop].running & lanes();
   }
 
   // The lanes of those wavefronts that have no lane in `mask`.
   LaneMask without_any(LaneMask mask) const {
-    return ((mask & parts_[0]) == 0 ? parts_[0] : 0) | ((mask & parts_[1]) == 0 ? parts_[1] : 0);
+    return ((mask & low_) == 0 ? low_ : 0) | ((mask & high_) == 0 ? high_ : 0);
   }
 
-  // The tile's other wavefront may be using the same level.
-  void assign(LaneMask& mask, LaneMask value) const { mask = (mask & ~lanes_) | value; }
+  // The tile's other wavefront may be using the same mask.
+  void assign(LaneMask& mask, LaneMask value) const { mask = (mask & ~lanes()) | value; }
 
   void jump(LaneMask wavefronts, const Step& step) {
-    if (wavefronts == lanes_) {
+    if (wavefronts == lanes()) {
       at_ = step.target;
     } else if (wavefronts != 0) {
       parted_ = wavefronts;
@@ -206,28 +275,23 @@ class Strand {
     until_ = 0;
   }
 
-  const GroupContext& group_;
-  const Launch& launch_;
   Tile& tile_;
+  Units& units_;
   Level* levels_;
-  AluState alu_;
   u32 at_;
-
-  std::array<LaneMask, 2> parts_{};  // the lanes of each wavefront that is in the strand
-  LaneMask lanes_ = 0;
-  LaneMask active_ = 0;
-  u32 count_ = 0;
-
+  i64 cycles_left_;
   u32 until_ = kNoStep;  // where the other wavefront waits
+  LaneMask low_ = 0;     // this and the next: the lanes of each wavefront that is in the strand
+  LaneMask high_ = 0;
+  LaneMask active_ = 0;
   State state_ = State::Ready;
   LaneMask parted_ = 0;  // a wavefront that took a jump alone
   u32 parted_at_ = 0;
 };
 
-}  // namespace
-
-void run_tile(const GroupContext& group, Tile& tile, u64 cycles) {
-  if (group.sample != nullptr) group.sample->select(tile.first_wavefront);
+template <class Units>
+void take_turn(const GroupContext& group, Tile& tile, u64 cycles) {
+  Units units(group, tile);
   const auto ready_at = [&](u32 which) {
     const Wavefront& wavefront = tile.wavefronts[which];
     return wavefront.state == State::Ready ? wavefront.step : kNoStep;
@@ -235,12 +299,21 @@ void run_tile(const GroupContext& group, Tile& tile, u64 cycles) {
   for (u64 elapsed = 0; elapsed < cycles;) {
     const u32 behind = std::min(ready_at(0), ready_at(1));
     if (behind == kNoStep) return;
-    elapsed += Strand(group, tile, behind).run(cycles - elapsed);
+    elapsed += Strand<Units>::run(group, tile, units, behind, cycles - elapsed);
   }
   // The one that is behind may be waiting for the other.
-  if (const u32 ahead = std::max(ready_at(0), ready_at(1)); ahead != kNoStep) {
-    Strand(group, tile, ahead).run(cycles / kLeadersShare);
+  const u32 ahead = std::max(ready_at(0), ready_at(1));
+  if (ahead != kNoStep && ready_at(0) != ready_at(1)) {
+    Strand<Units>::run(group, tile, units, ahead, cycles / kLeadersShare);
   }
+}
+
+}  // namespace
+
+void run_tile(const GroupContext& group, Tile& tile, u64 cycles) {
+  if (group.sample == nullptr && group.inspector == nullptr)
+    return take_turn<Direct>(group, tile, cycles);
+  take_turn<Watched>(group, tile, cycles);
 }
 
 }  // namespace r600cl::sim

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "simulator/shader/fault.h"
-#include "simulator/shader/units/rows.h"
 
 namespace r600cl::sim {
 namespace {
@@ -22,35 +21,41 @@ constexpr u64 kLongTurn = 50 * kShortTurn;
 
 void GroupRunner::prepare(const Launch& launch, u32 thread, Inspector* inspector) {
   thread_ = thread;
-  // Strict mode gives wavefronts no lockstep to rely on.
-  wavefronts_per_tile_ = inspector != nullptr ? 1 : kLanes / launch.chip.wave_lanes;
   tally_.reset(launch.plan);
-  lds_.resize(std::max<size_t>(lds_.size(), launch.dispatch.lds_dwords + kLdsPaddingDwords));
-  context_ = {.launch = &launch, .tally = &tally_, .lds = lds_.data(), .inspector = inspector};
-  if (numbered_size_ != launch.dispatch.group_size) number_work_items(launch.dispatch.group_size);
-
+  lds_.resize(std::max<size_t>(lds_.size(),
+                               divide_up(launch.dispatch.lds_dwords + kLdsPaddingDwords, kLanes)));
+  context_ = {.launch = &launch,
+              .tally = &tally_,
+              .lds = reinterpret_cast<u32*>(lds_.data()),
+              .inspector = inspector};
+  if (started_size_ != launch.dispatch.group_size) lay_out_tiles();
   prepared_tiles_ = 0;
   spare_.clear();
   unfinished_.clear();
-  start_order_.clear();
-  for (u32 first = 0; first < launch.wavefronts; first += wavefronts_per_tile_)
-    start_order_.push_back(first);
 }
 
-void GroupRunner::number_work_items(const std::array<u32, 3>& size) {
-  numbered_size_ = {};
-  for (auto& ids : local_ids_) ids.resize(size[0] * size[1] * size[2] + kLanes);
-  u32 item = 0;
-  for (u32 z = 0; z < size[2]; ++z) {
-    for (u32 y = 0; y < size[1]; ++y) {
-      for (u32 x = 0; x < size[0]; ++x, ++item) {
-        local_ids_[0][item] = x;
-        local_ids_[1][item] = y;
-        local_ids_[2][item] = z;
-      }
-    }
+void GroupRunner::lay_out_tiles() {
+  const Launch& launch = *context_.launch;
+  const auto [columns, rows, slices] = launch.dispatch.group_size;
+  const u32 width = launch.chip.wave_lanes;
+  // Strict mode gives wavefronts no lockstep to rely on.
+  const u32 tile_lanes = context_.inspector != nullptr ? width : kLanes;
+  started_size_ = {};
+  starts_.assign(divide_up(launch.footprint.work_items, tile_lanes), {});
+  for (u32 item = 0; item < launch.footprint.work_items; ++item) {
+    Start& start = starts_[item / tile_lanes];
+    const u32 lane = item % tile_lanes;
+    if (lane == 0) start.first_wavefront = item / width;
+    if (lane % width == 0)
+      start.wavefronts[lane / width] = {.state = State::Ready, .lanes = first_lanes(width) << lane};
+    start.active |= LaneMask{1} << lane;
+    start.local_ids[0][lane] = item % columns;
+    start.local_ids[1][lane] = item / columns % rows;
+    start.local_ids[2][lane] = item / columns / rows;
   }
-  numbered_size_ = size;
+  start_order_.clear();
+  for (const Start& start : starts_) start_order_.push_back(&start);
+  started_size_ = launch.dispatch.group_size;
 }
 
 bool GroupRunner::run(u64 group, Supervisor& supervisor) {
@@ -61,7 +66,7 @@ bool GroupRunner::run(u64 group, Supervisor& supervisor) {
   for (u32 axis = 0; axis < 3; ++axis) {
     const u32 groups = launch.dispatch.groups[axis];
     group_id_[axis] = launch.dispatch.first_group[axis] + (group < groups ? group : group % groups);
-    group = group < groups ? 0 : group / groups;
+    group = group < groups ? 0 : group / groups;  // a division costs as much as a short group
   }
   ++tally_.work_groups;
   if (inspector != nullptr) {
@@ -70,9 +75,9 @@ bool GroupRunner::run(u64 group, Supervisor& supervisor) {
   }
 
   // A tile that finishes in its first turn leaves its frame, warm, to the next.
-  for (const u32 first_wavefront : start_order_) {
+  for (const Start* how : start_order_) {
     Tile& tile = spare_tile();
-    start(tile, first_wavefront);
+    start(tile, *how);
     (advance(tile, kShortTurn) ? unfinished_ : spare_).push_back(&tile);
   }
   while (!unfinished_.empty()) {
@@ -107,39 +112,29 @@ Tile& GroupRunner::spare_tile() {
   return tile;
 }
 
-void GroupRunner::start(Tile& tile, u32 first_wavefront) {
+void GroupRunner::start(Tile& tile, const Start& how) {
   const Launch& launch = *context_.launch;
-  const HostVectors vectors = launch.options.vectors;
-  const u32 width = launch.chip.wave_lanes;
-  const u32 wavefronts = std::min(wavefronts_per_tile_, launch.wavefronts - first_wavefront);
-  const u32 first_item = first_wavefront * width;
-  tile.first_wavefront = first_wavefront;
-  tile.active = first_lanes(std::min(wavefronts * width, launch.footprint.work_items - first_item));
-  tile.wavefronts = {};
-  for (u32 i = 0; i < wavefronts; ++i) {
-    tile.wavefronts[i] = {.state = State::Ready, .lanes = first_lanes(width) << i * width};
-  }
+  tile.first_wavefront = how.first_wavefront;
+  tile.active = how.active;
+  tile.wavefronts = how.wavefronts;
+  write_ids(launch.options.vectors, launch.plan, tile.frame.at(0), how.local_ids, group_id_);
+  if (launch.plan.reads_hardware_ids) write_hardware_ids(tile);
+  if (context_.inspector != nullptr) context_.inspector->start_wavefront(tile);
+}
 
-  for (u32 axis = 0; axis < 3; ++axis) {
-    if (launch.plan.reads_local_id[axis]) {
-      copy_lanes(vectors, tile.frame.at(place_of_gpr(0, axis)), &local_ids_[axis][first_item],
-                 kAllLanes);
-    }
-    if (launch.plan.reads_group_id[axis]) {
-      fill_row(vectors, tile.frame.at(place_of_gpr(1, axis)), group_id_[axis]);
-    }
-  }
-  for (u32 i = 0; i < wavefronts && launch.plan.reads_hardware_ids; ++i) {
-    const u32 wavefront = first_wavefront + i;
-    const HardwareIds ids = context_.inspector != nullptr
-                                ? context_.inspector->hardware_ids(wavefront)
-                                : HardwareIds{.wave = thread_ * launch.wavefronts + wavefront};
+void GroupRunner::write_hardware_ids(Tile& tile) const {
+  const u32 width = context_.launch->chip.wave_lanes;
+  for (u32 i = 0; i * width < kLanes; ++i) {
+    const u32 wavefront = tile.first_wavefront + i;
+    const HardwareIds ids =
+        context_.inspector != nullptr
+            ? context_.inspector->hardware_ids(wavefront)
+            : HardwareIds{.wave = thread_ * context_.launch->wavefronts + wavefront};
     u32 row = row::kHardwareIds;
     for (const u32 id : {ids.wave, ids.simd, ids.engine}) {
       std::fill_n(tile.frame.at(place_of_row(row++)) + i * width, width, id);
     }
   }
-  if (context_.inspector != nullptr) context_.inspector->start_wavefront(tile);
 }
 
 bool GroupRunner::advance(Tile& tile, u64 cycles) {

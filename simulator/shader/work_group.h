@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "simulator/shader/sequencer.h"
+#include "simulator/shader/units/rows.h"
 
 namespace r600cl::sim {
 
@@ -33,29 +34,38 @@ class GroupRunner {
   Tally& tally() { return tally_; }
 
  private:
-  void number_work_items(const std::array<u32, 3>& size);
+  // How a tile starts: the same in every work-group of one size.
+  struct Start {
+    LocalIds local_ids;
+    u32 first_wavefront;
+    LaneMask active;
+    std::array<Wavefront, 2> wavefronts;
+  };
+
+  void lay_out_tiles();
   Tile& spare_tile();
-  void start(Tile& tile, u32 first_wavefront);
+  void start(Tile& tile, const Start& how);
+  void write_hardware_ids(Tile& tile) const;
   // Returns whether the tile has more to do.
   bool advance(Tile& tile, u64 cycles);
   void release_barrier();
 
   GroupContext context_;
   u32 thread_ = 0;
-  u32 wavefronts_per_tile_ = 1;
+
   Tally tally_;
   AccessSample sample_;
-  std::vector<u32> lds_;
+  std::vector<Row> lds_;
 
-  std::array<u32, 3> numbered_size_{};
-  std::array<std::vector<u32>, 3> local_ids_;
+  std::array<u32, 3> started_size_{};
+  std::vector<Start> starts_;
+  std::vector<const Start*> start_order_;
   std::array<u32, 3> group_id_{};
 
   std::vector<std::unique_ptr<Tile>> tiles_;
   size_t prepared_tiles_ = 0;
   std::vector<Tile*> spare_;
   std::vector<Tile*> unfinished_;
-  std::vector<u32> start_order_;  // the first wavefront of each tile
 };
 
 }  // namespace r600cl::sim

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "hardware/isa/floats.h"
+#include "hardware/isa/evaluate.h"
 #include "simulator/shader/native/vectors.h"
 #include "simulator/shader/plan/micro_op.h"
 
@@ -27,6 +27,7 @@ class Lowering {
   // Returns false, having emitted nothing, if only the interpreter can run it.
   bool emit() {
     if (op_.code == code_of(Special::ModifyOperand)) return modify_operand();
+    if (op_.code == code_of(Special::ModifyResult)) return modify_result();
     if (const auto op = opcode_tested_by(op_.code)) {
       code_.compare(*relation_of(*op), operand(0), operand(1));
       code_.note_failures();
@@ -53,6 +54,17 @@ class Lowering {
       code_.vorps(to_, held(0), literal(hw::kSignBit));
     } else {
       code_.vandps(to_, held(0), literal(~hw::kSignBit));
+    }
+    return true;
+  }
+
+  bool modify_result() {
+    const u32 factor =
+        hw::modify_result(kOne, static_cast<hw::OutputModifier>(op_.detail % kClamp), false);
+    code_.vmulps(to_, held(0), literal(factor));
+    if (op_.detail >= kClamp) {
+      code_.vmaxps(to_, to_, literal(0));  // which also takes the place of a NaN
+      code_.vminps(to_, to_, literal(kOne));
     }
     return true;
   }

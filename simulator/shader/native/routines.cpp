@@ -9,7 +9,8 @@
 namespace r600cl::sim {
 namespace {
 
-constexpr size_t kMostBytesPerOp = 256;  // were it a routine of its own
+constexpr size_t kMostBytesPerOp = 1024;  // were it a routine of its own; unused pages cost nothing
+constexpr u32 kShortRoutine = 12;         // micro-ops
 
 // For each micro-op, the last that reads its result before the place is written again.
 std::vector<u32> last_readers(const Plan& plan) {
@@ -57,8 +58,8 @@ class Compiler final : Values {
 
   // Of the micro-ops from `first` up to `end`.
   Routine compile(u32 first, u32 end) {
-    kept_.assign(code_.register_count() - VectorAssembler::kFirstKept, {});
-    const u8* start = code_.routine([&] {
+    const u8* start = code_.routine(end - first <= kShortRoutine, [&] {
+      kept_.assign(code_.register_count() - VectorAssembler::kFirstKept, {});
       for (u32 index = first; index < end; ++index) add(index, end);
     });
     return reinterpret_cast<Routine>(const_cast<u8*>(start));

@@ -1,6 +1,7 @@
 // An assembler for one vector of lanes, which hides how AVX2 and AVX-512 differ.
 #pragma once
 
+#include <optional>
 #include <variant>
 
 #include <xbyak/xbyak.h>
@@ -60,13 +61,24 @@ class VectorAssembler : public Xbyak::CodeGenerator {
   }
   Vector spare(u32 which) const { return vector(3 + which); }
 
-  // A Routine that runs `body` for each vector with an active lane.
-  const u8* routine(auto body) {
+  // A Routine that runs `body` for each vector with an active lane. A loop would take longer than
+  // a short body, so that is also laid out for each vector in turn, for when all are active.
+  const u8* routine(bool is_short, auto body) {
     align(16);
     const u8* start = getCurr();
     Xbyak::Label again;
     Xbyak::Label idle;
+    Xbyak::Label some_parked;
     xor_(kFailed, kFailed);
+    if (is_short) {
+      cmp(kActive, ~0U);  // sign-extended
+      jne(some_parked, T_NEAR);
+      for (first_lane_ = 0; *first_lane_ < kLanes; *first_lane_ += lanes()) body();
+      first_lane_.reset();
+      vzeroupper();
+      ret();
+    }
+    L(some_parked);
     xor_(kFirstLane, kFirstLane);
     mov(kRows, kFrame);
     L(again);
@@ -86,7 +98,8 @@ class VectorAssembler : public Xbyak::CodeGenerator {
   }
 
   Xbyak::Address at(Place place) const {
-    return ptr[(is_constant(place) ? kFrame : kRows) + place * static_cast<i64>(sizeof(u32))];
+    if (is_constant(place)) return ptr[kFrame + i64{place} * 4];
+    return first_lane_ ? ptr[kFrame + (place + *first_lane_) * 4] : ptr[kRows + i64{place} * 4];
   }
 
   Vector in_register(const Source& source, const Vector& otherwise) {
@@ -96,6 +109,7 @@ class VectorAssembler : public Xbyak::CodeGenerator {
   }
 
   void store_active(Place place, const Vector& value) {
+    if (first_lane_) return vmovups(at(place), value);
     if (wide_) return vmovups(at(place) | k1, value);
     vmovups(spare(0), at(place));
     vblendvps(spare(0), spare(0), value, vector(kActiveMask));
@@ -128,7 +142,11 @@ class VectorAssembler : public Xbyak::CodeGenerator {
       vmovmskps(kBits.cvt32(), vector(kCondition));
     }
     if (!inverted_) xor_(kBits, first_lanes(lanes()));
-    shlx(kBits, kBits, kFirstLane);
+    if (first_lane_) {
+      shl(kBits, static_cast<int>(*first_lane_));
+    } else {
+      shlx(kBits, kBits, kFirstLane);
+    }
     or_(kFailed, kBits);
   }
 
@@ -183,7 +201,8 @@ class VectorAssembler : public Xbyak::CodeGenerator {
   }
 
   bool wide_;
-  bool inverted_ = false;  // the condition holds where its bits are clear
+  std::optional<u32> first_lane_;  // of the vector at hand, unless it is in a loop
+  bool inverted_ = false;          // the condition holds where its bits are clear
   Xbyak::Label lane_bits_;
 };
 

@@ -63,6 +63,23 @@ R600CL_LANES bool is_run(const u32* values, ChunkMask mask, u32 step, u32& start
   return (mask_of(load(values) != start + kLaneNumbers * step) & mask) == 0;
 }
 
+// The same for a whole row, in which all lanes count.
+R600CL_LANES bool is_run(const u32* row, u32 step) {
+  Chunk differences = 0;
+#pragma unroll
+  for (u32 first = 0; first < kLanes; first += kChunkLanes) {
+    differences |= (load(row + first) - row[0]) ^ (kLaneNumbers + first) * step;
+  }
+  return mask_of(differences != 0) == 0;
+}
+
+R600CL_LANES void copy_row(void* to, const void* from) {
+#pragma unroll
+  for (u32 offset = 0; offset < sizeof(Row); offset += sizeof(Chunk)) {
+    store(static_cast<std::byte*>(to) + offset, load(static_cast<const std::byte*>(from) + offset));
+  }
+}
+
 // Gives the lanes of `mask` the dwords that hold the bytes at their addresses. Those all lie below
 // `bytes`, a multiple of 4. Most accesses are regular, so going lane by lane is the last resort.
 R600CL_LANES void read_dwords(HostVectors vectors, u32* to, const std::byte* memory, u64 bytes,

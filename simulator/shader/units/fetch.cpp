@@ -27,8 +27,15 @@ R600CL_LANES LaneMask fetch_dwords(HostVectors vectors, const BufferFetch& fetch
   const u64 bytes = round_down<u64>(fetch.memory.size(), 4) - fetch.offset;
   const u32* indices = registers + fetch.indices;
   u32* to = registers + *fetch.only_row;
+  if (is_run(indices, 4) && indices[0] + sizeof(Row) <= bytes) [[likely]] {
+    const std::byte* from = memory + (indices[0] & ~3U);
+    for (u32 first = 0; first < kLanes && lanes != kAllLanes; first += kChunkLanes) {
+      store_where(chunk_of(lanes, first), to + first, load(from + 4 * first));
+    }
+    if (lanes == kAllLanes) copy_row(to, from);
+    return 0;
+  }
   LaneMask left = 0;
-#pragma unroll
   for (u32 first = 0; first < kLanes; first += kChunkLanes) {
     const ChunkMask mask = chunk_of(lanes, first);
     if (mask == 0) continue;
@@ -41,14 +48,22 @@ R600CL_LANES LaneMask fetch_dwords(HostVectors vectors, const BufferFetch& fetch
   return left;
 }
 
+// For reading back a lane at a time, which stalls after a store of 512 bits. The compiler would
+// sooner extract the lanes, which is slower still.
+R600CL_LANES void store_for_lanes(u32* to, Chunk chunk) {
+  using Half = decltype(chunk.lo + 0);
+  reinterpret_cast<volatile Half*>(to)[0] = chunk.lo;
+  reinterpret_cast<volatile Half*>(to)[1] = chunk.hi;
+  asm("" : : "r"(to) : "memory");
+}
+
 using Components = std::array<Chunk, 4>;
 
 R600CL_LANES void read_quads(Components& components, const std::byte* memory,
                              const u32* addresses) {
   const auto quad = [&](u32 lane) __attribute__((always_inline)) {
     Quad value;
-    std::memcpy(&value, memory + (*static_cast<const volatile u32*>(addresses + lane) & ~3U),
-                sizeof value);
+    std::memcpy(&value, memory + (addresses[lane] & ~3U), sizeof value);
     return value;
   };
 #pragma unroll
@@ -59,6 +74,24 @@ R600CL_LANES void read_quads(Components& components, const std::byte* memory,
     components[i].hi.hi = quad(i + 12);
   }
   transpose_quads(components);
+}
+
+R600CL_LANES void read_pairs(Components& components, const std::byte* memory,
+                             const u32* addresses) {
+  using Pairs = u64 __attribute__((ext_vector_type(kChunkLanes)));
+  Pairs pairs;
+  if (u32 start = 0; is_run(addresses, kWholeChunk, 8, start)) {
+    std::memcpy(&pairs, memory + (start & ~3U), sizeof pairs);
+  } else {
+#pragma unroll
+    for (u32 lane = 0; lane < kChunkLanes; ++lane) {
+      u64 pair = 0;
+      std::memcpy(&pair, memory + (addresses[lane] & ~3U), sizeof pair);
+      pairs[lane] = pair;
+    }
+  }
+  components[0] = __builtin_convertvector(pairs, Chunk);
+  components[1] = __builtin_convertvector(pairs >> 32, Chunk);
 }
 
 R600CL_LANES void read_components(HostVectors vectors, Components& components,
@@ -96,19 +129,27 @@ R600CL_LANES LaneMask fetch_elements(HostVectors vectors, const BufferFetch& fet
     // Parked lanes read the first element.
     const Chunk index = condition_of(mask) ? load(indices) : Chunk(0);
     alignas(Chunk) std::array<u32, kChunkLanes> addresses;
-    store(addresses.data(), (fetch.stride == 1 ? index : index * fetch.stride) + fetch.offset);
+    store_for_lanes(addresses.data(), index * fetch.stride + fetch.offset);
 
     Components components;
     if (fetch.shape.bytes() == sizeof(Quad)) {
       read_quads(components, fetch.memory.data(), addresses.data());
+    } else if (fetch.shape.components == 2 && fetch.shape.component_bytes == 4) {
+      read_pairs(components, fetch.memory.data(), addresses.data());
     } else {
       read_components(vectors, components, fetch, addresses.data(), mask);
+    }
+    u32* destination = registers + fetch.destination + first;
+    if (mask == kWholeChunk && fetch.select == hw::kIdentitySwizzle) {
+#pragma unroll
+      for (u32 i = 0; i < 4; ++i) store(destination + place_of_row(i), components[i]);
+      continue;
     }
 #pragma unroll
     for (u32 channel = 0; channel < 4; ++channel) {
       const Select select = fetch.select[channel];
       if (select > Select::One) continue;
-      store_where(mask, registers + fetch.destination + place_of_row(channel) + first,
+      store_where(mask, destination + place_of_row(channel),
                   select <= Select::W ? components[static_cast<u32>(select)]
                                       : Chunk(select == Select::One ? fetch.one : 0));
     }

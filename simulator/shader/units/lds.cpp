@@ -43,10 +43,20 @@ R600CL_LANES ChunkMask lanes_in_range(const MicroOp& op, const AluState& state, 
   return mask & ~outside;
 }
 
+// Whether all lanes are active, and address consecutive dwords within range.
+R600CL_LANES bool is_whole_run(const MicroOp& op, const AluState& state, LaneMask lanes) {
+  const u32* addresses = state.chunk(op, 0, 0);
+  return lanes == kAllLanes && !is_constant(op.operand[0]) && is_run(addresses, 4) &&
+         addresses[0] + sizeof(Row) <= state.launch->footprint.lds_bytes;
+}
+
 R600CL_LANES void read(HostVectors vectors, const MicroOp& op, const AluState& state,
                        LaneMask lanes) {
   const auto lds_op = static_cast<LdsOp>(op.detail);
   const auto* lds = reinterpret_cast<const std::byte*>(state.lds);
+  if (lds_op == LdsOp::ReadRet && is_whole_run(op, state, lanes)) {
+    return copy_row(state.result(op), state.lds + state.operand(op, 0, 0) / 4);
+  }
   const u32 bytes = state.launch->footprint.lds_bytes + 4 * kLdsPaddingDwords;
   for (u32 first = 0; first < kLanes; first += kChunkLanes) {
     const ChunkMask mask = lanes_in_range(op, state, lanes, first);
@@ -62,6 +72,9 @@ R600CL_LANES void read(HostVectors vectors, const MicroOp& op, const AluState& s
 
 R600CL_LANES void write(HostVectors, const MicroOp& op, const AluState& state, LaneMask lanes) {
   const u32 size = bytes_of(static_cast<LdsOp>(op.detail));
+  if (size == 4 && !is_constant(op.operand[1]) && is_whole_run(op, state, lanes)) {
+    return copy_row(state.lds + state.operand(op, 0, 0) / 4, state.chunk(op, 1, 0));
+  }
   auto* lds = reinterpret_cast<std::byte*>(state.lds);
   for (u32 first = 0; first < kLanes; first += kChunkLanes) {
     const ChunkMask mask = lanes_in_range(op, state, lanes, first);

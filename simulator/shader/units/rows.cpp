@@ -5,8 +5,17 @@
 namespace r600cl::sim {
 namespace {
 
-R600CL_LANES void fill(HostVectors, u32* row, u32 value) {
-  for (u32 first = 0; first < kLanes; first += kChunkLanes) store(row + first, Chunk(value));
+R600CL_LANES void give_ids(HostVectors, const Plan& plan, u32* registers, const LocalIds& local_ids,
+                           const std::array<u32, 3>& group_id) {
+#pragma unroll
+  for (u32 axis = 0; axis < 3; ++axis) {
+    if (plan.reads_local_id[axis])
+      copy_row(registers + place_of_gpr(0, axis), local_ids[axis].data());
+    if (!plan.reads_group_id[axis]) continue;
+    const Chunk id = group_id[axis];
+    for (u32 first = 0; first < kLanes; first += kChunkLanes)
+      store(registers + place_of_gpr(1, axis) + first, id);
+  }
 }
 
 R600CL_LANES void copy(HostVectors, u32* to, const u32* from, LaneMask lanes) {
@@ -41,7 +50,10 @@ R600CL_LANES Extent measure(HostVectors, const u32* row, LaneMask lanes) {
 
 }  // namespace
 
-void fill_row(HostVectors vectors, u32* row, u32 value) { on_host<fill>(vectors, row, value); }
+void write_ids(HostVectors vectors, const Plan& plan, u32* registers, const LocalIds& local_ids,
+               const std::array<u32, 3>& group_id) {
+  on_host<give_ids>(vectors, plan, registers, local_ids, group_id);
+}
 
 void copy_lanes(HostVectors vectors, u32* to, const u32* from, LaneMask lanes) {
   on_host<copy>(vectors, to, from, lanes);

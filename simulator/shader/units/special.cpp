@@ -1,6 +1,7 @@
 #include "simulator/shader/units/special.h"
 
 #include "hardware/isa/evaluate.h"
+#include "simulator/shader/units/rows.h"
 
 namespace r600cl::sim {
 namespace {
@@ -17,11 +18,25 @@ void across_slots(hw::AluOp op, u32* registers, u32 lane) {
   }
 }
 
-// Null outside NUM_GPRS.
-u32* relative_register(const MicroOp& op, const AluState& state, u32 lane) {
-  const i64 gpr = relative_gpr(op, state, lane);
-  if (gpr < 0 || gpr >= state.launch->plan.gprs) return nullptr;
-  return state.registers + place_of_gpr(gpr, op.detail) + lane;
+// Visits each row that some lanes address, with those lanes. It is null outside NUM_GPRS.
+void for_each_relative_row(const MicroOp& op, const AluState& state, auto visit) {
+  const auto row_of = [&](u32 lane) -> u32* {
+    const i64 gpr = relative_gpr(op, state, lane);
+    if (gpr < 0 || gpr >= state.launch->plan.gprs) return nullptr;
+    return state.registers + place_of_gpr(gpr, op.detail);
+  };
+  Row spare;
+  const Extent extent =
+      extent_of(state.launch->options.vectors, state.operand_row(op, 0, spare), state.active);
+  if (extent.least == extent.greatest)
+    return visit(row_of(std::countr_zero(state.active)), state.active);
+  for (const u32 lane : LanesOf{state.active}) visit(row_of(lane), LaneMask{1} << lane);
+}
+
+void copy_some(const AluState& state, u32* to, const u32* from, LaneMask lanes) {
+  if (!std::has_single_bit(lanes))
+    return copy_lanes(state.launch->options.vectors, to, from, lanes);
+  to[std::countr_zero(lanes)] = from[std::countr_zero(lanes)];
 }
 
 }  // namespace
@@ -29,6 +44,7 @@ u32* relative_register(const MicroOp& op, const AluState& state, u32 lane) {
 void run_special(const MicroOp& op, AluState& state) {
   u32* result = state.result(op);
   const LanesOf lanes{state.active};
+  const HostVectors vectors = state.launch->options.vectors;
   const auto a = [&](u32 lane) { return state.operand(op, 0, lane); };
   const auto opcode = static_cast<hw::AluOp>(op.detail);
 
@@ -49,17 +65,20 @@ void run_special(const MicroOp& op, AluState& state) {
     for (const u32 lane : lanes) across_slots(opcode, state.registers, lane);
   } else if (op.code == code_of(Special::ReadRelative)) {
     // Out of range, the hardware reads R0 and drops writes.
-    for (const u32 lane : lanes) {
-      const u32* from = relative_register(op, state, lane);
-      result[lane] = from != nullptr ? *from : state.registers[place_of_gpr(0, op.detail) + lane];
-    }
+    for_each_relative_row(op, state, [&](const u32* row, LaneMask some) {
+      copy_some(state, result, row != nullptr ? row : state.registers + place_of_gpr(0, op.detail),
+                some);
+    });
   } else if (op.code == code_of(Special::WriteRelative)) {
-    for (const u32 lane : lanes) {
-      if (u32* to = relative_register(op, state, lane)) *to = state.operand(op, 2, lane);
-    }
+    Row spare;
+    const u32* values = state.operand_row(op, 2, spare);
+    for_each_relative_row(op, state, [&](u32* row, LaneMask some) {
+      if (row != nullptr) copy_some(state, row, values, some);
+    });
   } else if (op.code == code_of(Special::Guard)) {
-    state.guard = 0;
-    for (const u32 lane : lanes) state.guard |= LaneMask{a(lane) != 0} << lane;
+    static constexpr Row kZeros{};
+    Row spare;
+    state.guard = differing_lanes(vectors, state.operand_row(op, 0, spare), kZeros.data());
   }
 }
 

@@ -75,6 +75,11 @@ R600CL_LANES LaneMask store_raw(HostVectors, Memory rat, const Store& store, u32
   if (dwords < 4 || (channels != 0x1 && channels != 0x3 && channels != 0xF)) return store.lanes;
   const u32 last = dwords - std::bit_width(channels);
   const auto [step, indices, data, lanes] = store;
+  if (channels == 0x1 && lanes == kAllLanes && is_run(indices, 1) &&
+      fits_within(indices[0], kLanes, dwords)) {
+    copy_row(memory + indices[0], data);
+    return 0;
+  }
   LaneMask left = 0;
   for (u32 first = 0; first < kLanes; first += kChunkLanes) {
     const ChunkMask mask = chunk_of(lanes, first);
