@@ -15,6 +15,7 @@ APPLICATIONS = HERE.parents[1] / 'tests' / 'applications'
 COUNTS = ('wavefronts', 'groups', 'slots', 'multiply_adds', 'cf_instructions', 'fetches', 'cycles')
 # LLVM converts floats in slot t, and divides rightly only if the reciprocal never errs upwards.
 LENIENCE = {'R600CL_SIM_ALLOW': 'wrong-slot', 'R600CL_SIM_APPROXIMATION': 'low'}
+BOUNDS = ('alu', 'fetch', 'latency', 'memory')  # under these, the cycles that each was the limit of
 
 Setup = collections.namedtuple('Setup', 'build chip backend')
 
@@ -22,7 +23,10 @@ Setup = collections.namedtuple('Setup', 'build chip backend')
 def totals(lines):
     kernels = collections.defaultdict(collections.Counter)
     for dispatch in map(json.loads, lines):
-        kernels[dispatch['name']].update({count: dispatch[count] for count in COUNTS})
+        counts = kernels[dispatch['name']]
+        counts.update({count: dispatch[count] for count in COUNTS})
+        counts[dispatch['bound']] += dispatch['cycles']
+        counts['wavefronts_per_simd'] = dispatch['wavefronts_per_simd']
     return kernels
 
 

@@ -153,6 +153,26 @@ class Coalescer {
     merged_[gone.reg] = {.reg = kept.reg};
   }
 
+  // The MOV before this one that left the same literal or constant in its home, on every way here.
+  const Instruction* repeated(u32 position) {
+    const Structure& structure = liveness_.structure;
+    const Instruction& move = code_[position];
+    u32 earlier = kNone;
+    for (const Value result : move.results) {
+      const Home home = code_.home(result);
+      const auto [writer, is_first] = writers_.try_emplace(home.reg * 8 + home.channel, position);
+      if (!is_first) earlier = std::exchange(writer->second, position);
+    }
+    if (earlier == kNone || move.kind != Kind::Alu || move.op() != hw::AluOp::Mov ||
+        move.operands[0].is_value() || code_[earlier].operation != move.operation ||
+        code_[earlier].operands != move.operands ||
+        structure[structure.region_at(earlier)].end < position ||
+        structure.loop_depth_at(earlier) != structure.loop_depth_at(position)) {
+      return nullptr;
+    }
+    return &code_[earlier];
+  }
+
   void remove_copies() {
     std::vector<u32> names(code_.value_count());
     std::iota(names.begin(), names.end(), 0);
@@ -166,6 +186,9 @@ class Coalescer {
           code_.home(instruction.results[0]) == code_.home(instruction.operands[0].value())) {
         names[instruction.results[0].id] = instruction.operands[0].bits;
         removed[position] = true;
+      } else if (const Instruction* earlier = repeated(position)) {
+        names[instruction.results[0].id] = names[earlier->results[0].id];
+        removed[position] = true;
       }
     }
     code_.edit({}, removed);
@@ -177,6 +200,7 @@ class Coalescer {
   const Liveness liveness_;
   const std::vector<i32> pressure_;
   std::unordered_map<u32, Channels> registers_;  // those that a copy touches
+  std::unordered_map<u32, u32> writers_;         // the last position to write each home
   std::vector<Home> merged_;                     // by register: what it has become
 };
 

@@ -27,12 +27,13 @@ size_t index_of(Home home) {
 
 }  // namespace
 
-Dependences::Dependences(const Code& code)
+Dependences::Dependences(const Code& code, const Liveness& liveness)
     : steps(find_steps(code)),
       predecessor_count(code.size()),
       deadline(code.size(), kNone),
       height(code.size(), 1),
-      shares_home(code.value_count()) {
+      shares_home(code.value_count()),
+      displaces(code.value_count()) {
   std::vector<u32> residents(size_t{code.register_count()} * hw::kChannels);
   for (const Instruction& instruction : code.instructions) {
     for (const Value result : instruction.results) ++residents[index_of(code.home(result))];
@@ -40,6 +41,7 @@ Dependences::Dependences(const Code& code)
 
   struct Accesses {
     u32 writer = kNone;
+    u32 needed_until = 0;
     std::vector<u32> readers;
   };
   std::unordered_map<size_t, Accesses> shared;
@@ -63,6 +65,8 @@ Dependences::Dependences(const Code& code)
       if (residents[index_of(code.home(result))] < 2) continue;
       shares_home[result.id] = true;
       Accesses& accesses = shared[index_of(code.home(result))];
+      displaces[result.id] = accesses.needed_until > position;
+      accesses.needed_until = std::max(accesses.needed_until, liveness.end(result));
       order(std::exchange(accesses.writer, position), position);
       for (const u32 reader : std::exchange(accesses.readers, {})) {
         if (reader != position) overwritten.emplace_back(position, reader);

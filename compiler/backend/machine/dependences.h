@@ -16,7 +16,7 @@ struct Step {
 };
 
 struct Dependences {
-  explicit Dependences(const Code& code);
+  Dependences(const Code& code, const Liveness& liveness);
 
   std::vector<Step> steps;  // the last is empty and stands for the end
 
@@ -28,6 +28,7 @@ struct Dependences {
   std::vector<u32> height;    // groups from its own to that step, given any number of slots
 
   std::vector<bool> shares_home;  // by value: whether other values live there at other times
+  std::vector<bool> displaces;    // by value: whether lanes on another way still need one of them
 };
 
 }  // namespace r600cl::backend::machine

@@ -2,8 +2,9 @@
 //
 // A group is issued only for what the next step needs. Its spare slots take work from further on,
 // even from inside or beyond an if: arithmetic has no effect but its result, and a lane that does
-// not need the result ignores it. What overwrites a shared home stays in its own region, behind the
-// readers of the old value. Every group is checked against the read ports as it is filled.
+// not need the result ignores it. What overwrites a shared home stays behind the readers of the old
+// value, and in its own region if other lanes have yet to read that. Every group is checked against
+// the read ports as it is filled.
 #include <algorithm>
 #include <bit>
 
@@ -36,7 +37,7 @@ class Scheduler {
         width_(code.chip->alu_slots()),
         liveness_(code),
         structure_(liveness_.structure),
-        graph_(code),
+        graph_(code, liveness_),
         pressure_(code, liveness_, strategy.budget),
         channels_(code, liveness_, graph_.shares_home),
         waiting_(graph_.predecessor_count),
@@ -143,7 +144,7 @@ class Scheduler {
     if (is_due(position) || position == pressure_.front()) return true;
     if (instruction.kind == Kind::Test) return false;
     if (instruction.kind == Kind::Lds) return instruction.results.empty();
-    return !graph_.shares_home[instruction.results[0].id] ||
+    return !graph_.displaces[instruction.results[0].id] ||
            structure_.region_at(position) == region_;
   }
 
