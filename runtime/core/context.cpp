@@ -39,8 +39,8 @@ Engine& Context::engine(size_t device) const { return scheduler_->engine(device)
 void Context::report_later(std::string sentence) {
   if (!on_error_) return log_message(sentence);
   CallbackList report = callbacks_->prepare([this, sentence = std::move(sentence)] {
-    // An application that has released the context may have freed the callback's data.
-    reference_count() > 0 ? on_error_(sentence.c_str()) : log_message(sentence);
+    const ErrorCallback tell = on_error();
+    tell ? tell(sentence.c_str()) : log_message(sentence);
   });
   callbacks_->post(report, *this);
 }

@@ -45,7 +45,8 @@ class Context : public ObjectOf<Kind::Context, cl_context> {
   Scheduler& scheduler() const { return *scheduler_; }
   Callbacks& callbacks() const { return *callbacks_; }
 
-  const ErrorCallback& on_error() const { return on_error_; }
+  // None once the application has released the context, as it may have freed the callback's data.
+  ErrorCallback on_error() const { return reference_count() > 0 ? on_error_ : ErrorCallback(); }
 
   // Tells why a command failed after its call had returned. Without a callback it is logged, as
   // the user would otherwise never learn the cause.

@@ -125,6 +125,30 @@ TEST_F(Process, StaticObjectsMayCallTheDriverDuringExit) {
   });
 }
 
+TEST_F(Process, AForkedChildCanUseAContextOfItsOwn) {
+  expect_clean_exit([] {
+    const auto works = [](const Session& cl) {
+      const Kernel churn = cl.kernel(kKernels, "churn");
+      const Buffer data = cl.buffer(Words(4096));
+      const Event gate = user_event(cl.context());
+      enqueue_step(cl.queue(), churn, data, 4096, 3, {gate});
+      check(clSetUserEventStatus(gate, CL_COMPLETE));
+      return cl.read<u32>(data) == Words(4096, 3);
+    };
+    const Session parents;
+    ASSERT_TRUE(works(parents));
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(60);
+      _exit(works(Session()) ? 0 : 1);
+    }
+    int status = 1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+    EXPECT_TRUE(works(parents));
+  });
+}
+
 TEST_F(Process, WorkGoesOnAfterTheLibraryIsUnloaded) {
   expect_clean_exit([] {
     void* library = dlopen(build_path("lib/r600cl/libr600cl.so").c_str(), RTLD_NOW);
