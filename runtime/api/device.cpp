@@ -8,6 +8,7 @@
 #include "runtime/api/entry.h"
 #include "runtime/api/platform.h"
 #include "support/installation.h"
+#include "support/settings.h"
 
 namespace r600cl::runtime {
 namespace {
@@ -24,6 +25,12 @@ constexpr cl_uint kMaxConstantArguments = compiler::kMaxValueBytes / 16;
 template <class Scalar>
 constexpr cl_uint kVectorWidth = 16 / sizeof(Scalar);
 
+// Programs file their cached binaries under this.
+std::string driver_version() {
+  return fmt::format("{} (compiler {}{})", product_version(), compiler::identity(),
+                     settings().backend == Backend::Llvm ? " with LLVM back end" : "");
+}
+
 void describe(const Device& device, cl_device_info name, const Answer& answer) {
   using compiler::kMaxGroupSize;
   const GpuFacts& facts = device.facts();
@@ -37,8 +44,7 @@ void describe(const Device& device, cl_device_info name, const Answer& answer) {
     case CL_DEVICE_VERSION: return answer.text(opencl_version());
     case CL_DEVICE_OPENCL_C_VERSION: return answer.text("OpenCL C 1.1 r600cl");
     case CL_DEVICE_EXTENSIONS: return answer.text(extensions());
-    case CL_DRIVER_VERSION:  // programs file their cached binaries under this
-      return answer.text(fmt::format("{} (compiler {})", product_version(), compiler::identity()));
+    case CL_DRIVER_VERSION: return answer.text(driver_version());
 
     case CL_DEVICE_AVAILABLE:
     case CL_DEVICE_COMPILER_AVAILABLE:

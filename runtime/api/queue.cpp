@@ -46,7 +46,7 @@ cl_int clRetainCommandQueue(cl_command_queue queue) { return retain<Queue>(queue
 cl_int clReleaseCommandQueue(cl_command_queue handle) {
   return with<Queue>(handle, [](Queue& queue) {
     if (!queue.release()) refuse_handle(Kind::Queue);
-    queue.context().engine(queue.device_index()).flush();
+    if (!queue.is_inherited()) queue.context().engine(queue.device_index()).flush();
   });
 }
 

@@ -7,9 +7,7 @@
 namespace r600cl::runtime {
 
 Event::Event(Queue& queue, cl_command_type type)
-    : InContext(queue.context()), queue_(queue), type_(type), timed_(queue.is_profiling()) {
-  if (timed_) times_.queued_ns = times_.submitted_ns = queue.device().gpu()->now_ns();
-}
+    : InContext(queue.context()), queue_(queue), type_(type), timed_(queue.is_profiling()) {}
 
 Event::Event(Context& context)
     : InContext(context), type_(CL_COMMAND_USER), status_(CL_SUBMITTED) {}

@@ -4,6 +4,8 @@
 #include <mutex>
 #include <type_traits>
 
+#include <pthread.h>
+
 namespace r600cl::runtime {
 
 struct Handle {
@@ -52,6 +54,8 @@ class HandleTable {
     return nullptr;
   }
 
+  std::mutex& mutex() { return mutex_; }
+
  private:
   static constexpr size_t kRestingHandles = 4096;
   static constexpr size_t chunk_size(size_t index) { return size_t{256} << index; }
@@ -67,6 +71,16 @@ class HandleTable {
 
 static_assert(std::is_trivially_destructible_v<HandleTable>, "it is used during exit");
 constinit HandleTable table;
+constinit u16 forks = 0;
+
+// A thread of ours may hold the table's lock, and a child has none of those threads.
+[[gnu::constructor]] void watch_forks() {
+  pthread_atfork([] { table.mutex().lock(); }, [] { table.mutex().unlock(); },
+                 [] {
+                   ++forks;
+                   table.mutex().unlock();
+                 });
+}
 
 Ref<Object> hold_object(const Handle& locked) {
   Object* object = locked.object;
@@ -75,6 +89,8 @@ Ref<Object> hold_object(const Handle& locked) {
 }
 
 }  // namespace
+
+u16 fork_depth() noexcept { return forks; }
 
 Handle* open_handle(Object& object) {
   Handle& handle = table.take();

@@ -14,6 +14,9 @@ namespace r600cl::runtime {
 // Defined by runtime/api, which has the entry points.
 const _cl_icd_dispatch& dispatch_table();
 
+// How many forks lie between the process that loaded the driver and this one.
+u16 fork_depth() noexcept;
+
 Handle* open_handle(Object& object);
 void close_handle(Handle& handle) noexcept;
 

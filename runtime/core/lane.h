@@ -21,9 +21,11 @@ class Lane {
     WaitList waits;  // earlier in this lane; if one of them fails, so does this
   };
 
-  Lane(size_t index, std::shared_ptr<const Gpu> gpu) : index_(index), engine_(std::move(gpu)) {}
+  Lane(size_t index, std::shared_ptr<const Gpu> gpu)
+      : index_(index), gpu_(std::move(gpu)), engine_(gpu_) {}
 
   size_t index() const { return index_; }
+  const Gpu& gpu() const { return *gpu_; }
   Engine& engine() { return engine_; }
 
   // Takes the wait list, unless it throws.
@@ -51,6 +53,7 @@ class Lane {
   };
 
   size_t index_;
+  std::shared_ptr<const Gpu> gpu_;
   std::list<InFlight> in_flight_;
   std::deque<HostRead> host_reads_;
   Ticket watched_;

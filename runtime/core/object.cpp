@@ -15,6 +15,10 @@ u32 add_unless_zero(std::atomic<u32>& count, i32 change) {
 
 }  // namespace
 
+Object::Object(Kind kind) : kind_(kind), fork_depth_(fork_depth()) {}
+
+bool Object::is_inherited() const { return fork_depth_ != fork_depth(); }
+
 void Object::publish() {
   if (handle_ == nullptr) handle_ = open_handle(*this);
 }
@@ -27,7 +31,7 @@ void Object::retain() {
 bool Object::release() {
   const u32 old = add_unless_zero(references_, -1);
   if (old == 0) return false;
-  if (old == 1) abandoned();
+  if (old == 1 && !is_inherited()) abandoned();
   drop();
   return true;
 }
@@ -35,7 +39,7 @@ bool Object::release() {
 bool Object::hold_if_alive() { return add_unless_zero(holders_, 1) != 0; }
 
 void Object::drop() {
-  if (holders_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  if (holders_.fetch_sub(1, std::memory_order_acq_rel) != 1 || is_inherited()) return;
   if (handle_ != nullptr) close_handle(*handle_);
   delete this;
 }

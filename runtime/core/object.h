@@ -26,6 +26,10 @@ class Object {
   // Whose error callback hears of mistakes made with this object. Null for platform and devices.
   virtual Context* owner() { return nullptr; }
 
+  // Made before a fork, of which this process is the child. The two share the card's file, so
+  // releasing such an object does nothing: it would free the parent's memory and run its commands.
+  bool is_inherited() const;
+
   // Gives the object its handle. Most events never need one.
   void publish();
 
@@ -40,7 +44,7 @@ class Object {
   void drop();
 
  protected:
-  explicit Object(Kind kind) : kind_(kind) {}
+  explicit Object(Kind kind);
   virtual ~Object() = default;
 
   // The application has released its last reference.
@@ -52,6 +56,7 @@ class Object {
   std::atomic<u32> holders_ = 1;
   std::atomic<u32> references_ = 0;
   Kind kind_;
+  u16 fork_depth_;
   Handle* handle_ = nullptr;
 };
 

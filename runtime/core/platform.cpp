@@ -1,6 +1,20 @@
 #include "runtime/core/platform.h"
 
+#include "runtime/core/error.h"
+
 namespace r600cl::runtime {
+
+std::shared_ptr<const Gpu> Device::open() {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<const Gpu>& gpu = gpus_[fork_depth()];
+  if (!gpu) {
+    const GpuList found = find_gpus();
+    require(index_ < found.gpus.size() && found.gpus[index_]->facts().pci_id == facts_.pci_id,
+            CL_DEVICE_NOT_AVAILABLE, "the card could not be opened again after a fork");
+    gpu = found.gpus[index_];
+  }
+  return gpu;
+}
 
 Platform& Platform::instance() {
   static Platform* const platform = [] {
@@ -16,7 +30,7 @@ std::span<const Ref<Device>> Platform::devices() {
     auto found = std::make_unique<std::vector<Ref<Device>>>();
     for (const auto& gpu : find_gpus().gpus) {
       if (found->size() == kMaxDevices) break;
-      found->push_back(make<Device>(gpu));
+      found->push_back(make<Device>(found->size(), gpu));
       found->back()->publish();
     }
     return found.release();

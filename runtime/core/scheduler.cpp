@@ -43,11 +43,12 @@ class Scheduler::Lock {
 };
 
 Scheduler::Scheduler(std::span<Device* const> devices) : watchers_(devices.size()) {
-  for (const Device* device : devices) lanes_.emplace_back(lanes_.size(), device->gpu());
+  for (Device* device : devices) lanes_.emplace_back(lanes_.size(), device->open());
 }
 
 void Scheduler::enqueue(Event& event, Command& command) {
   Queue& queue = *event.queue();
+  if (event.is_timed()) event.times().queued_ns = event.times().submitted_ns = now_ns(queue);
   std::list<Queue::Held>& held = queue.state().held;
   Lock lock(*this);
   if (retire(lock, lanes_[queue.device_index()])) advance(lock);
@@ -101,7 +102,7 @@ bool Scheduler::submit_held(Lock& lock, Queue& queue) noexcept {
       break;
     }
     try {
-      if (event->is_timed()) event->times().submitted_ns = queue.device().gpu()->now_ns();
+      if (event->is_timed()) event->times().submitted_ns = now_ns(queue);
       if (!try_submit(*event, command)) break;
     } catch (const std::exception&) {
       report_failure(queue, current_error_reason);

@@ -56,6 +56,7 @@ class Scheduler : public std::enable_shared_from_this<Scheduler> {
  private:
   class Lock;
 
+  u64 now_ns(const Queue& queue) const { return lanes_[queue.device_index()].gpu().now_ns(); }
   bool try_submit(Event& event, Command& command);
   bool submit_held(Lock& lock, Queue& queue) noexcept;
   void fail_held(Lock& lock, Queue& queue, cl_int status_of_first) noexcept;
