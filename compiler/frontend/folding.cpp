@@ -12,7 +12,6 @@ namespace {
 using namespace llvm::PatternMatch;
 using compiler::LaunchHeader;
 
-constexpr u32 kMaxGroupsInDispatch = 1 << 16;  // along one dimension
 constexpr u32 kMask24 = 0xFF'FFFF;
 
 llvm::ConstantRange from_to(u32 least, u32 most) {
@@ -29,7 +28,7 @@ std::optional<llvm::ConstantRange> range_of(const compiler::Kernel& info, Intrin
   switch (intrinsic) {
     case Intrinsic::LocalId:
       return from_to(0, local_size(operand).getUnsignedMax().getZExtValue() - 1);
-    case Intrinsic::GroupId: return from_to(0, kMaxGroupsInDispatch - 1);
+    case Intrinsic::GroupId: return from_to(0, compiler::kMaxDispatchGroups - 1);
     case Intrinsic::Parameter:
       if (operand == offsetof(LaunchHeader, work_dim)) return from_to(1, 3);
       if (operand < sizeof(LaunchHeader::dimensions) &&

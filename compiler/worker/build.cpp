@@ -17,7 +17,7 @@ using compiler::MessageKind;
 Message failed(std::string_view log) { return {MessageKind::Failed, {log.begin(), log.end()}}; }
 
 // A required size that is too large fails at the launch, as the specification has it.
-[[maybe_unused]] u32 largest_group_needed(const compiler::Kernel& kernel) {
+u32 largest_group_needed(const compiler::Kernel& kernel) {
   u64 items = 1;
   for (const u32 size : kernel.required_group_size) {
     items = std::min<u64>(items * size, compiler::kMaxGroupSize);
@@ -27,19 +27,15 @@ Message failed(std::string_view log) { return {MessageKind::Failed, {log.begin()
 
 std::vector<compiler::Variant> generate(const frontend::Kernel& kernel,
                                         const compiler::Request& request,
-                                        [[maybe_unused]] const frontend::Dump& dump) {
+                                        const frontend::Dump& dump) {
   const hw::Family family = request.recipe.family;
   const bool is_llvm = request.backend == Backend::Llvm;
   set_activity(fmt::format("generating code for kernel '{}'{}", kernel.info.name,
                            is_llvm ? " with LLVM's back end" : ""));
   if (is_llvm) return {llvm_backend::compile(*kernel.function, hw::chip_of(family))};
-#ifdef R600CL_HAS_OWN_BACKEND
   return backend::compile(
       *kernel.function,
       {.family = family, .max_group_size = largest_group_needed(kernel.info), .dump = dump});
-#else
-  throw backend::Unsupported("this build has only LLVM's back end");
-#endif
 }
 
 std::string listing(const compiler::Kernel& kernel, const hw::Chip& chip) {
