@@ -89,9 +89,10 @@ void lay_out_addresses(Arguments arguments, Launch& launch) {
     record.base = block->offset();
     put(launch, declared, bytes_of(record));
     if (declared.kind == compiler::ArgumentKind::WriteImage2D) continue;
-    launch.textures.push_back({.slot = declared.slot,
-                               .words = texture_words(record),
-                               .memory = DeviceMemory::slab_of(*block)});
+    launch.textures.push_back(
+        {.slot = declared.slot,
+         .words = texture_words(record, declared.kind == compiler::ArgumentKind::ReadImage3D),
+         .memory = DeviceMemory::slab_of(*block)});
   }
 }
 

@@ -17,7 +17,7 @@ class ComputeState {
   // bindings.
   static constexpr size_t kResourceWords = 14;
   static constexpr size_t kSamplerWords = 5;
-  static constexpr size_t kDispatchWords = 448;
+  static constexpr size_t kDispatchWords = 512;
 
   ComputeState(const hw::Chip& chip, CommandStream& stream) : chip_(chip), stream_(stream) {}
 

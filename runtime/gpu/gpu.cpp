@@ -14,6 +14,9 @@
 namespace r600cl::runtime {
 namespace {
 
+// Far less than it takes the kernel to notice a hang and reset a card.
+constexpr std::chrono::milliseconds kRecent{100};
+
 GpuFacts facts_of(const winsys::DeviceInfo& info) {
   const u64 memory = info.chip->is_apu ? info.gart_bytes : info.vram_bytes;
   // The GART's size is a power of two; the kernel reports it less what is pinned there.
@@ -41,6 +44,7 @@ u64 Gpu::now_ns() const try {
 }
 
 u32 Gpu::count_resets() const try {
+  counted_at_ = std::chrono::steady_clock::now();
   const u32 count = device_->reset_count();
   u32 known = known_resets_;
   while (known < count && !known_resets_.compare_exchange_weak(known, count)) {
@@ -48,6 +52,13 @@ u32 Gpu::count_resets() const try {
   return count;
 } catch (const winsys::KernelError& error) {
   throw GpuError(failure_of(error));
+}
+
+u32 Gpu::recent_resets() const noexcept try {
+  const bool is_recent = std::chrono::steady_clock::now() - counted_at_.load() < kRecent;
+  return is_recent ? known_resets_.load() : count_resets();
+} catch (const GpuError&) {
+  return known_resets_;
 }
 
 GpuList find_gpus() {

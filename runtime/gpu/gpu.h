@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <string>
 #include <vector>
@@ -40,15 +41,18 @@ class Gpu {
   // The clock that an Interval is measured by, now. One ioctl; throws GpuError.
   u64 now_ns() const;
 
-  // How often the card has been reset: by asking the kernel (throws GpuError), and the most that
-  // any engine has been told so far.
+  // How often the card has been reset. One ioctl; throws GpuError.
   u32 count_resets() const;
-  u32 known_resets() const { return known_resets_; }
+
+  // The same, but an answer that any engine got a moment ago will do, as will an older one if the
+  // kernel gives none.
+  u32 recent_resets() const noexcept;
 
  private:
   std::shared_ptr<winsys::Device> device_;
   GpuFacts facts_;
   mutable std::atomic<u32> known_resets_ = 0;
+  mutable std::atomic<std::chrono::steady_clock::time_point> counted_at_;
 };
 
 struct GpuList {

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <vector>
 
+#include "compiler/binary/abi.h"
 #include "hardware/pm4/registers.h"
 
 namespace r600cl::runtime {
 namespace {
+
+static_assert(compiler::kMaxDispatchGroups <= hw::pm4::kMaxGroupsPerDimension);
 
 using Wide = unsigned __int128;
 
@@ -62,7 +65,7 @@ GroupBox GroupCursor::take(u64 most) {
   size_t axis = 0;
   for (;; ++axis) {
     box.count[axis] = std::min<u64>(
-        {counts_[axis] - next_[axis], most / box.groups(), hw::pm4::kMaxGroupsPerDimension});
+        {counts_[axis] - next_[axis], most / box.groups(), compiler::kMaxDispatchGroups});
     if (axis == 2 || box.count[axis] < counts_[axis]) break;
   }
   next_[axis] += box.count[axis];

@@ -6,9 +6,12 @@
 
 namespace r600cl::runtime {
 
-inline hw::pm4::ResourceWords texture_words(const compiler::ImageRecord& image) {
-  return hw::encode(hw::image_resource({image.channel_order, image.channel_data_type}, image.width,
-                                       image.height, image.depth, image.base));
+inline hw::pm4::ResourceWords texture_words(const compiler::ImageRecord& image, bool is_3d) {
+  hw::TextureResource texture =
+      hw::image_resource({image.channel_order, image.channel_data_type}, image.width, image.height,
+                         image.depth, image.base);
+  if (is_3d) texture.dimension = hw::TextureDimension::Three;  // even with a depth of 1
+  return hw::encode(texture);
 }
 
 inline hw::pm4::SamplerWords sampler_words(u32 bits) {

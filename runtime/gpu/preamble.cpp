@@ -53,16 +53,13 @@ void share_out_resources(CommandStream& stream, const hw::Chip& chip) {
 }
 
 void silence_graphics(CommandStream& stream) {
-  stream.set(kDbDepthControl, {0}, Pipe::Graphics);
-  stream.set(kSxMisc, {0, sx_surface_sync::kMask(0xF)}, Pipe::Graphics);
-  // A constant buffer with a size is preloaded, from an address that may be stale.
-  static constexpr std::array<u32, kConstantBufferCount> kNoSizes{};
-  for (const RegisterArray& sizes :
-       {kAluConstBufferSizePs, kAluConstBufferSizeVs, kAluConstBufferSizeGs, kAluConstBufferSizeHs,
-        kAluConstBufferSizeLs}) {
-    stream.set(sizes[0], kNoSizes, Pipe::Graphics);
+  static constexpr std::array<u32, kConstantBufferCount> kZeros{};
+  for (const RegisterArray& run : kQuietGraphics) {
+    stream.set(run[0], std::span(kZeros).first(run.count), Pipe::Graphics);
   }
-  stream.set(kAluConstBufferSizeLs[0], kNoSizes);
+  stream.set(kSxSurfaceSync, {sx_surface_sync::kMask(0xF)}, Pipe::Graphics);
+  // A constant buffer with a size is preloaded, from an address that may be stale.
+  stream.set(kAluConstBufferSizeLs[0], kZeros);
 }
 
 void enter_compute_mode(CommandStream& stream) {

@@ -53,8 +53,8 @@ Ticket Sequencer::push(Task&& task, Interval* timing) {
 
 std::optional<Damage> Sequencer::take_damage() noexcept {
   const Lock lock(mutex_);
-  // Another engine may have learnt of a reset.
-  if (uses_vram_ && resets_ && gpu_.known_resets() > *resets_ && !failing_) {
+  // Someone else's hang may have cost us our code, and the GPU should not run what is left of it.
+  if (uses_vram_ && resets_ && !failing_ && gpu_.recent_resets() > *resets_) {
     fail_in_flight(kWasReset);
     advance();
   }
@@ -257,7 +257,7 @@ void Sequencer::settle_failure() noexcept {
     resets_ = gpu_.count_resets();
   } catch (const GpuError&) {
     // A reset that goes unseen here is seen before any data reaches the host.
-    resets_ = std::max(resets_before, gpu_.known_resets());
+    resets_ = std::max(resets_before, gpu_.recent_resets());
   }
   if (!damage_) damage_ = Damage{.failure = failure, .first_failed = {done_ + 1}};
   damage_->vram_lost = damage_->vram_lost || (uses_vram_ && *resets_ != resets_before);

@@ -1,6 +1,7 @@
 #include "tests/harness/ioctl_tap.h"
 
 #include <atomic>
+#include <bitset>
 #include <cerrno>
 #include <cstdarg>
 #include <mutex>
@@ -19,6 +20,7 @@ using namespace hw::pm4;
 
 std::mutex mutex;
 Traffic so_far;
+std::bitset<65536> in_vram;  // by handle
 std::atomic<IoctlFault> the_fault = nullptr;
 thread_local bool in_ioctl = false;
 
@@ -37,8 +39,17 @@ void count(u32 request, const void* argument, bool succeeded) {
   const std::lock_guard lock(mutex);
   ++so_far.ioctls;
   if (!succeeded) return;
-  if (request == DRM_IOCTL_RADEON_GEM_CREATE) ++so_far.open_objects;
-  if (request == DRM_IOCTL_GEM_CLOSE) --so_far.open_objects;
+  if (request == DRM_IOCTL_RADEON_GEM_CREATE) {
+    const auto& object = *static_cast<const drm_radeon_gem_create*>(argument);
+    in_vram[object.handle] = object.initial_domain == RADEON_GEM_DOMAIN_VRAM;
+    ++so_far.open_objects;
+    so_far.open_vram_objects += in_vram[object.handle] ? 1 : 0;
+  }
+  if (request == DRM_IOCTL_GEM_CLOSE) {
+    --so_far.open_objects;
+    so_far.open_vram_objects -=
+        in_vram[static_cast<const drm_gem_close*>(argument)->handle] ? 1 : 0;
+  }
   if (request != DRM_IOCTL_RADEON_CS) return;
   ++so_far.submissions;
   const auto& submission = *static_cast<const drm_radeon_cs*>(argument);
@@ -72,7 +83,8 @@ Traffic Traffic::operator-(const Traffic& earlier) const {
           words - earlier.words,
           dispatches - earlier.dispatches,
           copied_bytes - earlier.copied_bytes,
-          open_objects - earlier.open_objects};
+          open_objects - earlier.open_objects,
+          open_vram_objects - earlier.open_vram_objects};
 }
 
 Traffic traffic() {

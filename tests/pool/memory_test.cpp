@@ -1,0 +1,214 @@
+// The pool as a program meets it.
+#include <gtest/gtest.h>
+
+#include "tests/harness/ioctl_tap.h"
+#include "tests/harness/opencl.h"
+
+namespace r600cl::test {
+namespace {
+
+// A buffer is too large to check whole, so it holds marks, evenly spaced, the last at its very end.
+constexpr u32 kMarks = 8;
+constexpr const char* kSource = R"(
+    void step(global uint* buffer, uint words) {
+      if (buffer) buffer[words - 1 - get_global_id(0) * (words / 8)] += 1;
+    }
+    kernel void step_marks(global uint* a, uint a_words, global uint* b, uint b_words,
+                           global uint* c, uint c_words) {
+      step(a, a_words);
+      step(b, b_words);
+      step(c, c_words);
+    })";
+
+struct Marked {
+  Buffer buffer;
+  u32 words = 0;
+  u32 mark = 0;
+
+  size_t offset(u32 index) const { return size_t{words - 1 - index * (words / kMarks)} * 4; }
+};
+
+class Memory : public testing::Test {
+ protected:
+  u64 ask(cl_device_info name) const { return query<cl_ulong>(clGetDeviceInfo, cl.device(), name); }
+
+  Marked make(u64 bytes) {
+    Marked made{cl.buffer(bytes / 4 * 4), static_cast<u32>(bytes / 4), next_mark += 1000};
+    std::array<u32, kMarks> marks{};
+    for (u32 i = 0; i < kMarks; ++i) {
+      marks[i] = made.mark + i * 100;
+      check(clEnqueueFillBuffer(cl.queue(), made.buffer, &marks[i], 4, made.offset(i), 4, 0,
+                                nullptr, nullptr));
+    }
+    return made;
+  }
+
+  // Up to three buffers, in one launch.
+  void step(const std::vector<Marked*>& buffers) {
+    for (cl_uint i = 0; i < 3; ++i) {
+      set_argument(kernel, 2 * i, i < buffers.size() ? buffers[i]->buffer.get() : nullptr);
+      set_argument(kernel, 2 * i + 1, i < buffers.size() ? buffers[i]->words : 0);
+    }
+    cl.enqueue(kernel, {kMarks}, {});
+    for (Marked* buffer : buffers) ++buffer->mark;
+  }
+
+  void expect_intact(const std::vector<Marked>& buffers) const {
+    for (const Marked& marked : buffers) {
+      std::array<u32, kMarks> found{}, expected{};
+      for (u32 i = 0; i < kMarks; ++i) {
+        expected[i] = marked.mark + i * 100;
+        check(clEnqueueReadBuffer(cl.queue(), marked.buffer, i == kMarks - 1, marked.offset(i), 4,
+                                  &found[i], 0, nullptr, nullptr));
+      }
+      ASSERT_EQ(found, expected) << "buffer " << &marked - buffers.data();
+    }
+  }
+
+  // Three buffers, drawn at random, that together are no more than the largest allocation.
+  void step_any(std::vector<Marked>& buffers) {
+    std::vector<Marked*> chosen;
+    u64 bytes = 0;
+    for (int draw = 0; draw < 3; ++draw) {
+      Marked* const buffer = &buffers[random() % buffers.size()];
+      if (std::ranges::count(chosen, buffer) > 0 || bytes + buffer->words * 4ULL > largest)
+        continue;
+      bytes += buffer->words * 4ULL;
+      chosen.push_back(buffer);
+    }
+    step(chosen);
+  }
+
+  template <class Action>
+  static void expect_no_room(Action action) {
+    try {
+      action();
+      ADD_FAILURE() << "there was room";
+    } catch (const OpenClError& error) {
+      EXPECT_EQ(error.code, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    }
+  }
+
+  Session cl;
+  Kernel kernel = cl.kernel(kSource, "step_marks");
+  u64 total = ask(CL_DEVICE_GLOBAL_MEM_SIZE);
+  u64 largest = ask(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  u32 next_mark = 0;
+  std::mt19937_64 random{1};
+};
+
+using FullMemory = Memory;
+using LongMemory = Memory;
+
+TEST_F(FullMemory, TheLargestAllocationIsHalfOfWhatOneObjectCanReach) {
+  EXPECT_GE(total, 512 * kMiB);
+  EXPECT_GE(largest, std::min(total, kGiB) / 2);
+  std::vector<Marked> buffers;
+  buffers.push_back(make(largest));
+  step({buffers.data()});
+  expect_intact(buffers);
+}
+
+TEST_F(FullMemory, NinetyPerCentCanBeUsedAndMoreIsRefusedWithoutHarm) {
+  std::vector<Marked> buffers;
+  buffers.push_back(make(largest / 4 * 3));
+  for (u64 left = total / 10 * 9 - largest; left > 0; left -= buffers.back().words * 4ULL) {
+    buffers.push_back(make(std::min(round_up(left, 4), largest / 7)));
+    left = round_up(left, 4);
+  }
+  buffers.push_back(make(largest / 4));
+  step({&buffers.front(), &buffers.back()});
+  expect_intact(buffers);
+
+  expect_no_room([&] { make(largest); });
+  step({&buffers[1], &buffers[2]});
+  expect_intact(buffers);
+
+  buffers.erase(buffers.begin());
+  buffers.pop_back();
+  buffers.push_back(make(largest));
+  expect_intact(buffers);
+}
+
+TEST_F(Memory, ReusesFreedRoomAndGivesEmptySlabsBack) {
+  std::vector<Marked> kept;
+  kept.push_back(make(kKiB));
+  step({kept.data()});
+  cl.finish();
+  const Traffic before = traffic();
+  for (int round = 0; round < 50; ++round) make(kMiB);
+  cl.finish();
+  EXPECT_EQ((traffic() - before).open_vram_objects, 0);
+
+  std::vector<Marked> large;
+  for (int i = 0; i < 6; ++i) large.push_back(make(largest / 4));
+  cl.finish();
+  EXPECT_GT((traffic() - before).open_vram_objects, 0);
+  large.clear();
+  EXPECT_EQ((traffic() - before).open_vram_objects, 0);
+  expect_intact(kept);
+}
+
+TEST_F(Memory, AHundredThousandBuffersShareAFewObjects) {
+  constexpr u32 kCount = 100'000;
+  const Traffic before = traffic();
+  std::vector<Buffer> buffers(kCount);
+  const auto create = [&](u32 index) {
+    buffers[index] = cl.buffer(4 + index % 700);
+    check(clEnqueueFillBuffer(cl.queue(), buffers[index], &index, 4, 0, 4, 0, nullptr, nullptr));
+  };
+  for (u32 index = 0; index < kCount; ++index) create(index);
+  for (u32 index = 0; index < kCount; index += 5) buffers[index].reset();
+  for (u32 index = 0; index < kCount; index += 5) create(index);
+  for (u32 index = 0; index < kCount; index += 101) {
+    ASSERT_EQ(cl.read<u32>(buffers[index])[0], index);
+  }
+  EXPECT_LT((traffic() - before).open_objects, 20);
+}
+
+TEST_F(Memory, BuffersThatWereBroughtTogetherStayTogether) {
+  std::vector<Marked> buffers;
+  for (const u64 bytes : {kMiB, 6 * kMiB, 30 * kMiB}) buffers.push_back(make(bytes));
+  const auto step_pairs = [&] {
+    for (size_t i = 0; i < 6; ++i) step({&buffers[i % 3], &buffers[(i + 1) % 3]});
+    cl.finish();
+  };
+  const Traffic apart = traffic();
+  step_pairs();
+  const Traffic together = traffic();
+  EXPECT_GE((together - apart).copied_bytes, kMiB);
+  step_pairs();
+  EXPECT_EQ((traffic() - together).copied_bytes, 0);
+  expect_intact(buffers);
+}
+
+TEST_F(LongMemory, AnyArgumentsLaunchTogetherWhateverCameBefore) {
+  std::vector<Marked> buffers;
+  u64 used = 0;
+  for (int round = 0; round < 40; ++round) {
+    for (u64 bytes = 0;
+         used + (bytes = 64 + random() % (largest >> random() % 4)) < total / 20 * 19;) {
+      buffers.push_back(make(std::min(bytes, largest)));
+      used += buffers.back().words * 4ULL;
+    }
+    for (int launch = 0; launch < 3; ++launch) step_any(buffers);
+    expect_intact(buffers);
+    const auto released = buffers.begin() + static_cast<std::ptrdiff_t>(random() % buffers.size());
+    used -= released->words * 4ULL;
+    buffers.erase(released);
+  }
+}
+
+TEST_F(LongMemory, ArgumentsTooLargeForOneObjectAreRefusedWithoutHarm) {
+  std::vector<Marked> buffers;
+  buffers.push_back(make(largest));
+  expect_no_room([&] {
+    buffers.push_back(make(largest));
+    buffers.push_back(make(kMiB));
+    step({buffers.data(), &buffers[1], &buffers[2]});
+  });
+  expect_intact(buffers);
+}
+
+}  // namespace
+}  // namespace r600cl::test
