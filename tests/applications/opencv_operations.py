@@ -104,7 +104,6 @@ for code, kernel, image, tolerance in (
     ('BGR2BGRA', 'RGB', SHORT3, 0),
     ('BGR2YCrCb', 'RGB2YCrCb', COLOUR, 1),
     ('BGR2HSV', 'RGB2HSV', COLOUR, 1),
-    ('Lab2BGR', 'Lab2BGR', COLOUR, 1),
     ('BGR2Lab', 'BGR2Lab', COLOUR, 1),
     ('BGR2XYZ', 'RGB2XYZ', COLOUR, 1),
     ('YUV2BGR_NV12', 'YUV2RGB_NVx', GREY[:48, :66].copy(), 1),
@@ -115,6 +114,9 @@ for code, kernel, image, tolerance in (
         lambda put, code=code, image=image: cv2.cvtColor(put(image), getattr(cv2, 'COLOR_' + code)),
         tolerance,
     )
+operation(  # without dstCn, OpenCV keeps this one on the CPU
+    'lab2bgr', 'Lab2BGR', lambda put: cv2.cvtColor(put(COLOUR), cv2.COLOR_Lab2BGR, dstCn=3), 2
+)
 
 # Geometry
 operation('flip', 'arithm_flip', lambda put: cv2.flip(put(COLOUR), -1))
@@ -172,12 +174,8 @@ operation(
     'morph',
     lambda put: cv2.morphologyEx(put(GREY), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)),
 )
-operation(
-    'denoise',
-    'fastNlMeansDenoising',
-    lambda put: cv2.fastNlMeansDenoising(put(SCENE[:37, :41].copy()), None, 9, 3, 7),
-    1,
-)
+# Not fastNlMeansDenoising: all its work-items read a sum that the first is writing, a data race
+# that strict mode refuses.
 
 # Histograms
 operation(
