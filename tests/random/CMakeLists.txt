@@ -1,0 +1,9 @@
+# Random kernels, compared with PoCL. A third of them run in groups of 256.
+find_package(ZLIB REQUIRED)
+r600cl_test_program(random_kernels USES r600cl_harness ZLIB::ZLIB)
+
+set(compare ${CMAKE_CURRENT_SOURCE_DIR}/compare ${PROJECT_BINARY_DIR})
+add_test(NAME random COMMAND ${compare} 0 10 cedar cayman)
+add_test(NAME random.many COMMAND ${compare} 0 5000 cedar cypress cayman)
+add_test(NAME random.all_chips COMMAND ${compare} 0 500 ${R600CL_ALL_CHIPS})
+set_tests_properties(random.many random.all_chips PROPERTIES LABELS long TIMEOUT 28800)
