@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string_view>
 
 #include "compiler/binary/abi.h"
+#include "compiler/binary/program.h"
 #include "hardware/family.h"
 
 namespace r600cl::backend {
@@ -13,6 +15,8 @@ struct Options {
   hw::Family family{};
   // The largest work-group to serve: the product of reqd_work_group_size, if there is one.
   uint32_t max_group_size = compiler::kMaxGroupSize;
+  // Tells which parameters the runtime can check before it chooses a variant.
+  std::span<const compiler::Argument> arguments;
   // If set, receives the IR after each pass, under a heading.
   std::function<void(std::string_view)> dump;
 };

@@ -35,7 +35,7 @@ std::vector<compiler::Variant> generate(const frontend::Kernel& kernel,
   if (is_llvm) return {llvm_backend::compile(*kernel.function, hw::chip_of(family))};
   return backend::compile(
       *kernel.function,
-      {.family = family, .max_group_size = largest_group_needed(kernel.info), .dump = dump});
+      {.family = family, .max_group_size = largest_group_needed(kernel.info), .arguments = kernel.info.arguments, .dump = dump});
 }
 
 std::string listing(const compiler::Kernel& kernel, const hw::Chip& chip) {

@@ -65,6 +65,8 @@ void run_pass(const std::string& name, ir::Function& f, const hw::Chip& chip) {
       {"extend_loads", [&] { extend_loads(f); }},
       {"delay_stores", [&] { delay_stores(f); }},
       {"merge_loads", [&] { merge_loads(f); }},
+      {"bound_loops", [&] { bound_loops(f); }},
+      {"speculate_trips", [&] { speculate_trips(f); }},
       {"hoist_invariants", [&] { hoist_invariants(f); }},
       {"sink_stores", [&] { sink_stores(f); }},
       {"reduce_strength", [&] { reduce_strength(f); }},

@@ -85,14 +85,14 @@ class Properties : public testing::Test {
 
   void add_loop(const ir::Builder& b, std::vector<Operand>& visible, u32 depth) {
     ir::Function& f = b.function();
-    const u32 step = 1 << below(3);
+    const u32 step = 1 + below(4);
     const bool rises = below(2) == 0;
     const Operand start = b.bit_and(operand(visible), literal(0xFFFF));
-    const Operand span = b.multiply(b.add(b.bit_and(operand(visible), literal(7)), literal(1)), literal(step));
+    const Operand span = b.multiply(b.add(b.bit_and(operand(visible), literal(15)), literal(1)), literal(step));
     const Operand end = rises ? b.add(start, span) : b.subtract(start, span);
     ir::Loop loop{.phis = {{f.new_value(), operand(visible), {}}, {f.new_value(), start, {}}},
                   .results = {f.new_value()},
-                  .max_trips = below(2) * 10};
+                  .max_trips = below(2) * 100};
     const ir::Builder body(f, loop.body);
     std::vector<Operand> inside = visible;
     inside.insert(inside.end(), {loop.phis[0].result, loop.phis[1].result});
@@ -103,7 +103,7 @@ class Properties : public testing::Test {
     }
     loop.phis[0].next = operand(inside);
     loop.phis[1].next = body.add(loop.phis[1].result, literal(rises ? step : -step));
-    const Operand tested = loop.phis[1].next;
+    const Operand tested = below(4) == 0 ? loop.phis[1].result : loop.phis[1].next;
     const hw::AluOp compare = std::array{SetEInt, SetGeInt, SetGtInt}[below(3)];
     loop.body.emplace_back(ir::Break{{compare, {rises ? tested : end, rises ? end : tested}}, {operand(inside)}});
     visible.emplace_back(loop.results[0]);
@@ -132,7 +132,7 @@ class Properties : public testing::Test {
       ir::Function function = any_function(trial % 3);
       const auto combine = [&](ir::Function& f) { combine_integers(f, any_chip()); };
       for (const auto& pass : std::initializer_list<std::function<void(ir::Function&)>>{
-               simplify, remove_dead_code, convert_ifs, simplify, hoist_invariants, remove_dead_code, unroll_loops,
+               simplify, remove_dead_code, bound_loops, convert_ifs, simplify, hoist_invariants, remove_dead_code, unroll_loops, speculate_trips,
                simplify, remove_dead_code, combine_logic, combine, wrap_long_loops}) {
         const ir::Function before = function;
         pass(function);

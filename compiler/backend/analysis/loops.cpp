@@ -28,6 +28,35 @@ Varying::Varying(const ir::Loop& loop) {
   });
 }
 
+Repeater::Repeater(std::vector<ir::Loop::Phi> phis, const ir::Block& block, const ir::Builder& body)
+    : old_phis_(std::move(phis)), block_(block), body_(body) {
+  for (const ir::Loop::Phi& phi : old_phis_) {
+    const ir::Value result = body.function().new_value();
+    phis_.push_back({result, phi.initial, result});
+  }
+}
+
+void Repeater::add_trip() {
+  for (size_t i = 0; i < phis_.size(); ++i) copies_[old_phis_[i].result.id] = phis_[i].next;
+  for (ir::Instruction instruction : block_.instructions) {
+    for (ir::Operand& operand : instruction.operands) operand = copy_of(operand);
+    for (ir::Value& result : instruction.results) {
+      const u32 original = std::exchange(result, body_.function().new_value()).id;
+      copies_[original] = result;
+    }
+    body_.append(instruction);
+  }
+  for (size_t i = 0; i < phis_.size(); ++i) phis_[i].next = copy_of(old_phis_[i].next);
+}
+
+ir::Operand Repeater::copy_of(ir::Operand operand) const {
+  const auto found = operand.is_value() ? copies_.find(operand.bits) : copies_.end();
+  if (found == copies_.end()) return operand;
+  operand.kind = found->second.kind;
+  operand.bits = found->second.bits;
+  return operand;
+}
+
 std::vector<ir::Break*> breaks_of(ir::Loop& loop) {
   std::vector<ir::Break*> exits;
   for (ir::Node& node : loop.body) {

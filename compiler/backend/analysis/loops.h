@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "compiler/backend/ir/builder.h"
@@ -19,6 +20,25 @@ class Varying {
 
  private:
   std::unordered_set<u32> ids_;
+};
+
+// Builds a longer body from copies of a loop's only block.
+class Repeater {
+ public:
+  Repeater(std::vector<ir::Loop::Phi> phis, const ir::Block& block, const ir::Builder& body);
+
+  void add_trip();
+  // In the latest copy.
+  ir::Operand copy_of(ir::Operand operand) const;
+  // Those of the longer loop, as far as it goes.
+  const std::vector<ir::Loop::Phi>& phis() const { return phis_; }
+
+ private:
+  std::vector<ir::Loop::Phi> old_phis_;
+  std::vector<ir::Loop::Phi> phis_;
+  const ir::Block& block_;
+  ir::Builder body_;
+  std::unordered_map<u32, ir::Operand> copies_;
 };
 
 std::vector<ir::Break*> breaks_of(ir::Loop& loop);

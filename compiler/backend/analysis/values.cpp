@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "compiler/backend/analysis/trips.h"
+#include "compiler/backend/ir/header.h"
 #include "compiler/backend/ir/walk.h"
-#include "compiler/binary/abi.h"
 
 namespace r600cl::backend {
 namespace {
@@ -33,6 +34,20 @@ ir::Instruction instruction_for(const Expression& expression, ir::Value result) 
 }
 
 bool is_comparison(hw::AluOp op) { return op >= SetEDx10 && op <= SetGeUint; }
+
+std::optional<Expression> inverse_of(const Expression& e) {
+  switch (e.op) {
+    case SetEInt: return {{SetNeInt, e.a, e.b}};
+    case SetNeInt: return {{SetEInt, e.a, e.b}};
+    case SetEDx10: return {{SetNeDx10, e.a, e.b}};
+    case SetNeDx10: return {{SetEDx10, e.a, e.b}};
+    case SetGtInt: return {{SetGeInt, e.b, e.a}};
+    case SetGeInt: return {{SetGtInt, e.b, e.a}};
+    case SetGtUint: return {{SetGeUint, e.b, e.a}};
+    case SetGeUint: return {{SetGtUint, e.b, e.a}};
+    default: return std::nullopt;
+  }
+}
 
 Values::Values(const ir::Function& function)
     : assumptions_(function.assumptions), entries_(function.value_count) {
@@ -75,6 +90,12 @@ Known Values::known(const Expression& expression) const {
   if (expression.op == Mov) return known(expression.a);
   if (hw::info(expression.op).source != hw::AluType::Int) {
     return Known::result_of(expression.op, {}, {}, {});
+  }
+  // Where a group starts in its dispatch.
+  const std::optional<u8> dimension = entry(expression.a).group_dimension;
+  if (expression.op == MulLoInt && dimension && expression.b == header::local_size(*dimension)) {
+    const i64 most = i64{compiler::kMaxDispatchGroups - 1} * compiler::kMaxGroupSize;
+    return {0, std::min(most, known(header::global_size(*dimension)).as_unsigned().high)};
   }
   return Known::result_of(expression.op, known(expression.a), known(expression.b),
                           known(expression.c));
@@ -128,40 +149,14 @@ void Values::note(const ir::Instruction& instruction) {
                          });
   for (const ir::Value value : instruction.results) {
     Entry& noted = entry_for(value);
-    noted = {expression_of(instruction), result, noted.uses, uniform};
+    noted = {expression_of(instruction), result, noted.uses, uniform, {}};
+    if (input != nullptr && uniform) noted.group_dimension = input->dimension;
   }
 }
 
 void Values::note(const ir::If::Phi& phi) {
   const Known joined = Known::either(known(phi.then_value), known(phi.else_value));
   entry_for(phi.result).known = joined;
-}
-
-// Nothing is known yet of what the body computes, so a step or a bound from there tells nothing.
-Known Values::known_counter(const ir::Loop& loop, const ir::Loop::Phi& phi) const {
-  const Known start = known(phi.initial);
-  const Expression next = definition(phi.next);
-  if (next.op == LshrInt && next.a == phi.result) return {0, start.as_unsigned().high};
-  const std::optional<Operand> step = step_of(phi);
-  if (!step) return {};
-  const u32 zeros = low_bits(std::min(start.trailing_zeros(), known(*step).trailing_zeros()));
-
-  // Each trip but the first starts below the bound, and the step does not wrap round from there.
-  for (const ir::Node& node : loop.body) {
-    const auto* exit = std::get_if<ir::Break>(&node);
-    if (exit == nullptr || exit->condition.operands[0] != phi.next) continue;
-    const Known bound = known(exit->condition.operands[1]);
-    const hw::AluOp compare = exit->condition.compare;
-    const bool is_below = compare == SetGtInt || compare == SetGeInt || compare == SetGtUint || compare == SetGeUint;
-    if (is_below && start.fits(30) && bound.fits(30) && known(*step).fits(30)) {
-      return {start.as_unsigned().low, std::max(start.as_unsigned().high, bound.as_unsigned().high),
-              zeros};
-    }
-  }
-  if (loop.max_trips == 0) return {0, ~u32{0}, zeros};
-  const Known moved = Known::result_of(MulLoInt, known(*step), {0, loop.max_trips - 1}, {});
-  const Range range = Known::result_of(AddInt, start, moved, {}).range();
-  return {range.low, range.high, zeros};
 }
 
 void Values::analyse(const ir::Region& region) {
@@ -173,8 +168,10 @@ void Values::analyse(const ir::Region& region) {
       analyse(branch->else_region);
       for (const ir::If::Phi& phi : branch->phis) note(phi);
     } else if (const auto* loop = std::get_if<ir::Loop>(&node)) {
+      // Nothing is known yet of what the body computes, so a step or a bound from there tells nothing.
+      const u32 trips = most_trips(*loop, *this);
       for (const ir::Loop::Phi& phi : loop->phis) {
-        entries_[phi.result.id].known = known_counter(*loop, phi);
+        entries_[phi.result.id].known = known_counter(*loop, phi, trips, *this);
       }
       analyse(loop->body);
       bool is_first = true;

@@ -25,6 +25,8 @@ Expression expression_of(const ir::Instruction& instruction);
 ir::Instruction instruction_for(const Expression& expression, ir::Value result);
 
 bool is_comparison(hw::AluOp op);
+// The comparison that holds just where this one does not, if there is one.
+std::optional<Expression> inverse_of(const Expression& e);
 
 // Facts hold wherever the value is visible, and stay true while passes keep its meaning.
 class Values {
@@ -63,12 +65,12 @@ class Values {
     Known known;
     u32 uses = 0;
     bool is_uniform = false;
+    std::optional<u8> group_dimension;  // of a group id
   };
 
   const Entry& entry(ir::Operand operand) const;
   Entry& entry_for(ir::Value value);
   Known known_result(const ir::Instruction& instruction) const;
-  Known known_counter(const ir::Loop& loop, const ir::Loop::Phi& phi) const;
   void analyse(const ir::Region& region);
 
   std::map<u32, ir::Assumption> assumptions_;

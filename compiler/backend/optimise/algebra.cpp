@@ -14,20 +14,6 @@ using ir::kTrue;
 using ir::literal;
 using ir::Operand;
 
-std::optional<Expression> inverse(const Expression& e) {
-  switch (e.op) {
-    case SetEInt: return {{SetNeInt, e.a, e.b}};
-    case SetNeInt: return {{SetEInt, e.a, e.b}};
-    case SetEDx10: return {{SetNeDx10, e.a, e.b}};
-    case SetNeDx10: return {{SetEDx10, e.a, e.b}};
-    case SetGtInt: return {{SetGeInt, e.b, e.a}};
-    case SetGeInt: return {{SetGtInt, e.b, e.a}};
-    case SetGtUint: return {{SetGeUint, e.b, e.a}};
-    case SetGeUint: return {{SetGtUint, e.b, e.a}};
-    default: return std::nullopt;
-  }
-}
-
 bool gives_whole_float(hw::AluOp op) {
   return op == Trunc || op == Floor || op == Ceil || op == Rndne || op == IntToFlt ||
          op == UintToFlt;
@@ -147,7 +133,7 @@ Operand Algebra::within_mask(Operand operand, u32 mask) const {
 bool Algebra::are_opposite(Operand a, Operand b) const {
   const Expression x = values_.definition(a);
   const Expression y = values_.definition(b);
-  return (x.op == NotInt && x.a == b) || (y.op == NotInt && y.a == a) || inverse(x) == y;
+  return (x.op == NotInt && x.a == b) || (y.op == NotInt && y.a == a) || inverse_of(x) == y;
 }
 
 Algebra::Result Algebra::simpler(const Expression& e) {
@@ -281,7 +267,7 @@ Algebra::Result Algebra::simpler_logic(const Expression& e) {
   const Expression x = values_.definition(e.a);
   if (e.op == NotInt) {
     if (x.op == NotInt) return x.a;
-    if (const auto other = inverse(x)) return make(other->op, other->a, other->b);
+    if (const auto other = inverse_of(x)) return make(other->op, other->a, other->b);
     return std::nullopt;
   }
   if (e.a == e.b) return e.op == XorInt ? kFalse : e.a;

@@ -21,10 +21,12 @@ void extend_loads(ir::Function& function);
 void delay_stores(ir::Function& function);
 void merge_loads(ir::Function& function);
 
+void bound_loops(ir::Function& function);
 void hoist_invariants(ir::Function& function);
 void sink_stores(ir::Function& function);
 void reduce_strength(ir::Function& function);
 void unroll_loops(ir::Function& function);
+void speculate_trips(ir::Function& function);
 
 void combine_logic(ir::Function& function);
 void combine_integers(ir::Function& function, const hw::Chip& chip);

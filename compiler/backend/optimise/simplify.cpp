@@ -183,6 +183,9 @@ class Simplifier {
         carried[{initial, phi.next}] = loop.phis.back().result;
       }
     }
+    if (const auto exits = breaks_of(old); old.max_trips == 1 && !exits.empty()) {
+      exits.back()->condition = ir::kAlways;
+    }
     bool runs_once = false;
     {
       const Algebra::Scope scope(algebra_, loop.body);

@@ -1,13 +1,11 @@
 // Repeats the body of a short counted loop, so that several trips share one test and one fetch
 // clause, and fill each other's slots.
 //
-// Before the loop, the counter's distance from its bound tells how many trips cannot be the last.
-// The long body runs while all its copies but the last are among those. The loop as it was then
-// makes the trips that remain, if the last copy's test has not ended it.
-#include <unordered_map>
-
+// Before the loop, the counter and its bound tell which trips cannot be the last. The long body runs
+// while all its copies but the last are among those. The loop as it was then makes the trips that
+// remain, if the last copy's test has not ended it.
 #include "compiler/backend/analysis/loops.h"
-#include "compiler/backend/analysis/values.h"
+#include "compiler/backend/analysis/trips.h"
 #include "compiler/backend/optimise/passes.h"
 
 namespace r600cl::backend {
@@ -23,14 +21,16 @@ constexpr u32 kMaxFetches = 32;
 constexpr u32 kMaxFactor = 16;
 // Where the count is not known, a long body would too often not be used.
 constexpr u32 kMaxBlindFactor = 4;
-constexpr u32 kMaxStep = 1 << 16;
+constexpr u32 kMaxStepBits = 24;
+constexpr u32 kMaxBoundBits = 30;
 
-// The loop ends when a phi, plus `lead`, has reached a bound.
-struct Counter {
-  size_t phi = 0;
-  u32 lead = 0;
-  i32 step = 0;
-  size_t side = 0;  // which operand of the condition it is
+// The long body runs until its counter compares so with `end`.
+struct Plan {
+  u32 factor = 0;
+  hw::AluOp compare{};
+  Operand end;
+  Operand runs;        // whether it does at all
+  Operand final_value;  // of the counter, if that is known beforehand
 };
 
 class Unroller {
@@ -44,128 +44,118 @@ class Unroller {
     block_ = std::get_if<ir::Block>(&loop_.body.front());
     exit_ = std::get_if<ir::Break>(&loop_.body.back());
     if (block_ == nullptr || exit_ == nullptr || !find_counter()) return false;
-    const Operand start = loop_.phis[counter_.phi].initial;
-    const Operand covered = b_.add(distance(start), literal(stride()));
-    const u32 factor = choose_factor(covered);
-    if (factor < 2) return false;
-    const Operand span = b_.bit_and(covered, literal(-(factor * stride())));
-    const Operand end = counter_.step > 0 ? b_.add(start, span) : b_.subtract(start, span);
+    const Plan plan = has_plain_step() ? plan_by_count() : plan_by_comparison();
+    if (plan.factor < 2) return false;
 
-    ir::If first{.condition = ir::where_set(span)};
-    ir::Loop fast = repeated(factor, end);
-    if (loop_.max_trips != 0) fast.max_trips = std::max(loop_.max_trips / factor, 1U);
+    const size_t carried = loop_.phis.size();
+    ir::If first{.condition = ir::where_set(plan.runs)};
+    ir::Loop fast = repeated(plan);
     for (size_t i = 0; i < fast.results.size(); ++i) {
-      const Operand otherwise = i < loop_.phis.size() ? loop_.phis[i].initial : ir::kUndefined;
-      first.phis.push_back({function_.new_value(), fast.results[i], otherwise});
+      first.phis.push_back({function_.new_value(), fast.results[i], i < carried ? loop_.phis[i].initial : ir::kUndefined});
     }
     first.then_region.emplace_back(std::move(fast));
-    const Operand ended = b_.select(span, b_.test(condition_at(b_.add(end, literal(-counter_.step)))), kFalse);
+    const std::vector<ir::If::Phi> given = first.phis;
+    b_.region().emplace_back(std::move(first));
 
+    const Operand counter = plan.final_value.is_undefined() ? given[index_].result : plan.final_value;
+    const Operand ended = b_.select(plan.runs, b_.test(condition_at(b_.subtract(counter, step_))), kFalse);
     ir::If rest{.condition = ir::where_clear(ended)};
-    const size_t carried = loop_.phis.size();
-    for (size_t i = 0; i < carried; ++i) loop_.phis[i].initial = first.phis[i].result;
+    for (size_t i = 0; i < carried; ++i) loop_.phis[i].initial = given[i].result;
     for (size_t i = 0; i < loop_.results.size(); ++i) {
       const ir::Value result = std::exchange(loop_.results[i], function_.new_value());
-      rest.phis.push_back({result, loop_.results[i], first.phis[carried + i].result});
+      rest.phis.push_back({result, loop_.results[i], given[carried + i].result});
     }
-    const hw::AluOp compare = exit_->condition.compare;
-    const bool meets_bound = stride() == 1 && compare != SetGtInt && compare != SetGtUint;
-    if (meets_bound || !may_wrap()) loop_.max_trips = factor + 2;
+    const hw::AluOp compare = limit_.test.op;
+    const bool meets_bound = has_plain_step() && stride() == 1 && compare != SetGtInt && compare != SetGtUint;
+    if (meets_bound || !may_wrap()) loop_.max_trips = plan.factor + 2;
     rest.then_region.emplace_back(std::move(loop_));
-    b_.region().emplace_back(std::move(first));
     b_.region().emplace_back(std::move(rest));
     return true;
   }
 
  private:
-  u32 stride() const { return std::abs(i64{counter_.step}); }
-  bool may_wrap() const { return loop_.max_trips == 0 || u64{loop_.max_trips} * stride() > ~stride(); }
-  Operand bound() const { return exit_->condition.operands[1 - counter_.side]; }
+  bool rises() const { return static_cast<i32>(step_.bits) > 0; }
+  u32 stride() const { return rises() ? step_.bits : -step_.bits; }
+  bool has_plain_step() const { return step_.is_literal() && std::has_single_bit(stride()) && stride() >> kMaxStepBits == 0; }
+  bool may_wrap() const { return loop_.max_trips == 0 || (has_plain_step() && u64{loop_.max_trips} * stride() > ~stride()); }
+  Operand start() const { return loop_.phis[index_].initial; }
 
   bool find_counter() {
-    const hw::AluOp compare = exit_->condition.compare;
-    if (hw::info(compare).source != hw::AluType::Int || compare == SetNeInt) return false;
+    const std::vector<Limit> limits = limits_of(loop_, values_);
+    const ir::Condition& whole = exit_->condition;
+    if (limits.empty() || limits[0].test != Expression{whole.compare, whole.operands[0], whole.operands[1]}) return false;
+    limit_ = limits[0];
+    index_ = limit_.phi - loop_.phis.data();
+    const std::optional<Operand> step = values_.step_of(*limit_.phi);
     const Varying varying(loop_);
-    counter_.side = varying.contains(exit_->condition.operands[0]) ? 0 : 1;
-    Operand tested = exit_->condition.operands[counter_.side];
-    if (const Expression sum = values_.definition(tested); sum.by_literal(AddInt)) {
-      tested = sum.a;
-      counter_.lead = sum.b.bits;
-    }
-    const auto phi = std::ranges::find_if(loop_.phis, [&](const ir::Loop::Phi& p) { return tested == p.result; });
-    if (phi == loop_.phis.end() || varying.contains(bound())) return false;
-    const std::optional<Operand> step = values_.step_of(*phi);
-    if (!step || !step->is_literal()) return false;
-    counter_.phi = phi - loop_.phis.begin();
-    counter_.step = static_cast<i32>(step->bits);
-    return std::has_single_bit(stride()) && stride() <= kMaxStep &&
-           (compare == SetEInt || (counter_.step > 0) == (counter_.side == 0));
+    if (!step || varying.contains(*step) || varying.contains(limit_.bound()) || whole.compare == SetNeInt) return false;
+    step_ = *step;
+    return true;
   }
 
   ir::Condition condition_at(Operand counter) const {
     ir::Condition condition = exit_->condition;
-    condition.operands[counter_.side] = b_.add(counter, literal(counter_.lead));
+    condition.operands[limit_.is_first ? 0 : 1] = b_.add(counter, limit_.lead);
     return condition;
   }
 
-  // Trip n is not the last if n * stride is less than this.
-  Operand distance(Operand start) const {
-    const ir::Condition first = condition_at(start);
-    const Operand tested = first.operands[counter_.side];
-    Operand apart = counter_.step > 0 ? b_.subtract(bound(), tested) : b_.subtract(tested, bound());
+  // For a step that divides by a shift.
+  Plan plan_by_count() const {
+    const ir::Condition first = condition_at(start());
+    if (first.compare != SetEInt && rises() != limit_.is_first) return {};
+    // Trip n is not the last if n * stride is less than this.
+    const Operand tested = first.operands[limit_.is_first ? 0 : 1];
+    Operand apart = rises() ? b_.subtract(limit_.bound(), tested) : b_.subtract(tested, limit_.bound());
     if (first.compare != SetEInt) apart = b_.select(b_.test(first), kFalse, apart);
-    return may_wrap() ? b_.alu(MinUint, apart, literal(~stride())) : apart;
+    if (may_wrap()) apart = b_.alu(MinUint, apart, literal(~stride()));
+    const Operand covered = b_.add(apart, literal(stride()));
+    const u32 factor = choose_factor(covered.is_literal() ? covered.bits / stride() : 0);
+    const Operand span = b_.bit_and(covered, literal(-(factor * stride())));
+    const Operand end = rises() ? b_.add(start(), span) : b_.subtract(start(), span);
+    return {factor, SetEInt, end, span, end};
   }
 
-  u32 choose_factor(Operand covered) const {
+  // For any step upward, where all is small enough that signed arithmetic is exact.
+  Plan plan_by_comparison() const {
+    const auto fits = [&](Operand operand, u32 bits) { return values_.known(operand).fits(bits); };
+    if (!limit_.is_first || limit_.test.op == SetEInt || !fits(step_, kMaxStepBits) || !fits(limit_.lead, kMaxStepBits) ||
+        !fits(start(), kMaxBoundBits) || !fits(limit_.bound(), kMaxBoundBits)) {
+      return {};
+    }
+    const u32 factor = choose_factor(0);
+    const hw::AluOp compare = limit_.test.op == SetGtInt || limit_.test.op == SetGtUint ? SetGtInt : SetGeInt;
+    const Operand ahead = b_.add(b_.multiply(step_, literal(factor - 2)), limit_.lead);
+    const Operand end = b_.subtract(limit_.bound(), ahead);
+    return {factor, compare, end, b_.bit_not(b_.alu(compare, start(), end)), {}};
+  }
+
+  // `trips` is 0 if it is not known.
+  u32 choose_factor(u32 trips) const {
     u32 fetches = 0;
     for (const ir::Instruction& instruction : block_->instructions) {
-      if (instruction.is<ir::Barrier>() || instruction.is<ir::Atomic>()) return 1;
+      if (instruction.is<ir::Barrier>()) return 1;
       const auto* load = instruction.as<ir::Load>();
-      const bool fetches_it = load != nullptr && load->access.space != ir::Space::Local;
-      if (instruction.is<ir::Texture>() || fetches_it) ++fetches;
+      if (instruction.is<ir::Texture>() || (load != nullptr && load->access.space != ir::Space::Local)) ++fetches;
     }
     u32 most = std::min<u32>(kMaxSize / block_->instructions.size(), kMaxFetches / std::max(fetches, 1U));
     if (loop_.max_trips != 0) most = std::min(most, loop_.max_trips);
-    if (!covered.is_literal()) return std::bit_floor(std::min(most, kMaxBlindFactor));
-    const u32 trips = covered.bits / stride();
+    if (trips == 0) return std::bit_floor(std::min(most, kMaxBlindFactor));
     u32 factor = std::bit_floor(std::min({most, trips, kMaxFactor}));
     while (factor > kMaxBlindFactor && trips % factor > trips / factor) factor /= 2;
     return factor;
   }
 
   // Its results are the phis' next values, and then the break's.
-  ir::Loop repeated(u32 factor, Operand end) const {
+  ir::Loop repeated(const Plan& plan) const {
     ir::Loop fast;
-    const ir::Builder body(function_, fast.body);
-    std::unordered_map<u32, Operand> copies;
-    const auto copy_of = [&](Operand operand) {
-      const auto found = operand.is_value() ? copies.find(operand.bits) : copies.end();
-      if (found == copies.end()) return operand;
-      Operand copy = found->second;
-      copy.abs = operand.abs;
-      copy.neg = operand.neg;
-      return copy;
-    };
-    std::vector<Operand> carried;
-    for (const ir::Loop::Phi& phi : loop_.phis) {
-      carried.emplace_back(fast.phis.emplace_back(ir::Loop::Phi{function_.new_value(), phi.initial, {}}).result);
-    }
-    for (u32 trip = 0; trip < factor; ++trip) {
-      for (size_t i = 0; i < carried.size(); ++i) copies[loop_.phis[i].result.id] = carried[i];
-      for (ir::Instruction instruction : block_->instructions) {
-        for (Operand& operand : instruction.operands) operand = copy_of(operand);
-        for (ir::Value& result : instruction.results) {
-          const u32 original = std::exchange(result, function_.new_value()).id;
-          copies[original] = result;
-        }
-        body.append(instruction);
-      }
-      for (size_t i = 0; i < carried.size(); ++i) carried[i] = copy_of(loop_.phis[i].next);
-    }
-    ir::Break exit{{SetEInt, {carried[counter_.phi], end}}, carried};
-    for (size_t i = 0; i < carried.size(); ++i) fast.phis[i].next = carried[i];
-    for (const Operand value : exit_->values) exit.values.push_back(copy_of(value));
+    if (loop_.max_trips != 0) fast.max_trips = loop_.max_trips / plan.factor;
+    if (plan.runs.is_literal() && has_plain_step()) fast.max_trips = plan.runs.bits / stride() / plan.factor;
+    Repeater trips(loop_.phis, *block_, {function_, fast.body});
+    for (u32 trip = 0; trip < plan.factor; ++trip) trips.add_trip();
+    fast.phis = trips.phis();
+    ir::Break exit{.condition = {plan.compare, {fast.phis[index_].next, plan.end}}};
+    for (const ir::Loop::Phi& phi : fast.phis) exit.values.push_back(phi.next);
+    for (const Operand value : exit_->values) exit.values.push_back(trips.copy_of(value));
     while (fast.results.size() < exit.values.size()) fast.results.push_back(function_.new_value());
     fast.body.emplace_back(std::move(exit));
     return fast;
@@ -177,7 +167,9 @@ class Unroller {
   const Values& values_;
   const ir::Block* block_ = nullptr;
   const ir::Break* exit_ = nullptr;
-  Counter counter_;
+  Limit limit_;
+  size_t index_ = 0;  // of the counter among the phis
+  Operand step_;
 };
 
 }  // namespace

@@ -50,10 +50,16 @@ bool has_loop(const ir::Function& function) {
 
 void prepare(ir::Function& function, const Options& options) {
   const Runner run(function, options);
+  for (const compiler::Argument& argument : options.arguments) {
+    if (argument.kind != compiler::ArgumentKind::Local) continue;
+    function.assumptions[argument.offset / 4] = {.alignment = argument.alignment};
+  }
   run.check("import");
   run.tidy();
   run("promote_arrays", promote_arrays, 0);
   run("extend_loads", extend_loads);
+  run("simplify", simplify);
+  run("fold_offsets", fold_offsets);
   run.tidy();
 }
 
@@ -61,6 +67,7 @@ void specialise(ir::Function& function, const Options& options, bool disjoint) {
   const hw::Chip& chip = hw::chip_of(options.family);
   const Runner run(function, options);
   run("resolve_aliasing", resolve_aliasing, disjoint);
+  run("bound_loops", bound_loops);
   run("expand_arithmetic", expand_arithmetic, chip);
   run("simplify", simplify);
   run("fold_offsets", fold_offsets);
@@ -74,6 +81,7 @@ void specialise(ir::Function& function, const Options& options, bool disjoint) {
     run("reduce_strength", reduce_strength);
     run.tidy();
     run("unroll_loops", unroll_loops);
+    run("speculate_trips", speculate_trips);
     run("simplify", simplify);
     run("fold_offsets", fold_offsets);
     run.tidy();

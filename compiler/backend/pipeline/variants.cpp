@@ -1,6 +1,6 @@
-// A launch should not pay for what only other launches need: buffers that overlap, or a group so
-// large that it leaves each work-item few registers. So those get code of their own, where the code
-// differs at all.
+// A launch should not pay for what only other launches need: unusual sizes, buffers that overlap,
+// or a group so large that it leaves each work-item few registers. So those get code of their own,
+// where the code differs at all.
 #include "compiler/backend/pipeline/variants.h"
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include "compiler/backend/error.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/machine/generate.h"
+#include "compiler/backend/pipeline/assume.h"
 #include "compiler/backend/pipeline/pipeline.h"
 
 namespace r600cl::backend {
@@ -58,12 +59,21 @@ bool are_alike(ir::Region a, ir::Region b) {
 
 std::vector<Variant> make_variants(ir::Function function, const Options& options) {
   prepare(function, options);
+  ir::Function usual = function;
   ir::Function disjoint = function;
   specialise(disjoint, options, true);
   specialise(function, options, false);
-  if (are_alike(function.body, disjoint.body)) return generate_all(function, options);
+  const bool cares_for_overlap = !are_alike(function.body, disjoint.body);
 
-  std::vector<Variant> variants = generate_all(disjoint, options);
+  std::vector<Variant> variants;
+  const std::vector<compiler::ParameterLimit> limits = assume_usual_launch(usual, options);
+  if (!limits.empty()) {
+    specialise(usual, options, cares_for_overlap);
+    if (!are_alike(usual.body, disjoint.body)) variants = generate_all(usual, options);
+    for (Variant& variant : variants) variant.limits = limits;
+  }
+  std::ranges::move(generate_all(cares_for_overlap ? disjoint : function, options), std::back_inserter(variants));
+  if (!cares_for_overlap) return variants;
   for (Variant& variant : variants) variant.assumes_disjoint_buffers = true;
   variants.push_back(generate(function, options, options.max_group_size));
   return variants;

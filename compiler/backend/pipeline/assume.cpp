@@ -1,0 +1,281 @@
+// Sizes, strides and counts are nearly always modest, and often aligned. Knowing so gives addresses
+// 24-bit multiplies, spares loops their wrappers, and lets bytes move four at a time.
+//
+// Each such gain is a goal. It is tried with all the arguments limited, and where it is then met,
+// only those that it is computed from stay so. This only chooses: the passes prove all that they
+// use from the assumptions, and the runtime checks those.
+#include "compiler/backend/pipeline/assume.h"
+
+#include <algorithm>
+#include <set>
+
+#include "compiler/backend/analysis/overlap.h"
+#include "compiler/backend/analysis/trips.h"
+#include "compiler/backend/ir/header.h"
+#include "compiler/backend/ir/walk.h"
+#include "compiler/backend/lower/passes.h"
+
+namespace r600cl::backend {
+namespace {
+
+using enum hw::AluOp;
+using ir::Operand;
+using Dwords = std::set<u32>;
+using Assumptions = std::map<u32, ir::Assumption>;
+
+constexpr u32 kMaxFactor = 1 << 22;
+constexpr std::array<u32, 3> kMaxGlobalSize{1 << 22, 1 << 16, 1 << 16};
+constexpr u32 kMaxGlobalOffset = 1 << 16;
+// For a loop's bound, the loosest of these that suffices.
+constexpr std::array kMaxBounds{kMaxFactor, 1U << 20, 1U << 18, 1U << 16, kMaxTrips - 1, 1U << 10};
+// Where a loop steps by them.
+constexpr u32 kMinGlobalSize = 512;
+constexpr u32 kMinLocalSize = 32;
+constexpr u32 kDword = 4;
+
+bool moves_bits_up(hw::AluOp op) {
+  return op == AddInt || op == SubInt || op == MulLoInt || op == MulInt24 || op == MulUint24 || op == LshlInt;
+}
+
+// What each value's size depends on.
+class Sources {
+ public:
+  explicit Sources(const ir::Function& function, const Values& values) : sources_(function.value_count) {
+    ir::for_each_node(function.body, [&](const ir::Node& node) {
+      std::visit([&](const auto& part) { add(part, values); }, node);
+    });
+  }
+
+  // Calls visit(operand) once for each that the roots come from, and goes on where it says so.
+  template <typename Visit>
+  void trace(std::vector<Operand> waiting, const Visit& visit) const {
+    std::set<Operand> seen;
+    while (!waiting.empty()) {
+      const Operand operand = waiting.back();
+      waiting.pop_back();
+      if (!seen.insert(operand).second || !visit(operand) || !operand.is_value()) continue;
+      waiting.insert(waiting.end(), sources_[operand.bits].begin(), sources_[operand.bits].end());
+    }
+  }
+
+ private:
+  void add(const ir::Break&, const Values&) {}
+  void add(const ir::Block& block, const Values&) {
+    for (const ir::Instruction& instruction : block.instructions) {
+      const Expression e = expression_of(instruction);
+      const bool computes = instruction.is<ir::Divide>() || (hw::info(e.op).source == hw::AluType::Int && !is_comparison(e.op));
+      if (!computes) continue;
+      sources_[instruction.results[0].id].assign(instruction.operands.begin() + (e.op == CndEInt ? 1 : 0), instruction.operands.end());
+    }
+  }
+  void add(const ir::If& branch, const Values&) {
+    for (const ir::If::Phi& phi : branch.phis) sources_[phi.result.id] = {phi.then_value, phi.else_value};
+  }
+  void add(const ir::Loop& loop, const Values& values) {
+    for (const ir::Loop::Phi& phi : loop.phis) sources_[phi.result.id] = {phi.initial, phi.next};
+    for (const Limit& limit : limits_of(loop, values)) sources_[limit.phi->result.id].push_back(limit.bound());
+  }
+
+  std::vector<std::vector<Operand>> sources_;
+};
+
+class Chooser {
+ public:
+  Chooser(ir::Function& function, const Options& options)
+      : function_(function), chip_(hw::chip_of(options.family)), facts_(function.assumptions),
+        values_(function), sources_(function, values_) {
+    for (const compiler::Argument& argument : options.arguments) {
+      if (argument.kind != compiler::ArgumentKind::Value) continue;
+      for (u32 at = 0; at + kDword <= argument.size; at += kDword) arguments_.insert((argument.offset + at) / kDword);
+    }
+  }
+
+  std::vector<compiler::ParameterLimit> run() {
+    shorten_loops();
+    narrow_products();
+    align_bytes();
+    function_.assumptions = with(chosen_);
+    std::vector<compiler::ParameterLimit> limits;
+    for (const auto& [dword, assumed] : chosen_) limits.push_back({dword, assumed.min, assumed.max, assumed.alignment});
+    return limits;
+  }
+
+ private:
+  static void tighten(ir::Assumption& assumed, const ir::Assumption& more) {
+    assumed = {std::max(assumed.min, more.min), std::min(assumed.max, more.max), std::max(assumed.alignment, more.alignment)};
+  }
+
+  // With the facts, and what follows for the fields that differ between a launch's dispatches.
+  Assumptions with(const Assumptions& limits) const {
+    Assumptions all = facts_;
+    for (const auto& [dword, assumed] : limits) tighten(all[dword], assumed);
+    for (u32 d = 0; d < 3; ++d) {
+      if (!limits.contains(header::global_offset(d).bits)) continue;
+      const u32 size = all[header::global_size(d).bits].max;
+      all[header::first_global_id(d).bits].max = size + kMaxGlobalOffset;
+      all[header::first_group(d).bits].max = all[header::group_count(d).bits].max = size;
+    }
+    return all;
+  }
+
+  Values values_with(const Assumptions& limits) {
+    function_.assumptions = with(limits);
+    return Values(function_);
+  }
+
+  void limit(Assumptions& limits, const Dwords& dwords, u32 most) const {
+    for (const u32 dword : dwords) {
+      if (arguments_.contains(dword)) tighten(limits[dword], {.max = most});
+      for (u32 d = 0; d < 3; ++d) {
+        const std::array fields{header::first_global_id(d), header::first_group(d), header::group_count(d),
+                                header::global_size(d), header::global_offset(d)};
+        if (std::ranges::count(fields, ir::constant(dword)) == 0) continue;
+        tighten(limits[header::global_size(d).bits], {.max = kMaxGlobalSize[d]});
+        limits[header::global_offset(d).bits].max = kMaxGlobalOffset;
+      }
+    }
+  }
+
+  Dwords dwords_behind(const std::vector<Operand>& roots) const {
+    Dwords dwords;
+    sources_.trace(roots, [&](Operand operand) {
+      if (operand.is_constant()) dwords.insert(operand.bits);
+      return !values_.known(operand).fits(10);
+    });
+    return dwords;
+  }
+
+  Assumptions limits_for(const ir::Loop& loop, u32 most) const {
+    std::vector<Operand> starts;
+    std::vector<Operand> steps;
+    std::vector<Operand> bounds;
+    for (const Limit& counter : limits_of(loop, values_)) {
+      starts.push_back(counter.phi->initial);
+      steps.push_back(values_.step_of(*counter.phi).value_or(ir::kFalse));
+      bounds.push_back(counter.bound());
+    }
+    Assumptions limits;
+    limit(limits, dwords_behind(starts), most);
+    const Dwords in_steps = dwords_behind(steps);
+    const Dwords in_bounds = dwords_behind(bounds);
+    limit(limits, in_steps, std::min(most, 1U << 20));
+    limit(limits, in_bounds, most);
+    for (const u32 dword : in_steps) {
+      if (arguments_.contains(dword)) limits[dword].min = 1;
+    }
+    for (u32 d = 0; d < 3; ++d) {
+      const u32 global = header::global_size(d).bits;
+      const u32 local = header::local_size(d).bits;
+      if (in_bounds.contains(global)) tighten(limits[global], {.max = most});
+      if (d == 0 && in_steps.contains(global)) limits[global].min = kMinGlobalSize;
+      if (d == 0 && in_steps.contains(local)) tighten(limits[local], {.min = kMinLocalSize});
+    }
+    return limits;
+  }
+
+  void shorten_loops() {
+    constexpr size_t kMaxLoops = 64;
+    std::vector<const ir::Loop*> loops;
+    const auto is_short = [](const ir::Loop* loop, const Values& values) { return most_trips(*loop, values) - 1 < kMaxTrips; };
+    ir::for_each_node(function_.body, [&](const ir::Node& node) {
+      const auto* loop = std::get_if<ir::Loop>(&node);
+      if (loop != nullptr && !is_short(loop, values_) && loops.size() < kMaxLoops) loops.push_back(loop);
+    });
+    for (const u32 most : kMaxBounds) {
+      if (loops.empty()) break;
+      Assumptions trial = chosen_;
+      for (const ir::Loop* loop : loops) add(trial, limits_for(*loop, most));
+      const Values values = values_with(trial);
+      std::erase_if(loops, [&](const ir::Loop* loop) {
+        if (is_short(loop, values)) add(chosen_, limits_for(*loop, most));
+        return is_short(loop, values);
+      });
+    }
+  }
+
+  static void add(Assumptions& limits, const Assumptions& more) {
+    for (const auto& [dword, assumed] : more) tighten(limits[dword], assumed);
+  }
+
+  bool is_narrow(const Expression& e, const Values& values) const {
+    const auto both = [&](const auto& fits) { return fits(values.known(e.a)) && fits(values.known(e.b)); };
+    return both([](const Known& k) { return k.fits(24); }) ||
+           (chip_.is_cayman() && (e.op == MulInt24 || both([](const Known& k) { return k.fits_signed(24); })));
+  }
+
+  void narrow_products() {
+    std::vector<Operand> addresses;
+    ir::for_each_instruction(function_.body, [&](const ir::Instruction& instruction) {
+      if (ir::access_of(instruction) != nullptr) addresses.push_back(instruction.operands[0]);
+    });
+    std::vector<Expression> products;
+    std::vector<Operand> factors;
+    sources_.trace(addresses, [&](Operand operand) {
+      const Expression e = values_.definition(operand);
+      const bool multiplies = e.op == MulLoInt || e.op == MulInt24 || e.by_literal(LshlInt);
+      if (multiplies && !is_narrow(e, values_)) {
+        products.push_back(e);
+        factors.insert(factors.end(), {e.a, e.b});
+      }
+      return e.op == Nop || e.op == CndEInt || moves_bits_up(e.op);
+    });
+    if (products.empty()) return;
+    Assumptions trial = chosen_;
+    limit(trial, dwords_behind(factors), kMaxFactor);
+    const Values values = values_with(trial);
+    factors.clear();
+    for (const Expression& e : products) {
+      if (is_narrow(e, values)) factors.insert(factors.end(), {e.a, e.b});
+    }
+    limit(chosen_, dwords_behind(factors), kMaxFactor);
+  }
+
+  void align_bytes() {
+    constexpr size_t kMaxArguments = 32;
+    std::set<std::pair<Operand, i64>> starts;
+    std::vector<Footprint> places;
+    ir::for_each_instruction(function_.body, [&](const ir::Instruction& instruction) {
+      const ir::Access* access = ir::access_of(instruction);
+      if (access == nullptr || access->space != ir::Space::Global || access->element_bytes == kDword) return;
+      places.emplace_back(instruction);
+      starts.emplace(places.back().base, places.back().start());
+    });
+    std::vector<Operand> bases;
+    for (const Footprint& place : places) {
+      const bool has_neighbour = starts.contains({place.base, place.end()});
+      if (has_neighbour && place.start() % kDword == 0 && place.access.alignment < kDword) bases.push_back(place.base);
+    }
+    Dwords aligned = dwords_behind(bases);
+    std::erase_if(aligned, [&](u32 dword) { return !arguments_.contains(dword); });
+    if (aligned.empty() || aligned.size() > kMaxArguments) return;
+    const auto count_with = [&](const Dwords& dwords) {
+      Assumptions trial;
+      for (const u32 dword : dwords) trial[dword].alignment = kDword;
+      const Values values = values_with(trial);
+      return std::ranges::count_if(bases, [&](Operand base) { return values.known(base).trailing_zeros() >= 2; });
+    };
+    const auto most = count_with(aligned);
+    for (const u32 dword : Dwords(aligned)) {
+      aligned.erase(dword);
+      if (count_with(aligned) == most) continue;
+      aligned.insert(dword);
+      chosen_[dword].alignment = kDword;
+    }
+  }
+
+  ir::Function& function_;
+  const hw::Chip& chip_;
+  const Assumptions facts_;
+  const Values values_;  // with the facts alone
+  const Sources sources_;
+  Dwords arguments_;  // those passed by value
+  Assumptions chosen_;
+};
+
+}  // namespace
+
+std::vector<compiler::ParameterLimit> assume_usual_launch(ir::Function& function, const Options& options) {
+  return Chooser(function, options).run();
+}
+
+}  // namespace r600cl::backend
