@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "simulator/shader/fault.h"
+#include "simulator/shader/units/plain_fetch.h"
 
 namespace r600cl::sim {
 namespace {
@@ -22,17 +23,8 @@ Memory at_most(Memory memory, u64 bytes) {
 
 bool is_component(Select select) { return select <= Select::W; }
 
-std::optional<Place> only_row_of(const BufferFetch& fetch) {
-  const bool is_one_dword = fetch.shape.components == 1 && fetch.shape.component_bytes == 4;
-  const auto* written = std::ranges::find(fetch.select, Select::X);
-  if (!is_one_dword || fetch.plain_indices == 0 || fetch.stride != 1 || fetch.offset % 4 != 0 ||
-      written == fetch.select.end() || std::ranges::count(fetch.select, Select::Masked) != 3) {
-    return std::nullopt;
-  }
-  return fetch.destination + place_of_row(written - fetch.select.begin());
-}
-
-BufferFetch bind_fetch(const FetchStep& step, const std::optional<BoundResource>& resource) {
+BufferFetch bind_fetch(const FetchStep& step, const std::optional<BoundResource>& resource,
+                       HostVectors vectors) {
   const auto& instruction = std::get<hw::VertexFetch>(step.instruction);
   BufferFetch fetch{.indices = step.source + place_of_row(instruction.src_chan),
                     .destination = step.destination,
@@ -62,17 +54,8 @@ BufferFetch bind_fetch(const FetchStep& step, const std::optional<BoundResource>
     }
   }
 
-  const bool is_integer = fetch.format.gives_integers();
   fetch.one = fetch.format.one();
-  const bool is_plain = fetch.shape.component_bytes == 4
-                            ? is_integer || fetch.shape.is_float
-                            : is_integer && std::has_single_bit(fetch.shape.components);
-  const u64 whole_dwords = round_down<u64>(fetch.memory.size(), 4);
-  if (is_plain && fits_within(fetch.offset, fetch.shape.bytes(), whole_dwords)) {
-    const u64 room = whole_dwords - fetch.offset - fetch.shape.bytes();
-    fetch.plain_indices = fetch.stride == 0 ? ~0U : std::min<u64>(room / fetch.stride + 1, ~0U);
-  }
-  fetch.only_row = only_row_of(fetch);
+  choose_plain_fetch(fetch, vectors);
   return fetch;
 }
 
@@ -109,7 +92,8 @@ Launch::Launch(const hw::Chip& on_chip, const CoreOptions& with_options, const P
   fetches.reserve(plan.fetches.size());
   for (const FetchStep& step : plan.fetches) {
     const bool is_buffer = std::holds_alternative<hw::VertexFetch>(step.instruction);
-    fetches.push_back(is_buffer ? bind_fetch(step, resources[step.resource]) : BufferFetch{});
+    fetches.push_back(is_buffer ? bind_fetch(step, resources[step.resource], options.vectors)
+                                : BufferFetch{});
   }
 }
 

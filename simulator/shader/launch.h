@@ -21,8 +21,6 @@ inline constexpr u32 kMaxGroupItems = 1024;
 struct BufferFetch {
   Place indices = 0;
   Place destination = 0;  // channel x
-  // Where the result goes, if that is one plain dword for which the index counts bytes.
-  std::optional<Place> only_row{};
   bool bound = false;
   bool uncached = false;
   Memory memory{};  // no longer than the resource
@@ -32,8 +30,12 @@ struct BufferFetch {
   hw::FormatInfo shape{};
   hw::Swizzle select{};  // for each channel of the destination; absent components are resolved
   u32 one = 1;           // what Select::One gives
+
   // Below this index, an element needs no conversion and the dwords around it are in range.
   u32 plain_indices = 0;
+  std::array<std::optional<Place>, 4> rows{};  // where each component goes
+  // Fetches such elements, and returns the lanes that are left.
+  LaneMask (*run_plain)(const BufferFetch& fetch, u32* registers, LaneMask lanes) = nullptr;
 
   u64 address(u32 index) const { return u64{index} * stride + offset; }
   u32 alignment() const { return std::min(shape.bytes(), 4U); }

@@ -203,7 +203,7 @@ class Strand {
     return active_ != 0;
   }
 
-  void run_alu(const Step& step) {
+  [[gnu::always_inline]] void run_alu(const Step& step) {
     if (step.pushes) assign(levels_[step.level].saved, active_);
     const LaneMask failed = active_ != 0 ? units_.run_alu(step, active_) : 0;
     if (step.barrier) {

@@ -27,9 +27,10 @@ struct AluState {
   }
   u32 operand(const MicroOp& op, u32 number, u32 lane) const { return *chunk(op, number, lane); }
   // A constant is spread over `spare`.
-  const u32* operand_row(const MicroOp& op, u32 number, Row& spare) const {
+  [[gnu::always_inline]] const u32* operand_row(const MicroOp& op, u32 number, Row& spare) const {
     if (!is_constant(op.operand[number])) return registers + op.operand[number];
-    spare.fill(operand(op, number, 0));
+    const u32 value = operand(op, number, 0);
+    for (u32& lane : spare) lane = value;
     return spare.data();
   }
   u32* result(const MicroOp& op) const { return registers + op.result; }
@@ -38,10 +39,18 @@ struct AluState {
 // These change the registers of active lanes alone. The thread is in GpuFloatMode.
 void interpret(const MicroOp& op, AluState& state);
 
-// With all that its routine covers.
+// Runs a Special::Lds. Addresses are rounded down to the size of the access.
+void access_lds(const MicroOp& op, AluState& state);
+
+// Either, or the micro-op's routine with all that it covers.
 inline void run_micro_op(const MicroOp& op, AluState& state) {
-  if (op.routine == nullptr) return interpret(op, state);
-  state.failed |= op.routine(state.registers, state.active);
+  if (op.routine != nullptr) {
+    state.failed |= op.routine(state.registers, state.active);
+  } else if (op.code == code_of(Special::Lds)) {
+    access_lds(op, state);
+  } else {
+    interpret(op, state);
+  }
 }
 
 }  // namespace r600cl::sim

@@ -5,8 +5,14 @@
 
 namespace r600cl::sim {
 
-// Runs entry `number` of the plan's fetches, which is a vertex fetch.
-void fetch_from_buffer(const Launch& launch, u32 number, u32* registers, LaneMask lanes);
+// These run entry `number` of the plan's fetches, which is a vertex fetch. The first goes lane by
+// lane.
+void fetch_lanes(const Launch& launch, u32 number, u32* registers, LaneMask lanes);
+inline void fetch_from_buffer(const Launch& launch, u32 number, u32* registers, LaneMask lanes) {
+  const BufferFetch& fetch = launch.fetches[number];
+  if (fetch.run_plain != nullptr) lanes = fetch.run_plain(fetch, registers, lanes);
+  if (lanes != 0) fetch_lanes(launch, number, registers, lanes);
+}
 
 void fetch_from_texture(const Launch& launch, const FetchStep& step, u32* registers,
                         LaneMask lanes);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "hardware/isa/atomics.h"
-#include "simulator/shader/units/chunk.h"
+#include "simulator/shader/units/patterns.h"
 
 namespace r600cl::sim {
 namespace {
@@ -24,99 +24,93 @@ using hw::LdsOp;
                          !only_reads(lds_op) && !only_writes(lds_op));
 }
 
-R600CL_LANES Chunk narrowed(LdsOp op, Chunk dwords, Chunk address) {
-  const u32 unused = 32 - 8 * bytes_of(op);
-  const Chunk at_top = dwords << (unused - (address & (4 - bytes_of(op))) * 8);
-  if (op == LdsOp::UbyteReadRet || op == LdsOp::UshortReadRet) return at_top >> unused;
-  return __builtin_bit_cast(Chunk,
-                            __builtin_bit_cast(Condition, at_top) >> static_cast<i32>(unused));
-}
-
-// The lanes of a chunk whose addresses are in range. Throws a Fault for the others, as a rule.
-R600CL_LANES ChunkMask lanes_in_range(const MicroOp& op, const AluState& state, LaneMask lanes,
-                                      u32 first) {
-  const ChunkMask mask = chunk_of(lanes, first);
-  const ChunkMask outside =
-      mask_of(load(state.chunk(op, 0, first)) >= state.launch->footprint.lds_bytes) & mask;
-  if (outside != 0) [[unlikely]]
-    refuse_range(op, state, first + std::countr_zero(outside));
-  return mask & ~outside;
-}
-
-// Whether all lanes are active, and address consecutive dwords within range.
-R600CL_LANES bool is_whole_run(const MicroOp& op, const AluState& state, LaneMask lanes) {
-  const u32* addresses = state.chunk(op, 0, 0);
-  return lanes == kAllLanes && !is_constant(op.operand[0]) && is_run(addresses, 4) &&
-         addresses[0] + sizeof(Row) <= state.launch->footprint.lds_bytes;
+// Those of the lanes whose addresses are in range. As a rule, there is a Fault for the others.
+R600CL_LANES LaneMask in_range(const MicroOp& op, const AluState& state, const u32* addresses,
+                               LaneMask lanes) {
+  LaneMask outside = 0;
+#pragma unroll
+  for (u32 first = 0; first < kLanes; first += kChunkLanes) {
+    outside |= LaneMask{mask_of(load(addresses + first) >= state.launch->footprint.lds_bytes)}
+               << first;
+  }
+  if ((outside & lanes) == 0) [[likely]]
+    return lanes;
+  refuse_range(op, state, std::countr_zero(outside & lanes));
+  return lanes & ~outside;
 }
 
 R600CL_LANES void read(HostVectors vectors, const MicroOp& op, const AluState& state,
                        LaneMask lanes) {
   const auto lds_op = static_cast<LdsOp>(op.detail);
-  const auto* lds = reinterpret_cast<const std::byte*>(state.lds);
-  if (lds_op == LdsOp::ReadRet && is_whole_run(op, state, lanes)) {
-    return copy_row(state.result(op), state.lds + state.operand(op, 0, 0) / 4);
+  Row spare;
+  const u32* addresses = state.operand_row(op, 0, spare);
+  const u32* lds = state.lds;
+  u32* result = state.result(op);
+  lanes = in_range(op, state, addresses, lanes);
+  if (lanes == kAllLanes && lds_op == LdsOp::ReadRet && is_run(addresses, 4)) {
+    return copy_row(result, lds + addresses[0] / 4);
   }
-  const u32 bytes = state.launch->footprint.lds_bytes + 4 * kLdsPaddingDwords;
+  const u32 dwords = state.launch->footprint.lds_bytes / 4 + kLdsPaddingDwords;
+#pragma nounroll
   for (u32 first = 0; first < kLanes; first += kChunkLanes) {
-    const ChunkMask mask = lanes_in_range(op, state, lanes, first);
+    const ChunkMask mask = chunk_of(lanes, first);
     if (mask == 0) continue;
-    u32* result = state.result(op) + first;
-    const u32* addresses = state.chunk(op, 0, first);
-    const Chunk address = load(addresses);  // which the result may replace
-    read_dwords(vectors, result, lds, bytes, addresses, mask);
-    if (lds_op != LdsOp::ReadRet)
-      store_where(mask, result, narrowed(lds_op, load(result), address));
+    const Chunk address = load(addresses + first);
+    Chunk values = read_dwords(vectors, lds, dwords, address / 4, mask);
+    if (lds_op != LdsOp::ReadRet) [[unlikely]] {
+      const bool is_signed = lds_op == LdsOp::ByteReadRet || lds_op == LdsOp::ShortReadRet;
+      values =
+          field_of(values, (address & (4 - bytes_of(lds_op))) * 8, 8 * bytes_of(lds_op), is_signed);
+    }
+    store_where(mask, result + first, values);
   }
 }
 
-R600CL_LANES void write(HostVectors, const MicroOp& op, const AluState& state, LaneMask lanes) {
-  const u32 size = bytes_of(static_cast<LdsOp>(op.detail));
-  if (size == 4 && !is_constant(op.operand[1]) && is_whole_run(op, state, lanes)) {
-    return copy_row(state.lds + state.operand(op, 0, 0) / 4, state.chunk(op, 1, 0));
-  }
-  auto* lds = reinterpret_cast<std::byte*>(state.lds);
-  for (u32 first = 0; first < kLanes; first += kChunkLanes) {
-    const ChunkMask mask = lanes_in_range(op, state, lanes, first);
-    if (mask == 0) continue;
-    const u32* addresses = state.chunk(op, 0, first);
-    const u32* values = state.chunk(op, 1, first);
-    if (u32 start = 0;
-        size == 4 && is_run(addresses, mask, 4, start) && static_cast<i32>(start) >= 0) {
-      store_where(mask, lds + (start & ~3U), load(values));
-    } else if (size == 4) {
-      for_each_lane(
-          mask, [&](u32 lane) { std::memcpy(lds + (addresses[lane] & ~3U), values + lane, 4); });
-    } else if (size == 2) {
-      for (const u32 lane : LanesOf{mask})
-        std::memcpy(lds + (addresses[lane] & ~1U), values + lane, 2);
-    } else {
-      for (const u32 lane : LanesOf{mask}) std::memcpy(lds + addresses[lane], values + lane, 1);
+R600CL_LANES void write(HostVectors vectors, const MicroOp& op, const AluState& state,
+                        LaneMask lanes) {
+  std::array<Row, 2> spare;
+  const u32* addresses = state.operand_row(op, 0, spare[0]);
+  const u32* values = state.operand_row(op, 1, spare[1]);
+  u32* lds = state.lds;
+  lanes = in_range(op, state, addresses, lanes);
+  if (const auto lds_op = static_cast<LdsOp>(op.detail); lds_op != LdsOp::Write) {
+    auto* bytes = reinterpret_cast<u8*>(lds);
+    const u32 last = bytes_of(lds_op) - 1;
+    for (const u32 lane : LanesOf{lanes}) {
+      bytes[addresses[lane] & ~last] = values[lane];
+      bytes[addresses[lane] | last] = values[lane] >> 8 * last;
     }
+    return;
+  }
+  if (lanes == kAllLanes && is_run(addresses, 4)) return copy_row(lds + addresses[0] / 4, values);
+#pragma nounroll
+  for (u32 first = 0; first < kLanes; first += kChunkLanes) {
+    const ChunkMask mask = chunk_of(lanes, first);
+    if (mask != 0)
+      write_dwords(vectors, lds, load(addresses + first) / 4, load(values + first), mask);
   }
 }
 
 // Lanes take their turns in order, as they may share an address.
 R600CL_LANES void update(HostVectors, const MicroOp& op, const AluState& state, LaneMask lanes) {
   const auto lds_op = static_cast<LdsOp>(op.detail);
+  std::array<Row, 3> spare;
+  const u32* addresses = state.operand_row(op, 0, spare[0]);
+  const u32* b = state.operand_row(op, 1, spare[1]);
   u32* lds = state.lds;
-  for (u32 first = 0; first < kLanes; first += kChunkLanes) {
-    const ChunkMask mask = lanes_in_range(op, state, lanes, first);
-    const u32* addresses = state.chunk(op, 0, first);
-    const u32* b = state.chunk(op, 1, first);
-    const u32* c = state.chunk(op, 2, first);
-    u32* result = state.result(op) + first;
-    const auto apply = [&](LdsOp which, u32 lane) {
-      u32& dword = lds[addresses[lane] / 4];
-      return std::exchange(dword, updated(which, dword, b[lane], c[lane]));
-    };
-    if (lds_op == LdsOp::Add) {
-      for_each_lane(mask, [&](u32 lane) { apply(LdsOp::Add, lane); });
-    } else if (lds_op == LdsOp::AddRet) {
-      for_each_lane(mask, [&](u32 lane) { result[lane] = apply(LdsOp::Add, lane); });
-    } else {
-      for (const u32 lane : LanesOf{mask}) result[lane] = apply(lds_op, lane);
-    }
+  u32* result = state.result(op);
+  lanes = in_range(op, state, addresses, lanes);
+  const auto apply = [&](LdsOp which, u32 lane, u32 c) {
+    u32& dword = lds[addresses[lane] / 4];
+    return std::exchange(dword, updated(which, dword, b[lane], c));
+  };
+  if (lds_op == LdsOp::Add) {
+    for (const u32 lane : LanesOf{lanes}) apply(LdsOp::Add, lane, 0);
+  } else if (lds_op == LdsOp::AddRet) {
+    for (const u32 lane : LanesOf{lanes}) result[lane] = apply(LdsOp::Add, lane, 0);
+  } else {
+    const u32* c = state.operand_row(op, 2, spare[2]);
+    for (const u32 lane : LanesOf{lanes}) result[lane] = apply(lds_op, lane, c[lane]);
   }
 }
 
@@ -128,9 +122,9 @@ void access_lds(const MicroOp& op, AluState& state) {
   if (state.sample != nullptr) [[unlikely]]
     note_sample(op, state, lanes);
   const HostVectors vectors = state.launch->options.vectors;
-  if (only_reads(lds_op)) return on_host<read>(vectors, op, state, lanes);
-  if (only_writes(lds_op)) return on_host<write>(vectors, op, state, lanes);
-  on_host<update>(vectors, op, state, lanes);
+  if (only_reads(lds_op)) return on_host<read>(vectors)(op, state, lanes);
+  if (only_writes(lds_op)) return on_host<write>(vectors)(op, state, lanes);
+  on_host<update>(vectors)(op, state, lanes);
 }
 
 }  // namespace r600cl::sim

@@ -1,4 +1,4 @@
-// The local data share.
+// Kinds of access to the local data share.
 #pragma once
 
 #include "hardware/isa/opcodes.h"
@@ -15,8 +15,5 @@ constexpr bool only_reads(hw::LdsOp op) { return op >= hw::LdsOp::ReadRet; }
 constexpr bool only_writes(hw::LdsOp op) {
   return op == hw::LdsOp::Write || op == hw::LdsOp::ByteWrite || op == hw::LdsOp::ShortWrite;
 }
-
-// Runs a Special::Lds. Addresses are rounded down to the size of the access.
-void access_lds(const MicroOp& op, AluState& state);
 
 }  // namespace r600cl::sim

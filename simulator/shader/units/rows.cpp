@@ -39,7 +39,7 @@ R600CL_LANES Extent measure(HostVectors, const u32* row, LaneMask lanes) {
   Chunk greatest = 0;
   Chunk bits = 0;
   for (u32 first = 0; first < kLanes; first += kChunkLanes) {
-    const Condition on = condition_of(chunk_of(lanes, first));
+    const SignedChunk on = condition_of(chunk_of(lanes, first));
     const Chunk values = load(row + first);
     least = on && values < least ? values : least;
     greatest = on && values > greatest ? values : greatest;
@@ -52,19 +52,19 @@ R600CL_LANES Extent measure(HostVectors, const u32* row, LaneMask lanes) {
 
 void write_ids(HostVectors vectors, const Plan& plan, u32* registers, const LocalIds& local_ids,
                const std::array<u32, 3>& group_id) {
-  on_host<give_ids>(vectors, plan, registers, local_ids, group_id);
+  on_host<give_ids>(vectors)(plan, registers, local_ids, group_id);
 }
 
 void copy_lanes(HostVectors vectors, u32* to, const u32* from, LaneMask lanes) {
-  on_host<copy>(vectors, to, from, lanes);
+  on_host<copy>(vectors)(to, from, lanes);
 }
 
 LaneMask differing_lanes(HostVectors vectors, const u32* a, const u32* b) {
-  return on_host<differ>(vectors, a, b);
+  return on_host<differ>(vectors)(a, b);
 }
 
 Extent extent_of(HostVectors vectors, const u32* row, LaneMask lanes) {
-  return on_host<measure>(vectors, row, lanes);
+  return on_host<measure>(vectors)(row, lanes);
 }
 
 }  // namespace r600cl::sim

@@ -6,7 +6,7 @@
 
 #include "hardware/isa/atomics.h"
 #include "simulator/shader/fault.h"
-#include "simulator/shader/units/chunk.h"
+#include "simulator/shader/units/patterns.h"
 
 namespace r600cl::sim {
 namespace {
@@ -31,26 +31,14 @@ Shape shape_of(const hw::RatWrite& write) {
   return {4, is_raw_store(write.op) ? 4 * std::max<u32>(std::bit_width(write.access.mask), 1) : 4};
 }
 
-// Parked lanes' dwords are not touched, as another thread may be writing them.
-R600CL_LANES void store_dwords(u32* memory, const u32* indices, const u32* values, ChunkMask mask) {
-  u32 start = 0;
-  if (!is_run(indices, mask, 1, start) || static_cast<i32>(start) < 0) [[unlikely]] {
-    for_each_lane(mask, [&](u32 lane) { memory[indices[lane]] = values[lane]; });
-  } else if (mask == kWholeChunk) {
-    store(memory + start, load(values));
-  } else {
-    __builtin_masked_store(bits_of(mask), load(values), memory + start);
-  }
-}
-
 R600CL_LANES void store_pairs(u32* memory, const u32* indices, const u32* data, ChunkMask mask) {
   const Chunk x = load(data);
   const Chunk y = load(data + place_of_row(1));
   const std::array pairs{
       __builtin_shufflevector(x, y, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23),
       __builtin_shufflevector(x, y, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31)};
-  if (u32 start = 0; mask == kWholeChunk && is_run(indices, mask, 2, start)) {
-    std::memcpy(memory + start, pairs.data(), sizeof pairs);
+  if (mask == kWholeChunk && mask_of(load(indices) - indices[0] != kLaneNumbers * 2) == 0) {
+    std::memcpy(memory + indices[0], pairs.data(), sizeof pairs);
     return;
   }
   for (const u32 lane : LanesOf{mask}) {
@@ -62,14 +50,14 @@ R600CL_LANES void store_quads(u32* memory, const u32* indices, const u32* data, 
   std::array<Chunk, 4> quads;
   for (u32 i = 0; i < 4; ++i) quads[i] = load(data + place_of_row(i));
   transpose_quads(quads);
-  for_each_lane(mask, [&](u32 lane) {
+  for (const u32 lane : LanesOf{mask}) {
     std::memcpy(memory + indices[lane],
                 reinterpret_cast<u32*>(&quads[lane % 4]) + round_down(lane, 4), 16);
-  });
+  }
 }
 
 // Returns the lanes that it leaves to write_lane().
-R600CL_LANES LaneMask store_raw(HostVectors, Memory rat, const Store& store, u32 channels) {
+R600CL_LANES LaneMask store_raw(HostVectors vectors, Memory rat, const Store& store, u32 channels) {
   auto* memory = reinterpret_cast<u32*>(rat.data());
   const u32 dwords = std::min<u64>(rat.size() / 4, ~0U / 2);
   if (dwords < 4 || (channels != 0x1 && channels != 0x3 && channels != 0xF)) return store.lanes;
@@ -78,6 +66,7 @@ R600CL_LANES LaneMask store_raw(HostVectors, Memory rat, const Store& store, u32
   if (channels == 0x1 && lanes == kAllLanes && is_run(indices, 1) &&
       fits_within(indices[0], kLanes, dwords)) {
     copy_row(memory + indices[0], data);
+    prefetch_later_row(memory + indices[0]);
     return 0;
   }
   LaneMask left = 0;
@@ -87,7 +76,7 @@ R600CL_LANES LaneMask store_raw(HostVectors, Memory rat, const Store& store, u32
     if ((mask_of(load(indices + first) > last) & mask) != 0) [[unlikely]] {
       left |= LaneMask{mask} << first;
     } else if (channels == 0x1) {
-      store_dwords(memory, indices + first, data + first, mask);
+      write_dwords(vectors, memory, load(indices + first), load(data + first), mask);
     } else if (channels == 0x3) {
       store_pairs(memory, indices + first, data + first, mask);
     } else {
@@ -205,8 +194,8 @@ void write_to_rat(const Launch& launch, const Store& store) {
   const bool is_typed = write.op == RatOp::StoreTyped;
   LaneMask left = store.lanes;
   if (rat.holds_dwords && (is_typed || is_raw_store(write.op))) {
-    left = on_host<store_raw>(launch.options.vectors, rat.memory, store,
-                              is_typed ? 1U : write.access.mask);
+    left = on_host<store_raw>(launch.options.vectors)(rat.memory, store,
+                                                      is_typed ? 1U : write.access.mask);
   }
   for (const u32 lane : LanesOf{left}) {
     const Memory target = target_of(launch, store, lane);
