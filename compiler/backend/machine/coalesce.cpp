@@ -153,7 +153,7 @@ class Coalescer {
     merged_[gone.reg] = {.reg = kept.reg};
   }
 
-  // The MOV before this one that left the same literal or constant in its home, on every way here.
+  // The MOV before this one that left the same bits in its home, on every way here.
   const Instruction* repeated(u32 position) {
     const Structure& structure = liveness_.structure;
     const Instruction& move = code_[position];
@@ -164,8 +164,7 @@ class Coalescer {
       if (!is_first) earlier = std::exchange(writer->second, position);
     }
     if (earlier == kNone || move.kind != Kind::Alu || move.op() != hw::AluOp::Mov ||
-        move.operands[0].is_value() || code_[earlier].operation != move.operation ||
-        code_[earlier].operands != move.operands ||
+        code_[earlier].operation != move.operation || code_[earlier].operands != move.operands ||
         structure[structure.region_at(earlier)].end < position ||
         structure.loop_depth_at(earlier) != structure.loop_depth_at(position)) {
       return nullptr;

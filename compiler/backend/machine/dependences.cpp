@@ -105,6 +105,11 @@ Dependences::Dependences(const Code& code, const Liveness& liveness)
       require(reader, deadline[position], height[position]);
     }
   }
+  Lists<u32>::Entries due;
+  for (u32 position = 0; position < code.size(); ++position) {
+    if (code[position].in_group()) due.emplace_back(deadline[position], position);
+  }
+  work = {static_cast<u32>(steps.size()), due};
 }
 
 }  // namespace r600cl::backend::machine

@@ -20,6 +20,8 @@ struct Dependences {
 
   std::vector<Step> steps;  // the last is empty and stands for the end
 
+  Lists<u32> work;  // by step: the positions in groups that have it as their deadline
+
   // All of these are indexed by position.
   Lists<u32> successors;  // those that must be in a later group
   Lists<u32> readers;     // of what this one overwrites: they may share its group

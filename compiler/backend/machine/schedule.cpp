@@ -24,6 +24,10 @@ using hw::SlotClass;
 constexpr u32 kWindow = 2048;
 constexpr size_t kMaxCandidates = 96;
 constexpr u32 kMaxMisses = 32;
+constexpr u32 kMaxStepsAhead = 3;
+
+// Wavefronts that skip a branch may pay this many groups to spare the others a clause.
+constexpr u32 kMaxTestDelay = 2;
 
 constexpr u32 kLargestGroup = hw::kSlots + hw::kMaxLiterals / 2;
 constexpr u32 kPopId = kNone - 1;  // in a draft: a MOV that takes the result of an LDS read
@@ -54,7 +58,11 @@ class Scheduler {
   bool run() {
     for (step_ = 0; step_ < graph_.steps.size(); ++step_) {
       find_reach();
-      while (due_[step_] != 0 || read_ != kNone || step_should_wait()) issue_group();
+      has_adopted_ = has_tested_ = false;
+      while (due_[step_] != 0 || read_ != kNone || step_should_wait() ||
+             (clause_size_ != 0 && !has_tested_ && adopt_next_clause({}))) {
+        issue_group();
+      }
       take_step();
     }
     code_.instructions = std::move(scheduled_);
@@ -101,6 +109,60 @@ class Scheduler {
     return std::ranges::count_if(candidates_, [&](const Candidate& candidate) {
              return candidate.position < step().begin;
            }) >= 2 * width_;
+  }
+
+  // Whether that step needs an ALU clause before it, or a POP in its place, even with no work.
+  bool has_clause_anyway(u32 step) const {
+    u32 position = graph_.steps[step].begin;
+    if (position == code_.size()) return true;
+    while (code_[position].kind == Kind::Give) ++position;
+    const Kind kind = code_[position].kind;
+    return kind == Kind::Barrier || kind == Kind::Else || kind == Kind::EndIf ||
+           (kind == Kind::Fetch && code_[graph_.steps[step - 1].begin].kind == Kind::Store);
+  }
+
+  // A clause costs as much as five groups. So if the next one would be short, and all its work can
+  // be done before this step, that work becomes due now. `members` are about to be issued.
+  bool adopt_next_clause(std::span<const Draft::Member> members) {
+    u32 next = step_ + 1;
+    while (next < graph_.steps.size() && next < step_ + kMaxStepsAhead && due_[next] == 0) ++next;
+    if (has_adopted_ || next >= graph_.steps.size() || due_[next] == 0 || due_[next] > 3 * width_ ||
+        has_clause_anyway(next) || graph_.steps[next].begin > reach_ ||
+        graph_.steps[next].begin - pressure_.front() > kWindow) {
+      return false;
+    }
+    std::vector<u32> earlier;  // than the instruction in hand, and not yet scheduled
+    for (const Draft::Member& member : members) {
+      earlier.push_back(member.id == kPopId ? read_ : member.id);
+    }
+    const auto is_earlier = [&](u32 position) {
+      return std::ranges::count(earlier, position) != 0;
+    };
+    i32 growth = 0;
+    for (const u32 position : graph_.work[next]) {
+      if (pressure_.is_done(position)) continue;
+      u32 waiting = waiting_[position];
+      for (const u32 other : earlier) {
+        waiting -= std::ranges::count(graph_.successors[other], position);
+      }
+      const bool is_read = std::ranges::all_of(graph_.readers[position], [&](u32 reader) {
+        return pressure_.is_done(reader) ||
+               (is_earlier(reader) && code_[reader].kind != Kind::Test);
+      });
+      if (is_read && is_earlier(position)) continue;
+      growth += std::max(pressure_.growth(position), 0);
+      if (waiting != 0 || !is_read || code_[position].kind != Kind::Alu ||
+          !may_run_here(position) ||
+          (!members.empty() && graph_.height[position] > kMaxTestDelay) ||
+          !pressure_.allows(position, growth)) {
+        return false;
+      }
+      earlier.push_back(position);
+    }
+    if (earlier.size() == members.size()) return false;
+    for (const u32 position : graph_.work[next]) graph_.deadline[position] = step_;
+    due_[step_] += std::exchange(due_[next], 0);
+    return has_adopted_ = true;
   }
 
   void take_step() {
@@ -152,7 +214,8 @@ class Scheduler {
     candidates_.clear();
     const u32 front = pressure_.front();
     const u32 end = std::min(reach_, front + kWindow);
-    for (u32 word = front / 64; word * 64 < end && candidates_.size() < kMaxCandidates; ++word) {
+    const size_t most = has_adopted_ ? kWindow : kMaxCandidates;  // adopted work may stand last
+    for (u32 word = front / 64; word * 64 < end && candidates_.size() < most; ++word) {
       for (u64 bits = ready_[word]; bits != 0; bits &= bits - 1) {
         const u32 position = word * 64 + std::countr_zero(bits);
         if (position < end && may_run_here(position)) candidates_.push_back({0, position});
@@ -292,8 +355,10 @@ class Scheduler {
           continue;
         }
         const i32 own_growth = pressure_.growth(position);
-        if (own_growth > 0 && !pressure_.allows(position, std::max(growth, 0) + own_growth))
+        if (own_growth > 0 && !(due && has_adopted_) &&
+            !pressure_.allows(position, std::max(growth, 0) + own_growth)) {
           continue;
+        }
         if (add(draft, position)) {
           growth += own_growth;
           again |= waited;
@@ -312,6 +377,12 @@ class Scheduler {
     return draft;
   }
 
+  // Whether most wavefronts will run what follows a test. Few pass a test of equality.
+  bool is_likely(u32 test) const {
+    const bool is_equality = code_[test].op() == hw::AluOp::PredSetEInt;
+    return code_[test + 1].kind != Kind::If || !is_equality;
+  }
+
   void issue_group() {
     collect_candidates();
     // The queue must be empty when a clause ends, so a read needs room for its pop too.
@@ -327,6 +398,11 @@ class Scheduler {
       if (other.members().size() > draft.members().size()) draft = other;
     }
     fill(draft, false);
+    for (const Draft::Member& member : draft.members()) {
+      if (member.id == kPopId || code_[member.id].kind != Kind::Test) continue;
+      if (is_likely(member.id) && adopt_next_clause(draft.members())) return;
+      has_tested_ = true;
+    }
     if (!draft.members().empty()) return commit(draft);
     // Only the clause's constants can be in the way.
     if (clause_size_ == 0) throw InternalError("schedule: no instruction fits an empty group");
@@ -411,7 +487,7 @@ class Scheduler {
   const u32 width_;
   const Liveness liveness_;
   const Structure& structure_;
-  const Dependences graph_;
+  Dependences graph_;
   Pressure pressure_;
   Channels channels_;
 
@@ -426,6 +502,8 @@ class Scheduler {
   u32 region_ = 0;
   u32 next_loop_ = 0;
   u32 reach_ = 0;
+  bool has_adopted_ = false;  // this and the next: in this step
+  bool has_tested_ = false;
 
   u32 clause_size_ = 0;
   Pages pages_;
