@@ -8,6 +8,8 @@
 #include <array>
 #include <cstdint>
 
+#include "hardware/texture/packing.h"
+
 namespace r600cl::compiler {
 
 // Bindings. Every buffer resource has a stride of 1, except the return buffer.
@@ -99,6 +101,9 @@ struct ImageRecord {
   std::uint32_t base = 0;               // written images: the offset in the slab
   std::uint32_t row_pitch = 0;          // written images: in bytes
 };
+
+// A written image's record is followed by its packing.
+inline constexpr std::uint32_t kWrittenImageBytes = sizeof(ImageRecord) + sizeof(hw::TexelPacking);
 
 // A sampler as OpenCL C spells it: the CLK_* constants, or-ed together. The hardware sampler takes
 // the addressing and the filter; the kernel itself deals with normalised coordinates.

@@ -26,8 +26,8 @@ bool has_size_of_kind(const Argument& argument) {
     case ArgumentKind::Local:
     case ArgumentKind::Sampler: return argument.size == sizeof(u32);
     case ArgumentKind::ReadImage2D:
-    case ArgumentKind::ReadImage3D:
-    case ArgumentKind::WriteImage2D: return argument.size == sizeof(ImageRecord);
+    case ArgumentKind::ReadImage3D: return argument.size == sizeof(ImageRecord);
+    case ArgumentKind::WriteImage2D: return argument.size == kWrittenImageBytes;
   }
   return false;
 }

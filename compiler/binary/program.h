@@ -22,7 +22,7 @@ enum class ArgumentKind : std::uint8_t {
   Local,         // a byte address in the group's local memory, from place_local
   ReadImage2D,   // an ImageRecord; the image is also bound as the fetch resource `slot`
   ReadImage3D,   // likewise
-  WriteImage2D,  // an ImageRecord; the image lies in the slab
+  WriteImage2D,  // an ImageRecord and a packing; the image lies in the slab
   Sampler,       // its sampler_bits
 };
 

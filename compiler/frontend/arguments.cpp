@@ -72,7 +72,7 @@ void add_argument(compiler::Kernel& info, const llvm::Argument& parameter) {
   } else if (argument.kind == ArgumentKind::Local) {
     argument.alignment = std::max(alignment, parameter.getParamAlign().valueOrOne().value());
   } else if (is_read_image(argument) || is_written_image(argument)) {
-    size = sizeof(compiler::ImageRecord);
+    size = is_written_image(argument) ? compiler::kWrittenImageBytes : sizeof(compiler::ImageRecord);
     alignment = kWidestAccess;
   }
   if (is_read_image(argument)) {
@@ -131,6 +131,7 @@ llvm::Function* create_function(llvm::Function& original, const compiler::Kernel
     if (parameter.hasNoAliasAttr() || is_written_image(argument)) {
       known.addAttribute(llvm::Attribute::NoAlias);
     }
+    if (is_written_image(argument)) known.addAttribute("r600-image");
     attributes.push_back(llvm::AttributeSet::get(context, known));
   }
 

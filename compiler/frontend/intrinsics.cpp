@@ -32,6 +32,7 @@ std::optional<Intrinsic> find_intrinsic(llvm::StringRef name) {
       .Case("sin", Intrinsic::Sin)
       .Case("cos", Intrinsic::Cos)
       .Case("fract", Intrinsic::Fract)
+      .Case("from_half", Intrinsic::FromHalf)
       .Case("mul_uint24", Intrinsic::MulUint24)
       .Case("mul_int24", Intrinsic::MulInt24)
       .Case("texture_load", Intrinsic::TextureLoad)

@@ -36,6 +36,7 @@ enum class Intrinsic : u8 {
   Sin,
   Cos,
   Fract,
+  FromHalf,
   MulUint24,
   MulInt24,
   TextureLoad,

@@ -77,6 +77,19 @@ std::optional<Described> describe(ImageFormat format) {
   return Described{*order, *type};
 }
 
+Described describe_offered(ImageFormat format) {
+  const auto described = describe(format);
+  if (!described) throw std::invalid_argument("the texture unit does not have this image format");
+  return *described;
+}
+
+TexelPacking::Conversion conversion_for(const ChannelType& type) {
+  using enum TexelPacking::Conversion;
+  if (type.is_float) return type.bytes == 2 ? Half : None;
+  if (type.number == NumberFormat::Integer) return None;
+  return type.is_signed ? SignedNormalized : UnsignedNormalized;
+}
+
 }  // namespace
 
 std::span<const ImageFormat> image_formats() {
@@ -104,9 +117,7 @@ u32 image_row_pitch(u32 width, u32 bytes_per_texel) {
 }
 
 TextureResource image_resource(ImageFormat format, u32 width, u32 height, u32 depth, u64 address) {
-  const auto described = describe(format);
-  if (!described) throw std::invalid_argument("the texture unit does not have this image format");
-  const auto& [order, type] = *described;
+  const auto [order, type] = describe_offered(format);
   const u32 bytes = texel_bytes(format);
   const auto block = static_cast<u32>(address / pm4::kBlockBytes);
   return {.dimension = depth > 1 ? TextureDimension::Three : TextureDimension::Two,
@@ -120,6 +131,33 @@ TextureResource image_resource(ImageFormat format, u32 width, u32 height, u32 de
           .number = type.number,
           .is_signed = {type.is_signed, type.is_signed, type.is_signed, type.is_signed},
           .select = order.select};
+}
+
+TexelPacking texel_packing(ImageFormat format) {
+  const auto [order, type] = describe_offered(format);
+  const u32 bits = 8 * type.bytes;
+  const u32 ones = ~0U >> (32 - bits);
+  const u32 most = type.is_signed ? ones / 2 : ones;
+  TexelPacking packing{.conversion = conversion_for(type),
+                       .scale = static_cast<float>(most),
+                       .least = type.is_signed ? ~most : 0,
+                       .most = most};
+
+  // Each stored channel holds the first of red, green, blue and alpha that is read from it.
+  std::array<u32, 4> field{};
+  
+  for (u32 channel = 0; channel < order.channels; ++channel) {
+    const size_t color = std::ranges::find(order.select, static_cast<Select>(channel)) - order.select.begin();
+    packing.shift[color] = channel * bits % 32;
+    field[color] = ones << packing.shift[color];
+    
+  }
+  const auto [red, green, blue, alpha] = field;
+  packing.red_in_first_pair = red;
+  packing.blue_in_second_pair = blue;
+  packing.first_pair_in_first_dword = red | green;
+  packing.green_in_second_dword = bits == 32 ? green : 0;
+  return packing;
 }
 
 Sampler image_sampler(AddressMode mode, Filter filter) {

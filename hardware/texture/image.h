@@ -4,6 +4,7 @@
 #include <span>
 
 #include "hardware/texture/descriptors.h"
+#include "hardware/texture/packing.h"
 
 namespace r600cl::hw {
 
@@ -27,9 +28,10 @@ u32 texel_bytes(ImageFormat format);
 // slices `height` rows apart.
 u32 image_row_pitch(u32 width, u32 bytes_per_texel);
 
-// A 2D image has a depth of 1; OpenCL allows no 3D image of that depth. `address` is the offset in
-// the buffer object. Throws std::invalid_argument for a format that is not offered.
+// A depth of 1 makes it a 2D image. `address` is the offset in the buffer object. This and the next
+// throw std::invalid_argument for a format that is not offered.
 TextureResource image_resource(ImageFormat format, u32 width, u32 height, u32 depth, u64 address);
+TexelPacking texel_packing(ImageFormat format);
 
 // The border is always transparent black. Where OpenCL wants it opaque, read_image sees to that,
 // as it depends on the image.

@@ -68,6 +68,10 @@ void lay_out_values(Arguments arguments, Launch& launch) {
       const u32 bytes = std::min<u64>(local->bytes, 64 * kKiB);
       put(launch, declared,
           bytes_of(compiler::place_local(launch.local_bytes, bytes, declared.alignment)));
+    } else if (declared.kind == compiler::ArgumentKind::WriteImage2D) {
+      const compiler::ImageRecord& image = std::get<ImageArgument>(arguments[i]).record;
+      const hw::TexelPacking packing = hw::texel_packing({image.channel_order, image.channel_data_type});
+      std::memcpy(&launch.parameters[(declared.offset + sizeof image) / sizeof(u32)], &packing, sizeof packing);
     }
   }
   for (const compiler::SamplerSlot& slot : kernel.samplers) {

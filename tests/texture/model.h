@@ -34,7 +34,7 @@ class Format {
   std::string_view suffix() const;
 
   Color unpack(const u8* texel) const;
-  // Rounds to nearest even and saturates.
+  // Rounds to nearest even and saturates. A normalised channel stops at the value for -1.
   void pack(const Color& color, u8* texel) const;
   Color border() const;
 

@@ -103,6 +103,7 @@ Lanes Translator::hardware_call(const llvm::CallInst& call) {
                            .Case("sin", Sin)
                            .Case("cos", Cos)
                            .Case("fract", Fract)
+                           .Case("from_half", Flt16ToFlt32)
                            .Case("mul_uint24", MulUint24)
                            .Case("mul_int24", MulInt24)
                            .Default(Nop);

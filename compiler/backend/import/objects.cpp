@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -113,6 +114,14 @@ void Objects::lay_out_private(const llvm::Function& kernel, ir::Function& functi
     throw Unsupported(fmt::format("it needs {} bytes of private memory, and the limit is {}", total,
                                   compiler::kMaxPrivateBytes));
   }
+}
+
+std::optional<u32> narrow_texels_of(const llvm::StoreInst& store) {
+  const auto* image = llvm::dyn_cast<llvm::Argument>(llvm::getUnderlyingObject(store.getPointerOperand(), 0));
+  if (image == nullptr || store.getValueOperand()->getType()->getPrimitiveSizeInBits() >= 32) return std::nullopt;
+  const llvm::Function& kernel = *image->getParent();
+  if (!kernel.getAttributes().hasParamAttr(image->getArgNo(), "r600-image")) return std::nullopt;
+  return ir::kFirstRestricted + kernel.arg_size() + image->getArgNo();
 }
 
 }  // namespace r600cl::backend

@@ -6,6 +6,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/EquivalenceClasses.h>
 #include <llvm/IR/Function.h>
+#include <llvm/IR/Instructions.h>
 
 #include "compiler/backend/ir/function.h"
 #include "support/types.h"
@@ -34,5 +35,9 @@ class Objects {
   llvm::DenseMap<const llvm::Value*, u32> objects_;  // by class leader
   llvm::DenseMap<const llvm::Value*, u32> addresses_;
 };
+
+// A launch stores either whole dwords to an image or only narrower texels. So the second kind can
+// go to an object of its own, which leaves the first on the fast path. Empty for any other store.
+std::optional<u32> narrow_texels_of(const llvm::StoreInst& store);
 
 }  // namespace r600cl::backend

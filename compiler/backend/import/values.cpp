@@ -165,7 +165,8 @@ Lanes Translator::operation(const llvm::User& user) {
       return {};
     case Instruction::Store: {
       const auto& write = llvm::cast<llvm::StoreInst>(user);
-      const Place place = place_of(write.getPointerOperand(), write.getAlign(), write.isVolatile());
+      Place place = place_of(write.getPointerOperand(), write.getAlign(), write.isVolatile());
+      place.access.object = narrow_texels_of(write).value_or(place.access.object);
       store(place, write.getValueOperand()->getType(), lanes(write.getValueOperand()));
       return {};
     }

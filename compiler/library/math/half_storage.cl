@@ -1,18 +1,6 @@
 // vload_half and vstore_half. The aligned forms move whole vectors.
 #include "compiler/library/math/half_storage.h"
 
-#define FROM_HALVES(n, n1, n2, first, second, unused)                   \
-  HELPER float##n half_to_float(ushort##n v) {                          \
-    return (float##n)(half_to_float(v.first), half_to_float(v.second)); \
-  }
-FOR_VECTORS(FROM_HALVES, )
-
-#define TO_HALVES(n, n1, n2, first, second, unused)                                          \
-  HELPER ushort##n float_to_half(float##n v, Rounding rounding) {                            \
-    return (ushort##n)(float_to_half(v.first, rounding), float_to_half(v.second, rounding)); \
-  }
-FOR_VECTORS(TO_HALVES, )
-
 #define LOAD_VECTOR(n, n1, n2, first, second, space)                                   \
   BUILTIN float##n vload_half##n(size_t offset, const space half* p) {                 \
     return half_to_float(vload##n(offset, (const space ushort*)p));                    \

@@ -1,4 +1,4 @@
-// Halves, converted in integer code: how the hardware's own conversion rounds is not known.
+// Halves. They are made in integer code, as it is not known how the hardware's conversion rounds.
 #pragma once
 
 #include "compiler/library/math/floats.h"
@@ -7,14 +7,7 @@ typedef enum { kToNearest, kTowardZero, kUpward, kDownward } Rounding;
 
 #define HALF_REBIAS ((127 - 15) << 23)
 
-HELPER float half_to_float(ushort bits) {
-  const uint shifted = (bits & 0x7FFF) << 13;
-  const float finite = as_float(shifted + HALF_REBIAS);
-  // A denormal has been given a leading one that it lacks.
-  const float value = shifted < 1 << 23 ? 2 * finite - 0x1p-14f : finite;
-  return flip_sign(shifted >= 31 << 23 ? as_float(shifted | EXPONENT_BITS) : value,
-                   (uint)bits << 16);
-}
+HELPER float half_to_float(ushort bits) { return __r600_from_half(bits); }
 
 HELPER ushort float_to_half(float x, Rounding rounding) {
   const uint bits = as_uint(x) & ~SIGN_BIT;
@@ -34,3 +27,15 @@ HELPER ushort float_to_half(float x, Rounding rounding) {
   const uint value = bits > EXPONENT_BITS ? 0x7E00 : bits < as_uint(0x1p-14f) ? denormal : normal;
   return value | (as_uint(x) >> 16 & 0x8000);
 }
+
+#define FROM_HALVES(n, n1, n2, first, second, unused)                   \
+  HELPER float##n half_to_float(ushort##n v) {                          \
+    return (float##n)(half_to_float(v.first), half_to_float(v.second)); \
+  }
+FOR_VECTORS(FROM_HALVES, )
+
+#define TO_HALVES(n, n1, n2, first, second, unused)                                          \
+  HELPER ushort##n float_to_half(float##n v, Rounding rounding) {                            \
+    return (ushort##n)(float_to_half(v.first, rounding), float_to_half(v.second, rounding)); \
+  }
+FOR_VECTORS(TO_HALVES, )
