@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <map>
+#include <optional>
 #include <system_error>
 #include <utility>
 
@@ -15,13 +17,20 @@
 namespace r600cl::winsys {
 namespace {
 
+constexpr int kFirstRenderMinor = 128;
+constexpr int kRenderMinors = 64;
+
 class RenderNode final : public Node {
  public:
-  explicit RenderNode(const std::string& path)
-      : descriptor_(::open(path.c_str(), O_RDWR | O_CLOEXEC)) {
-    if (descriptor_ < 0) throw std::system_error(errno, std::generic_category());
+  ~RenderNode() override {
+    if (descriptor_ >= 0) ::close(descriptor_);
   }
-  ~RenderNode() override { ::close(descriptor_); }
+
+  // Gives 0 or errno.
+  int open(const std::string& path) {
+    descriptor_ = ::open(path.c_str(), O_RDWR | O_CLOEXEC);
+    return descriptor_ < 0 ? errno : 0;
+  }
 
   int ioctl(unsigned long request, void* argument) noexcept override {
     return ::ioctl(descriptor_, request, argument) == 0 ? 0 : -errno;
@@ -36,17 +45,17 @@ class RenderNode final : public Node {
   void unmap(void* address, size_t bytes) noexcept override { ::munmap(address, bytes); }
 
  private:
-  int descriptor_;
+  int descriptor_ = -1;
 };
 
-// What can be learnt of a node without opening it, which would wake a sleeping GPU.
-struct Listing {
-  std::string path;
+struct PciId {
   u16 vendor = 0;  // zero off the PCI bus
-  u16 pci_id = 0;
+  u16 device = 0;
 };
 
-std::vector<Listing> list_render_nodes() {
+// The paths where a render node may be, with what can be learnt without opening it, which would
+// wake a sleeping GPU. That is nothing where libdrm finds no sysfs, as in some containers.
+std::map<std::string, std::optional<PciId>> list_render_nodes() {
   static constexpr int kMostDevices = 256;
   struct DeviceList {
     std::array<drmDevicePtr, kMostDevices> devices{};
@@ -54,40 +63,46 @@ std::vector<Listing> list_render_nodes() {
     ~DeviceList() { drmFreeDevices(devices.data(), count); }
   } list;
 
-  std::vector<Listing> nodes;
+  std::map<std::string, std::optional<PciId>> nodes;
   for (const drmDevice* device : std::span(list.devices).first(list.count)) {
     if ((device->available_nodes & (1 << DRM_NODE_RENDER)) == 0) continue;
-    Listing& node = nodes.emplace_back(Listing{.path = device->nodes[DRM_NODE_RENDER]});
-    if (device->bustype != DRM_BUS_PCI) continue;
-    node.vendor = device->deviceinfo.pci->vendor_id;
-    node.pci_id = device->deviceinfo.pci->device_id;
+    const drmPciDeviceInfo* pci = device->bustype == DRM_BUS_PCI ? device->deviceinfo.pci : nullptr;
+    nodes[device->nodes[DRM_NODE_RENDER]] =
+        pci != nullptr ? PciId{pci->vendor_id, pci->device_id} : PciId{};
   }
-  std::ranges::sort(nodes, {}, &Listing::path);
+  for (int minor = kFirstRenderMinor; minor < kFirstRenderMinor + kRenderMinors; ++minor) {
+    nodes.try_emplace(fmt::format("{}/{}{}", DRM_DIR_NAME, DRM_RENDER_MINOR_NAME, minor));
+  }
   return nodes;
 }
 
-std::unique_ptr<Node> open_node(const Listing& node) {
-  const hw::Chip* chip = node.vendor == hw::kAmdPciVendor ? hw::find_chip(node.pci_id) : nullptr;
-  if (chip == nullptr) {
-    const std::string id =
-        node.vendor == 0 ? "" : fmt::format(" (PCI id {:04x}:{:04x})", node.vendor, node.pci_id);
-    throw ForeignCard(fmt::format("{}{} is not a Radeon HD 5000 or 6000.", node.path, id));
+// Null if there is no such node.
+std::unique_ptr<Node> open_node(const std::string& path, std::optional<PciId> id) {
+  const hw::Chip* chip =
+      id && id->vendor == hw::kAmdPciVendor ? hw::find_chip(id->device) : nullptr;
+  if (id && chip == nullptr) {
+    throw ForeignCard(fmt::format(
+        "{}{} is not a Radeon HD 5000 or 6000.", path,
+        id->vendor == 0 ? "" : fmt::format(" (PCI id {:04x}:{:04x})", id->vendor, id->device)));
   }
-  try {
-    return std::make_unique<RenderNode>(node.path);
-  } catch (const std::system_error& error) {
-    const bool forbidden = error.code().value() == EACCES || error.code().value() == EPERM;
-    throw UnusableCard(fmt::format(
-        "{} ({}) cannot be opened: {}.{}", node.path, chip->name, error.code().message(),
-        forbidden ? " Join the group render (`sudo usermod -aG render $USER`) and log in again."
-                  : ""));
-  }
+  auto node = std::make_unique<RenderNode>();
+  const int error = node->open(path);
+  if (error == 0) return node;
+  if (error == ENOENT) return nullptr;
+  throw UnusableCard(fmt::format(
+      "{} ({}) cannot be opened: {}.{}", path, chip != nullptr ? chip->name : "an unknown GPU",
+      std::generic_category().message(error),
+      error == EACCES || error == EPERM
+          ? " Join the group render (`sudo usermod -aG render $USER`) and log in again."
+          : ""));
 }
 
 void add_real_cards(Cards& cards) {
-  for (const Listing& node : list_render_nodes()) {
+  for (const auto& [path, id] : list_render_nodes()) {
     try {
-      cards.devices.push_back(std::make_shared<Device>(open_node(node), node.path));
+      if (auto node = open_node(path, id)) {
+        cards.devices.push_back(std::make_shared<Device>(std::move(node), path));
+      }
     } catch (const ForeignCard& foreign) {
       cards.passed_over.emplace_back(foreign.what());
     } catch (const UnusableCard& problem) {

@@ -38,7 +38,8 @@ class Directory {
     add(kCpCoherCntl,
         {cp_coher_cntl::kColor0To7, cp_coher_cntl::kColor8To11, cp_coher_cntl::kFullCache,
          cp_coher_cntl::kTextureCache, cp_coher_cntl::kVertexCache, cp_coher_cntl::kColorCache,
-         cp_coher_cntl::kDepthCache, cp_coher_cntl::kShaderCache, cp_coher_cntl::kExportCache});
+         cp_coher_cntl::kDepthCache, cp_coher_cntl::kShaderCache, cp_coher_cntl::kExportCache,
+         cp_coher_cntl::kEngineMe});
     add(kVgtPrimitiveType);
     add(kVgtNumIndices);
     add(kVgtComputeStart);

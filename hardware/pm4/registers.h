@@ -79,6 +79,7 @@ inline constexpr Field kColorCache{"CB_ACTION", 25};
 inline constexpr Field kDepthCache{"DB_ACTION", 26};
 inline constexpr Field kShaderCache{"SH_ACTION", 27};  // instructions and constants
 inline constexpr Field kExportCache{"SMX_ACTION", 28};
+inline constexpr Field kEngineMe{"ENGINE_ME", 31};  // Cayman: not in the prefetcher
 }  // namespace cp_coher_cntl
 
 inline constexpr Register kVgtPrimitiveType{"VGT_PRIMITIVE_TYPE", 0x8958};

@@ -107,12 +107,14 @@ void Coherence::write_completion_word(bool flushes) const {
 }
 
 void Coherence::wait_for_dispatches() {
+  prefetcher_may_lead_ |= dispatches_may_run_;
   dispatches_may_run_ = false;
   shader_reads_.clear();
   for (ShaderWrite& write : shader_writes_) write.ended = true;
 }
 
 void Coherence::wait_for_transfers() {
+  prefetcher_may_lead_ |= !transfer_writes_.empty();
   for (const AddressRange range : transfer_writes_) land(range);
   transfer_reads_.clear();
   transfer_writes_.clear();
@@ -123,6 +125,10 @@ void Coherence::flush_color_caches() {
 }
 
 void Coherence::surface_sync(u32 actions) {
+  // Cayman's prefetcher carries it out, unless told otherwise, as Linux does for its own.
+  options_.require(
+      !chip_.is_cayman() || !prefetcher_may_lead_ || coher::kEngineMe.as<bool>(actions),
+      Rule::PrefetcherAhead, "it may overtake the wait for a dispatch or a CP_DMA");
   const u32 rats = named_rats(actions);
   options_.require(rats == 0 || !state_allocated_, Rule::MissingFlush,
                    "after a dispatch, {} needs DEALLOC_STATE before a SURFACE_SYNC of RATs",

@@ -34,6 +34,7 @@ class Coherence {
   void wait_for_graphics() { graphics_may_run_ = false; }
   void wait_for_dispatches();
   void wait_for_transfers();
+  void stop_prefetcher() { prefetcher_may_lead_ = false; }
   void flush_color_caches();
   void surface_sync(u32 actions);
   void deallocate_state();
@@ -61,7 +62,8 @@ class Coherence {
   const Options& options_;
   bool graphics_may_run_ = true;  // another program's
   bool dispatches_may_run_ = false;
-  bool state_allocated_ = false;  // Cayman
+  bool state_allocated_ = false;      // Cayman
+  bool prefetcher_may_lead_ = false;  // of a wait that it does not take part in
   std::vector<AddressRange> declared_reads_, shader_reads_;
   std::vector<ShaderWrite> declared_writes_, shader_writes_;
   std::vector<AddressRange> transfer_reads_, transfer_writes_;

@@ -115,7 +115,9 @@ void CommandProcessor::execute(Run& run, const PacketView& packet) {
       // One over a range gets no credit, which errs on the safe side.
       if (run.coherence && body[1] == SurfaceSync::kAllMemory) run.coherence->surface_sync(body[0]);
       break;
-    case Opcode::PfpSyncMe: break;
+    case Opcode::PfpSyncMe:
+      if (run.coherence) run.coherence->stop_prefetcher();
+      break;
     default: set_registers(run, packet, *space_of(packet.opcode));
   }
 }

@@ -86,13 +86,8 @@ class LaunchCheck {
             kSqThreadResourceMgmt2, kSqStackResourceMgmt1, kSqStackResourceMgmt2,
             kSqStackResourceMgmt3, kSqLdsResourceMgmt, kSqDynGprResourceLimit1});
     }
-    need({kDbDepthControl, kSxMisc, kSxSurfaceSync}, Copy::Graphics);
-    // The chip loads constants ahead, from stale addresses, for any size that is left standing.
-    for (const RegisterArray& sizes :
-         {kAluConstBufferSizePs, kAluConstBufferSizeVs, kAluConstBufferSizeGs,
-          kAluConstBufferSizeHs, kAluConstBufferSizeLs}) {
-      need(sizes, Copy::Graphics);
-    }
+    need({kSxSurfaceSync}, Copy::Graphics);
+    for (const RegisterArray& run : kQuietGraphics) need(run, Copy::Graphics);
     for (u32 rat = 0; rat < kMaskedRatCount; ++rat) {
       if (field(kCbTargetMask, cb_target_mask::target(rat)) != 0) need({kCbColorInfo[rat]});
     }
@@ -117,9 +112,11 @@ class LaunchCheck {
                (spi_compute_input_cntl::kLocalIds(true) | spi_compute_input_cntl::kGroupIds(true) |
                 spi_compute_input_cntl::kDisableIndexPack(true)),
            kSpiComputeInputCntl, "shaders expect unpacked local and group ids");
-    for (const Register& reg : {kDbDepthControl, kSxMisc}) {
-      expect(registers_.read(reg.address, Copy::Graphics) == 0, reg, "compute needs zero",
-             Copy::Graphics);
+    for (const RegisterArray& run : kQuietGraphics) {
+      for (u32 i = 0; i < run.count; ++i) {
+        expect(registers_.read(run[i].address, Copy::Graphics) == 0, run[i],
+               "its graphics copy must be zero", Copy::Graphics);
+      }
     }
   }
 

@@ -30,6 +30,9 @@ void FileTree::add_node(const Slot& slot, u32 bus, u32 minor, const std::string&
   files_.insert({
       {std::string(kNodeDirectory), {}},
       {fmt::format("{}/{}", kNodeDirectory, name), {.kind = Node, .slot = &slot, .minor = minor}},
+  });
+  if (slot.condition == Condition::NoSysfs) return;
+  files_.insert({
       {node, {}},
       {node + "/uevent", {Text, fmt::format("DEVNAME=dri/{}\n", name)}},
       {device, {}},

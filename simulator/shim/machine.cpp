@@ -51,7 +51,12 @@ const File& Machine::file(const char* path) const {
 }
 
 int Machine::open(const char* path, int flags) {
-  const File& opened = file(path);
+  const File* found = tree_.find(path);
+  if (found == nullptr) {  // drivers try many names, so this must be quick
+    errno = ENOENT;
+    return -1;
+  }
+  const File& opened = *found;
   if (opened.kind == File::Kind::Text) {
     NewDescriptor descriptor(flags);
     if (::pwrite(descriptor.number(), opened.text.data(), opened.text.size(), 0) < 0) fail(errno);

@@ -31,7 +31,7 @@ class Machine {
   static Machine* if_made();
 
   const File& file(const char* path) const;
-  int open(const char* path, int flags);
+  int open(const char* path, int flags);  // gives -1 and sets errno for a missing file
   const OpenNode* node_with(dev_t device, ino_t inode);
 
   void* map(const OpenNode& open, u64 offset, size_t bytes);

@@ -23,6 +23,7 @@ constexpr auto kConditions = std::to_array<NamedCondition>({
     {":forbidden", Condition::Forbidden},
     {":old-kernel", Condition::OldKernel},
     {":no-acceleration", Condition::NoAcceleration},
+    {":no-sysfs", Condition::NoSysfs},
     {":other-driver", Condition::OtherDriver},
     {":other-generation", Condition::OtherGeneration},
     {":other-vendor", Condition::OtherVendor},

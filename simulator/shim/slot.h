@@ -17,6 +17,7 @@ enum class Condition : u8 {
   Forbidden,       // the user may not open it
   OldKernel,       // radeon 2.49
   NoAcceleration,  // as without firmware
+  NoSysfs,         // as in some containers
   OtherDriver,
   OtherGeneration,
   OtherVendor,

@@ -118,7 +118,7 @@ TEST_F(Refusal, OfMachineCodeThatIsNoProgram) {
 }
 
 TEST_F(Refusal, OfModesThatAreNotSimulated) {
-  stream.bent[kSqPgmResources2Ls.address] = 1;
+  stream.bent[{kSqPgmResources2Ls.address}] = 1;
   stream.launch();
   EXPECT_THAT(by_chip(), HasSubstr("SQ_PGM_RESOURCES_2_LS"));
   stream.event(static_cast<Event>(0x3F));

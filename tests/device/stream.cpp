@@ -57,7 +57,8 @@ Stream& Stream::emit(Opcode opcode, std::span<const u32> body, bool compute) {
 }
 
 Stream& Stream::set(const Register& reg, u32 value, bool compute) {
-  const std::optional<u32> written = bent.contains(reg.address) ? bent[reg.address] : value;
+  const auto bend = bent.find({reg.address, compute});
+  const std::optional<u32> written = bend != bent.end() ? bend->second : value;
   if (!written) return *this;
   const RegisterSpace& space = space_of(reg.address);
   return emit(space.opcode, std::array{(reg.address - space.begin) / 4, *written},
@@ -99,12 +100,10 @@ Stream& Stream::set_up() {
     set(kSqStackResourceMgmt3, chip.stack_entries << 16).set(kSqLdsResourceMgmt, 0x20000000);
     set(kSqDynGprResourceLimit1, 0x3DEF7BDE);
   }
-  set(kDbDepthControl, 0, false).set(kSxMisc, 0, false).set(kSxSurfaceSync, 0xF, false);
+  set(kSxSurfaceSync, 0xF, false);
   set(kVgtGsMode, 0x24000).set(kVgtShaderStagesEn, 2).set(kSpiComputeInputCntl, 7);
-  for (const RegisterArray& sizes :
-       {kAluConstBufferSizePs, kAluConstBufferSizeVs, kAluConstBufferSizeGs, kAluConstBufferSizeHs,
-        kAluConstBufferSizeLs}) {
-    for (u32 i = 0; i < sizes.count; ++i) set(sizes[i], 0, false);
+  for (const RegisterArray& run : kQuietGraphics) {
+    for (u32 i = 0; i < run.count; ++i) set(run[i], 0, false);
   }
   return set(kLoopConstant[0], 0x01000FFF).event(Event::CacheFlushAndInvalidate);
 }
@@ -121,7 +120,8 @@ Stream& Stream::bind() {
   std::vector<u32> body = {(kResource[1].address - space_of(Opcode::SetResource)->begin) / 4};
   const ResourceWords resource = BufferResource{.bytes = resource_bytes, .stride = 4}.words();
   body.insert(body.end(), resource.begin(), resource.end());
-  if (!bent.contains(kResource[1].address)) emit(Opcode::SetResource, body, true).relocate(data);
+  if (!bent.contains({kResource[1].address, true}))
+    emit(Opcode::SetResource, body, true).relocate(data);
 
   set(kAluConstBufferSizeLs[0], 1).set(kAluConstCacheLs[0], 0).relocate(constants);
   set(kSqPgmStartLs, 0).relocate(code).set(kSqPgmResourcesLs, 0x200303).set(kSqPgmResources2Ls, 0);
@@ -135,7 +135,7 @@ Stream& Stream::bind() {
 
 Stream& Stream::wait() {
   event(Event::CsPartialFlush);
-  return rig_.chip().is_cayman() ? emit(DeallocState{}) : *this;
+  return rig_.chip().is_cayman() ? emit(DeallocState{}).emit(PfpSyncMe{}) : *this;
 }
 
 Stream& Stream::flush() {

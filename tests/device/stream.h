@@ -54,8 +54,13 @@ class Stream {
   std::string run();
   bool completed() const { return words_of(fence)[0] == kCompletion; }
 
-  // Later writes of these registers get another value, or are left out.
-  std::map<u32, std::optional<u32>> bent;
+  // Later writes of these get another value, or are left out.
+  struct Place {
+    u32 address;
+    bool compute = true;  // false for the graphics copy
+    auto operator<=>(const Place&) const = default;
+  };
+  std::map<Place, std::optional<u32>> bent;
   u64 resource_bytes = winsys::kPageBytes;
 
   std::vector<u32> words;

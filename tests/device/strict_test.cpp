@@ -30,9 +30,9 @@ void expect_broken(Rule rule, const std::string& detail, const Recipe& recipe,
   EXPECT_EQ(report_with(strict({rule})), "");
 }
 
-Recipe with(const Register& reg, std::optional<u32> value) {
+Recipe with(const Register& reg, std::optional<u32> value, bool compute = true) {
   return [=](Stream& stream) {
-    stream.bent[reg.address] = value;
+    stream.bent[{reg.address, compute}] = value;
     stream.launch().finish();
   };
 }
@@ -48,7 +48,7 @@ TEST(UnsetState, OfEachRegisterOfARightStream) {
       const RegisterSpace* space = space_of(packet->opcode);
       if (space == nullptr || packet->opcode == Opcode::SetLoopConst) continue;
       const u32 address = first_register(*packet, *space);
-      stream.bent = {{address, std::nullopt}};
+      stream.bent = {{{address, packet->compute || !space->has_compute_copy}, std::nullopt}};
       EXPECT_THAT(stream.launch().finish().run(),
                   testing::ContainsRegex("unset-state|unbound|kcache-range"))
           << chip << ' ' << register_name(address);
@@ -66,11 +66,7 @@ TEST(UnsetState, NamesTheRegisterAndShowsThePacket) {
 
 TEST(UnsetState, OfTheComputeCopy) {
   expect_broken(Rule::UnsetState, "VGT_GS_MODE has not been set with the compute bit",
-                [](Stream& stream) {
-                  stream.bent[kVgtGsMode.address] = std::nullopt;
-                  stream.set_up().bent.clear();
-                  stream.set(kVgtGsMode, 0x24000, false).invalidate().bind().dispatch().finish();
-                });
+                with(kVgtGsMode, std::nullopt));
 }
 
 TEST(UnsetState, WithoutContextControl) {
@@ -109,8 +105,6 @@ TEST(BadState, OfARegister) {
       {kVgtGsMode, 0x4000},
       {kVgtShaderStagesEn, 1},
       {kSpiComputeInputCntl, 3},
-      {kDbDepthControl, 2},
-      {kSxMisc, 1},
       {kVgtNumIndices, 32},
       {kVgtComputeThreadGroupSize, 128},
       {kVgtComputeStart[1], 1},
@@ -122,6 +116,9 @@ TEST(BadState, OfARegister) {
   };
   for (const auto& [reg, value] : wrong) {
     expect_broken(Rule::BadState, register_name(reg.address), with(reg, value));
+  }
+  for (const RegisterArray& run : kQuietGraphics) {
+    expect_broken(Rule::BadState, register_name(run.first), with(run[0], 1, false));
   }
   expect_broken(Rule::BadState, "SPI_LDS_MGMT", with(kSpiLdsMgmt, 1 << 8), "cayman");
 }
@@ -177,8 +174,10 @@ TEST(MissingFlush, BetweenDispatches) {
                 between([](Stream& s) { s.wait().emit(SurfaceSync::full(false)); }));
   expect_broken(Rule::MissingFlush, "no SURFACE_SYNC",
                 between([](Stream& s) { s.flush().wait().invalidate(); }));
-  expect_broken(Rule::MissingFlush, "DEALLOC_STATE",
-                between([](Stream& s) { s.event(Event::CsPartialFlush).flush(); }), "cayman");
+  expect_broken(Rule::MissingFlush, "DEALLOC_STATE", between([](Stream& s) {
+                  s.event(Event::CsPartialFlush).emit(PfpSyncMe{}).flush();
+                }),
+                "cayman");
   expect_broken(Rule::MissingFlush, "before the wait",
                 between([](Stream& s) { s.emit(DeallocState{}).wait().flush(); }), "cayman");
 }
@@ -228,6 +227,24 @@ TEST(MissingFlush, BeforeTheCompletionWordOrTheEnd) {
   expect_broken(Rule::MissingFlush, "ends without a flush", [](Stream& s) { s.launch().wait(); });
   expect_broken(Rule::MissingFlush, "ends without CP_SYNC",
                 [](Stream& s) { s.copy(s.data, s.code, {.bytes = 4}); });
+}
+
+TEST(PrefetcherAhead, OfADispatchOrACopyOnCayman) {
+  const auto unsynced = [](Stream& s) -> Stream& {
+    return s.launch().event(Event::CsPartialFlush).emit(DeallocState{});
+  };
+  expect_broken(
+      Rule::PrefetcherAhead, "SURFACE_SYNC", [&](Stream& s) { unsynced(s).flush(); }, "cayman");
+  expect_broken(
+      Rule::PrefetcherAhead, "SURFACE_SYNC",
+      [](Stream& s) { s.copy(s.data, s.constants, {.bytes = 4, .sync = true}).invalidate(); },
+      "cayman");
+
+  Rig rig("cayman", strict());
+  Stream stream(rig);
+  unsynced(stream).event(Event::CacheFlushAndInvalidate);
+  stream.emit(SurfaceSync{SurfaceSync::full(false).actions | cp_coher_cntl::kEngineMe(true)});
+  EXPECT_EQ(stream.run(), "");
 }
 
 TEST(MissingInvalidate, AtTheStartOrAfterAWrite) {

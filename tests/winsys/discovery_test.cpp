@@ -43,6 +43,10 @@ TEST(Discovery, KnowsEveryFamily) {
   }
 }
 
+TEST(Discovery, FindsANodeThatLibdrmCannotDescribe) {
+  EXPECT_EQ(cards("juniper:no-sysfs"), "/dev/dri/renderD128 JUNIPER works\n");
+}
+
 TEST(Discovery, PassesOverForeignNodes) {
   EXPECT_EQ(cards("cedar:other-vendor,cedar:other-generation,barts,cedar:other-driver"),
             "/dev/dri/renderD130 BARTS works\n"
