@@ -29,13 +29,14 @@ void append_to_profile(const Options& options, const hw::Chip& chip, const hw::p
       R"({{"name":{},"chip":"{}","launches":{},"work_groups":{},"wavefronts":{},"groups":{},)"
       R"("slots":{},"multiply_adds":{},"cf_instructions":{},"fetches":{},"stores":{},)"
       R"("lds_accesses":{},"registers":{},"wavefronts_per_simd":{},"cycles":{},"nanoseconds":{},)"
-      R"("bound":"{}"}})"
+      R"("memory_waits":{},"bound":"{}"}})"
       "\n",
       json_string(label.name), chip.name, label.starts_launch ? 1 : 0, counts.work_groups,
       counts.wavefronts, counts.alu_groups, counts.alu_slots, counts.multiply_adds,
       counts.cf_instructions, counts.fetches, counts.stores, counts.lds_accesses, launch.gprs,
       outcome.time.wavefronts_per_simd, outcome.time.cycles,
-      cycles_to_nanoseconds(chip, outcome.time.cycles), hw::name(outcome.time.bound));
+      cycles_to_nanoseconds(chip, outcome.time.cycles), counts.memory_waits,
+      hw::name(outcome.time.bound));
 
   const int file = ::open(options.profile.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
   const bool written = file >= 0 && ::write(file, line.data(), line.size()) == std::ssize(line);
