@@ -84,4 +84,21 @@ class Exemptions(unittest.TestCase):
                     self.assertIn(f"rule '{rule}' is broken", errors)
 
 
+class Opcodes(unittest.TestCase):
+    def test_the_unwitnessed_are_listed(self):
+        isa = HERE / "../../hardware/isa"
+        known = set(re.findall(r'^R600CL_ALU_OP\(\w+, +"(\w+)"', (isa / "alu_ops.def").read_text(), re.M))
+        for kind, name in re.findall(r'case (\w+)::\w+: return "(\w+)"', (isa / "opcodes.cpp").read_text()):
+            known.add({"LdsOp": "LDS_", "RatOp": "RAT_"}.get(kind, "") + name)
+
+        seen = {"LDS_IDX_OP"}  # listings name its operation instead
+        for chip in "cypress", "cayman":
+            for compiler in "opencl", "opengl", "tgsi":
+                listing, status = on_mesa(chip, compiler, R600CL_DEBUG="card", R600CL_SIM_STRICT="0")
+                self.assertEqual(status, 0)
+                seen |= set(re.findall(r"^ +(?:\d+ +)?(?:[xyzwt]: )?([A-Z]\w+)", listing, re.M))
+                seen |= {"RAT_" + name for name in re.findall(r"MEM_RAT\w* (\w+)", listing)}
+        self.assertEqual(known - seen, {name for line in entries("unwitnessed.txt") for name in line})
+
+
 unittest.main(argv=sys.argv[:1] + sys.argv[3:])

@@ -2,6 +2,7 @@
 
 typedef uint u32;
 typedef ulong u64;
+typedef long i64;
 #define popcount __builtin_popcount
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -75,6 +76,25 @@ kernel void counts(global u32* out, global const u32* bin, global const u32* wei
   atomic_add(&totals[bin[ITEM] % GROUP_ITEMS], weight[ITEM]);
   barrier(CLK_LOCAL_MEM_FENCE);
   out[ITEM] = totals[LANE];
+}
+
+kernel void updates(global u32* out, global const u32* as, global const u32* bs) {
+  local u32 all[GROUP_ITEMS][10];
+  volatile local u32* cells = all[LANE];
+  const u32 a = as[ITEM], b = bs[ITEM];
+  for (int n = 0; n < 10; ++n) cells[n] = a;
+  atomic_sub(&cells[0], b);
+  atomic_and(&cells[1], b);
+  atomic_or(&cells[2], b);
+  atomic_xor(&cells[3], b);
+  atomic_min(&cells[4], b);
+  atomic_max(&cells[5], b);
+  atomic_min((volatile local int*)&cells[6], b);
+  atomic_max((volatile local int*)&cells[7], b);
+  atomic_cmpxchg(&cells[8], a ^ (b & 1), b);
+  const u32 before = atomic_sub(&cells[9], b);
+  cells[9] += before;
+  for (int n = 0; n < 10; ++n) out[10 * ITEM + n] = cells[n];
 }
 
 kernel void numbers(global u32* out) {

@@ -18,7 +18,7 @@ namespace {
 
 // OpenCL C's built-ins, so that the host can compile a kernel's text too.
 using std::max, std::min, std::floor, std::ceil, std::trunc, std::rint, std::fabs, std::fmin,
-    std::fmax;
+    std::fmax, std::fma;
 u32 as_uint(float value) { return std::bit_cast<u32>(value); }
 u32 rotate(u32 value, u32 by) { return std::rotl(value, static_cast<int>(by % 32)); }
 u32 clz(u32 value) { return std::countl_zero(value); }
@@ -49,11 +49,17 @@ const auto kFormulas = std::to_array<Formula>({
     FORMULA(bit_counts, return clz(a) | popcount(b) << 8;),
     FORMULA(multiplies, return a * b + mul_hi(a, b) * 5 + mul_hi((int)a, (int)b);),
     FORMULA(multiplies_24_bits, return (a & 0xFFFFFF) * (b & 0xFFFFFF) + a;),
+    FORMULA(products_of_24_bits, u64 x = (u64)(a >> 8) * (b >> 8); return x >> 32 ^ x;),
+    FORMULA(signed_24_bits,
+            int x = (int)a >> 8, y = (int)b >> 8;
+            return (u32)((u64)((i64)x * y) >> 32) ^ (u32)x * (u32)(y >> 1) ^
+                   ((u32)(x >> 1) * (u32)y + a);),
     FORMULA(divides, return a / (b | 1) * 7 + a % (b | 1);),
     FORMULA(divides_signed, return (int)a / ((int)(b << 2) | 2) * 7u + (int)a % 1000;),
     FORMULA(compares, return (a < b) | (a == b) << 1 | ((int)a >= (int)b) << 2 | (a != 1) << 3;),
     FORMULA(bounds, return (u32)min((int)a, (int)b) * 3 + max((int)a, 7) + min(a, b) * max(a, 9u);),
     FORMULA(carries, u64 x = ((u64)a << 32 | b) + ((u64)b << 32 | a) - 77; return x >> 32 ^ x;),
+    FORMULA(borrows, return (((u64)a << 32 | b) - ((u64)b << 32 | a)) >> 32;),
     FORMULA(long_products, u64 x = ((u64)a << 20 | b) * (b + 3UL); return x >> (a & 63) ^ x >> 32;),
     FORMULA(converts_to_float, return as_uint((float)a) ^ as_uint((float)(int)b) >> 1;),
     FORMULA(converts_from_float, return (int)((int)a * 0.001f) + (u32)(b * 0.37f);),
@@ -65,6 +71,21 @@ const auto kFormulas = std::to_array<Formula>({
     FORMULA(float_choices,
             float x = (int)a, y = (int)b;
             return as_uint(x > y ? fmin(x, 5e8f) : x == y ? 0.5f : fmax(y, -3.0f));),
+    FORMULA(float_bounds,
+            float x = (int)a, y = (int)b, z = a ^ b;
+            return as_uint(x > y ? x : y) ^ as_uint(z < y ? z : y) >> 1;),
+    FORMULA(float_tests,
+            float x = (int)a, y = (int)b;
+            return (x >= y ? a : 3) + (x != y ? b : 5) + (x == y ? 7 : a);),
+    FORMULA(float_tests_as_floats,
+            float x = (int)a, y = (int)b;
+            return as_uint(x == y ? 1.0f : 0) ^ as_uint(x > y ? 1.0f : 0) >> 1 ^
+                   as_uint(x >= 2 * y ? 1.0f : 0) >> 2 ^ as_uint(x != -y ? 1.0f : 0) >> 3;),
+    FORMULA(selects_by_sign,
+            float x = (int)a * 0.5f, y = (int)b * 0.5f;
+            return as_uint(x == 0 ? y : 1.5f) ^ as_uint(x > 0 ? 2.5f : y) >> 1 ^
+                   as_uint(y >= 0 ? x + 1 : 3.5f) >> 2 ^ ((int)b > 0 ? a : 77);),
+    FORMULA(fuses, float x = (int)a, y = b; return as_uint(fma(x, y, 1 - x * y));),
     FORMULA(branches,
             if (a & 1) { if (b & 2) return a / (b | 1); b = b % (a | 3); }
             else if (b & 4) a = b / (a | 5);
@@ -218,6 +239,16 @@ TEST_F(MesaOpenCl, CountsWithLocalAtomics) {
   std::vector<u32> expected(kGroupItems);
   for (u32 i = 0; i < kGroupItems; ++i) expected[kA[i] % kGroupItems] += kB[i];
   EXPECT_EQ(run("counts", kGroupItems, a, b), expected);
+}
+
+TEST_F(MesaOpenCl, UpdatesLocalMemoryWithNoResult) {
+  EXPECT_EQ(run("updates", 10 * kItems, a, b), tabulate(10 * kItems, [](u32 n) {
+              const u32 x = kA[n / 10];
+              const u32 y = kB[n / 10];
+              const u32 least = min<i32>(x, y);
+              return std::array{x - y, x & y, x | y, x ^ y, min(x, y), max(x, y), least,
+                                x ^ y ^ least, y % 2 == 0 ? y : x, x + (x - y)}[n % 10];
+            }));
 }
 
 TEST_F(MesaOpenCl, NumbersARangeOfThreeDimensions) {

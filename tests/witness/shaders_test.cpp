@@ -82,6 +82,8 @@ constexpr auto kAtomics = std::to_array<Atomic>({
 class ReturningAtomic : public testing::TestWithParam<size_t> {
  protected:
   const Atomic& atomic = kAtomics[GetParam()];
+  const std::string global_cells = fmt::format(
+      "layout(binding = 0, std430) buffer Cells {{ {} cells[]; }};\n#define cell cells[i]", atomic.type);
   const std::vector<u32> before =
       tabulate(2 * kItems, [](u32 i) { return i < kItems ? kA[i] : 7; });
   const std::vector<u32> after = tabulate(2 * kItems, [&](u32 i) {
@@ -90,11 +92,12 @@ class ReturningAtomic : public testing::TestWithParam<size_t> {
 };
 
 TEST_P(ReturningAtomic, InGlobalMemory) {
-  EXPECT_EQ(run_shader(fmt::format("layout(binding = 0, std430) buffer Cells {{ {} cells[]; }};\n"
-                                   "#define cell cells[i]",
-                                   atomic.type),
-                       fmt::format("cells[i + 256] = {};", atomic.call), before),
-            after);
+  EXPECT_EQ(run_shader(global_cells, fmt::format("cells[i + 256] = {};", atomic.call), before), after);
+}
+
+TEST_P(ReturningAtomic, InGlobalMemoryWithItsResultUnused) {
+  EXPECT_EQ(run_shader(global_cells, fmt::format("{};", atomic.call), kA),
+            std::vector(after.begin(), after.begin() + kItems));
 }
 
 TEST_P(ReturningAtomic, InLocalMemory) {
@@ -154,6 +157,50 @@ TEST(ControlFlow, NestedIfAndElse) {
               if ((a & 1) == 0) return (b & 8) != 0 ? b % (a | 1) : 4;
               return (b & 2) != 0 ? 1 : (a & 4) != 0 ? a / (b | 1) : 0;
             }));
+}
+
+TEST(ControlFlow, BranchesOnEachKindOfTest) {
+  const auto expect_branch = [](const char* test, bool (*on_host)(u32 a, u32 b)) {
+    EXPECT_EQ(run_shader("", fmt::format("if ({}) result[i] = 1;", test)),
+              tabulate(kItems, [&](u32 i) -> u32 { return on_host(kA[i], kB[i]); }))
+        << test;
+  };
+  expect_branch("a < b", [](u32 a, u32 b) { return a < b; });
+  expect_branch("a >= b", [](u32 a, u32 b) { return a >= b; });
+  expect_branch("int(a) >= int(b)", [](u32 a, u32 b) { return std::cmp_greater_equal<i32, i32>(a, b); });
+  expect_branch("float(a & 7) < float(b & 7) * 1.5", [](u32 a, u32 b) { return a % 8 < b % 8 * 1.5; });
+  expect_branch("float(a & 7) >= float(b & 7) * 1.5", [](u32 a, u32 b) { return a % 8 >= b % 8 * 1.5; });
+  expect_branch("float(a & 7) == float(b & 7) * 1.5", [](u32 a, u32 b) { return a % 8 == b % 8 * 1.5; });
+  expect_branch("float(a & 7) != float(b & 7) * 1.5", [](u32 a, u32 b) { return a % 8 != b % 8 * 1.5; });
+}
+
+TEST(ControlFlow, LoopsThatContinue) {
+  EXPECT_EQ(run_shader("", R"(
+      for (uint n = 0; n < a % 9; ++n) {
+        if ((b >> n & 1) != 0) { atomicAdd(result[i], 100); if (n % 2 == 0) continue; }
+        atomicAdd(result[i], n);
+      })"),
+            tabulate(kItems, [](u32 i) {
+              u32 sum = 0;
+              for (u32 n = 0; n < kA[i] % 9; ++n) sum += (kB[i] >> n & 1) == 0 ? n : 100 + n % 2 * n;
+              return sum;
+            }));
+}
+
+TEST(LocalMemory, TakesPairsOfDwords) {
+  EXPECT_EQ(run_shader("shared uvec2 pairs[128];",
+                       "pairs[lane] = uvec2(a, b); barrier();"
+                       "result[i] = pairs[127 - lane].x - pairs[127 - lane].y;"),
+            tabulate(kItems, [](u32 i) { return kA[i ^ 127] - kB[i ^ 127]; }));
+}
+
+TEST(Alu, TakesRootsAndDotProducts) {
+  expect_formula("r = uint(sqrt(float(a % 1000 * (a % 1000))) + 0.5);",
+                 [](u32 a, u32) { return a % 1000; });
+  expect_formula("r = uint(dot(vec4(uvec4(a, b, a >> 8, 3) & 255), vec4(uvec4(b, b, a, a) & 15)));",
+                 [](u32 a, u32 b) {
+                   return (a % 256 + b % 256) * (b % 16) + ((a >> 8) % 256 + 3) * (a % 16);
+                 });
 }
 
 TEST(Alu, ExtractsAndInsertsFields) {
