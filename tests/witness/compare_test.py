@@ -45,7 +45,7 @@ class RegisterState(unittest.TestCase):
             *run(HERE / "../harness/on-card", BUILD, chip, *launch, R600CL_DEBUG="card"))
 
         listed = [entry for entry in entries("state_differences.txt") if entry[2] in ("all", kind)]
-        needless = {pattern for _, pattern, _, _ in listed}
+        needless = {pattern for _, pattern, _, how in listed if how in ("mesa", "we")}
         unexplained = []
         for key in sorted(mesas | ours):
             mesa, our = mesas.get(key), ours.get(key)

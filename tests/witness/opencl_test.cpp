@@ -246,8 +246,10 @@ TEST_F(MesaOpenCl, UpdatesLocalMemoryWithNoResult) {
               const u32 x = kA[n / 10];
               const u32 y = kB[n / 10];
               const u32 least = min<i32>(x, y);
-              return std::array{x - y, x & y, x | y, x ^ y, min(x, y), max(x, y), least,
-                                x ^ y ^ least, y % 2 == 0 ? y : x, x + (x - y)}[n % 10];
+              return std::array{x - y,      x & y,         x | y,
+                                x ^ y,      min(x, y),     max(x, y),
+                                least,      x ^ y ^ least, y % 2 == 0 ? y : x,
+                                x + (x - y)}[n % 10];
             }));
 }
 

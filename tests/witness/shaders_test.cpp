@@ -83,7 +83,8 @@ class ReturningAtomic : public testing::TestWithParam<size_t> {
  protected:
   const Atomic& atomic = kAtomics[GetParam()];
   const std::string global_cells = fmt::format(
-      "layout(binding = 0, std430) buffer Cells {{ {} cells[]; }};\n#define cell cells[i]", atomic.type);
+      "layout(binding = 0, std430) buffer Cells {{ {} cells[]; }};\n#define cell cells[i]",
+      atomic.type);
   const std::vector<u32> before =
       tabulate(2 * kItems, [](u32 i) { return i < kItems ? kA[i] : 7; });
   const std::vector<u32> after = tabulate(2 * kItems, [&](u32 i) {
@@ -92,7 +93,8 @@ class ReturningAtomic : public testing::TestWithParam<size_t> {
 };
 
 TEST_P(ReturningAtomic, InGlobalMemory) {
-  EXPECT_EQ(run_shader(global_cells, fmt::format("cells[i + 256] = {};", atomic.call), before), after);
+  EXPECT_EQ(run_shader(global_cells, fmt::format("cells[i + 256] = {};", atomic.call), before),
+            after);
 }
 
 TEST_P(ReturningAtomic, InGlobalMemoryWithItsResultUnused) {
@@ -159,6 +161,30 @@ TEST(ControlFlow, NestedIfAndElse) {
             }));
 }
 
+TEST(Constants, ComeFromSeveralBuffersInOneClause) {
+  start_opengl();
+  std::array<GLuint, 4> buffers{};
+  glCreateBuffers(buffers.size(), buffers.data());
+  std::string blocks;
+  for (u32 n = 0; n < buffers.size(); ++n) {
+    glNamedBufferData(buffers[n], sizeof(u32) * kItems, (n % 2 == 0 ? kA : kB).data(),
+                      GL_DYNAMIC_READ);
+    blocks += fmt::format("layout(binding = {0}) uniform U{0} {{ uvec4 u{0}[64]; }};", n);
+  }
+  glBindBuffersBase(GL_UNIFORM_BUFFER, 0, buffers.size(), buffers.data());
+  EXPECT_EQ(
+      run_shader(blocks,
+                 "result[i] = ((a ^ u0[20].x) + u1[41].y ^ u2[63].z) + u3[17].w + u0[i / 4].y;"),
+      tabulate(kItems, [](u32 i) {
+        return (((kA[i] ^ kA[80]) + kB[165]) ^ kA[254]) + kB[71] + kA[i / 4 * 4 + 1];
+      }));
+  glDeleteBuffers(buffers.size(), buffers.data());
+}
+
+TEST(Resource, GivesItsSize) {
+  expect_formula("r = as.length();", [](u32, u32) { return kItems; });
+}
+
 TEST(ControlFlow, BranchesOnEachKindOfTest) {
   const auto expect_branch = [](const char* test, bool (*on_host)(u32 a, u32 b)) {
     EXPECT_EQ(run_shader("", fmt::format("if ({}) result[i] = 1;", test)),
@@ -167,11 +193,16 @@ TEST(ControlFlow, BranchesOnEachKindOfTest) {
   };
   expect_branch("a < b", [](u32 a, u32 b) { return a < b; });
   expect_branch("a >= b", [](u32 a, u32 b) { return a >= b; });
-  expect_branch("int(a) >= int(b)", [](u32 a, u32 b) { return std::cmp_greater_equal<i32, i32>(a, b); });
-  expect_branch("float(a & 7) < float(b & 7) * 1.5", [](u32 a, u32 b) { return a % 8 < b % 8 * 1.5; });
-  expect_branch("float(a & 7) >= float(b & 7) * 1.5", [](u32 a, u32 b) { return a % 8 >= b % 8 * 1.5; });
-  expect_branch("float(a & 7) == float(b & 7) * 1.5", [](u32 a, u32 b) { return a % 8 == b % 8 * 1.5; });
-  expect_branch("float(a & 7) != float(b & 7) * 1.5", [](u32 a, u32 b) { return a % 8 != b % 8 * 1.5; });
+  expect_branch("int(a) >= int(b)",
+                [](u32 a, u32 b) { return std::cmp_greater_equal<i32, i32>(a, b); });
+  expect_branch("float(a & 7) < float(b & 7) * 1.5",
+                [](u32 a, u32 b) { return a % 8 < b % 8 * 1.5; });
+  expect_branch("float(a & 7) >= float(b & 7) * 1.5",
+                [](u32 a, u32 b) { return a % 8 >= b % 8 * 1.5; });
+  expect_branch("float(a & 7) == float(b & 7) * 1.5",
+                [](u32 a, u32 b) { return a % 8 == b % 8 * 1.5; });
+  expect_branch("float(a & 7) != float(b & 7) * 1.5",
+                [](u32 a, u32 b) { return a % 8 != b % 8 * 1.5; });
 }
 
 TEST(ControlFlow, LoopsThatContinue) {
@@ -182,7 +213,8 @@ TEST(ControlFlow, LoopsThatContinue) {
       })"),
             tabulate(kItems, [](u32 i) {
               u32 sum = 0;
-              for (u32 n = 0; n < kA[i] % 9; ++n) sum += (kB[i] >> n & 1) == 0 ? n : 100 + n % 2 * n;
+              for (u32 n = 0; n < kA[i] % 9; ++n)
+                sum += (kB[i] >> n & 1) == 0 ? n : 100 + n % 2 * n;
               return sum;
             }));
 }

@@ -171,6 +171,12 @@ TEST_P(EachFormat, IsStored) {
 INSTANTIATE_TEST_SUITE_P(Texture, EachFormat, testing::Range<size_t>(0, kFormats.size()),
                          [](const auto& test) { return kFormats[test.param].name; });
 
+TEST(Texture, GivesItsSize) {
+  const Texture texture(kFormats[0], kDepth);
+  const auto got = run_lookup(kFormats[0], "sampler3D", "vec4(textureSize(image, 0), 0)");
+  EXPECT_EQ(std::vector(&got[0], &got[3]), (std::vector<double>{kWidth, kHeight, kDepth}));
+}
+
 TEST(Texture, SwizzlesChannels) {
   const Texture texture(kFormats[0]);
   constexpr std::array<GLint, 4> kOrder = {GL_BLUE, GL_ZERO, GL_ONE, GL_RED};
