@@ -121,13 +121,13 @@ class Watched : Direct {
 
 // The wavefronts of a tile that are at the same step, for as long as they stay together. Of two
 // that have parted, the one that is behind runs, so that they meet again where their paths join.
-// Everything is inlined into run(), which lets the members live in the host's registers.
+// Everything is inlined, which lets the members live in the host's registers.
+#pragma clang attribute push([[gnu::always_inline]], apply_to = function(is_member))
 template <class Units>
 class Strand {
  public:
   // `at` is the step of one that is ready. Returns the modelled cycles that have passed.
-  [[gnu::flatten]] static u64 run(const GroupContext& group, Tile& tile, Units& units, u32 at,
-                                  u64 cycles) {
+  static u64 run(const GroupContext& group, Tile& tile, Units& units, u32 at, u64 cycles) {
     Strand strand(tile, units, at, cycles);
     const Step* steps = group.launch->plan.steps.data();
     Tally::Passes* passes = group.tally->steps.data();
@@ -203,7 +203,7 @@ class Strand {
     return active_ != 0;
   }
 
-  [[gnu::always_inline]] void run_alu(const Step& step) {
+  void run_alu(const Step& step) {
     if (step.pushes) assign(levels_[step.level].saved, active_);
     const LaneMask failed = active_ != 0 ? units_.run_alu(step, active_) : 0;
     if (step.barrier) {
@@ -288,6 +288,7 @@ class Strand {
   LaneMask parted_ = 0;  // a wavefront that took a jump alone
   u32 parted_at_ = 0;
 };
+#pragma clang attribute pop
 
 template <class Units>
 void take_turn(const GroupContext& group, Tile& tile, u64 cycles) {
@@ -296,15 +297,15 @@ void take_turn(const GroupContext& group, Tile& tile, u64 cycles) {
     const Wavefront& wavefront = tile.wavefronts[which];
     return wavefront.state == State::Ready ? wavefront.step : kNoStep;
   };
-  for (u64 elapsed = 0; elapsed < cycles;) {
-    const u32 behind = std::min(ready_at(0), ready_at(1));
-    if (behind == kNoStep) return;
-    elapsed += Strand<Units>::run(group, tile, units, behind, cycles - elapsed);
-  }
-  // The one that is behind may be waiting for the other.
-  const u32 ahead = std::max(ready_at(0), ready_at(1));
-  if (ahead != kNoStep && ready_at(0) != ready_at(1)) {
-    Strand<Units>::run(group, tile, units, ahead, cycles / kLeadersShare);
+  for (u64 elapsed = 0;;) {
+    const auto [behind, ahead] = std::minmax({ready_at(0), ready_at(1)});
+    // The one that is behind may be waiting for the other, which so gets the end of the turn.
+    const bool is_over = elapsed >= cycles;
+    const u32 at = is_over ? ahead : behind;
+    if (at == kNoStep || (is_over && ahead == behind)) return;
+    elapsed += Strand<Units>::run(group, tile, units, at,
+                                  is_over ? cycles / kLeadersShare : cycles - elapsed);
+    if (is_over) return;
   }
 }
 

@@ -188,5 +188,53 @@ TEST(RandomPrograms, GiveWhatEachWorkItemWouldAlone) {
   }
 }
 
+// More values are alive at once than any host has registers for.
+TEST(RandomPrograms, GiveTheSameAsNativeCodeAndInterpreted) {
+  constexpr u32 kRegisters = 12;
+  std::vector<AluOp> ops;
+  for (u32 number = 0; number < hw::kAluOps.size(); ++number) {
+    // Which of two NaNs an operation passes on is not fixed.
+    const hw::AluOpInfo& op = hw::kAluOps[number];
+    if (!op.special() && op.result != hw::AluType::Float && op.cayman != hw::SlotClass::None) {
+      ops.push_back(static_cast<AluOp>(number));
+    }
+  }
+  for (u32 seed = 0; seed < 200; ++seed) {
+    std::mt19937 random(seed);
+    const auto variable = [&] { return Register::gpr(2 + random() % kRegisters, random() % 4); };
+    const auto operand = [&] {
+      return random() % 4 == 0 ? Operand(u32(random()) >> random() % 32) : variable();
+    };
+    Rig rig("cayman", false);
+    rig.dispatch.gprs = 3 + kRegisters;
+    rig.options.vectors = seed % 2 == 0 ? sim::HostVectors::Avx2 : sim::HostVectors::Avx512;
+    Code code(rig.chip);
+    code.alu(LshlInt, y(0), kLocalId, 4);
+    for (u32 i = 0; i < kRegisters; ++i) {
+      code.fetch(2 + i, kCached, y(0), {hw::DataFormat::X32Y32Z32W32});
+      std::get<hw::VertexFetch>(code.last<hw::FetchClause>().fetches.back()).offset = 1024 * i;
+    }
+    code.when(PredSetGeUint, x(2), seed % 4 < 2 ? 0 : 1U << 30);
+    for (u32 size = 0, limit = 10 + random() % 110; size < limit; size += code.group().size()) {
+      const AluOp op = ops[random() % ops.size()];
+      std::array<Operand, 3> from{};
+      std::generate_n(from.begin(), info(op).operands, operand);
+      code.alu(op, variable(), from[0], op == BitAlignInt && random() % 2 == 0 ? from[0] : from[1],
+               from[2]);
+    }
+    code.end();
+    for (u32 i = 0; i < kRegisters; ++i) {
+      code.alu(MulAddUint24, x(0), kLocalId, i == 0 ? 4 : 1, i == 0 ? 0 : 256).store(0, 2 + i, 0xF);
+    }
+
+    std::ranges::generate(rig.memory, std::ref(random));
+    Rig interpreted = rig;
+    interpreted.options.native_code = false;
+    ASSERT_EQ(describe(rig.run(code.words())), "finished") << "seed " << seed;
+    interpreted.run(code.words());
+    ASSERT_EQ(rig.memory, interpreted.memory) << "seed " << seed;
+  }
+}
+
 }  // namespace
 }  // namespace r600cl::test

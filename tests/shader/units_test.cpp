@@ -202,19 +202,36 @@ TEST_P(Units, StoresWriteTheirLanesAndNothingElse) {
   }
 }
 
-TEST_P(Units, ByteStoresOfManyGroupsShareDwords) {
-  rig_.groups(200, 3).options.threads = 3;
-  code().global_id(x(2), 3).alu(AndInt, x(3), x(2), 255);
-  if (rig_.chip.is_cayman()) {
-    code().rat(RatOp::StoreByte, 2, 3);
-  } else {
-    code().alu(LshlInt, y(2), x(2), 3).alu(AndInt, y(2), y(2), 24).alu(LshrInt, x(2), x(2), 2);
-    code().alu(LshlInt, x(3), x(3), y(2)).also(LshlInt, w(3), 255, y(2)).rat(RatOp::Mskor, 2, 3);
+TEST_P(Units, NarrowStoresOfManyGroupsShareDwords) {
+  rig_.groups(20, 35).options.threads = 3;
+  for (const auto [bytes, step] : {std::pair{1U, 1U}, {1, 3}, {2, 1}, {2, 3}}) {
+    const u32 ones = (1 << 8 * bytes) - 1;
+    code().global_id(x(2), 35).alu(MulUint24, x(3), x(2), 77).alu(AndInt, x(3), x(3), ones);
+    code().alu(MulUint24, x(2), x(2), step);
+    if (rig_.chip.is_cayman()) {
+      code().rat(bytes == 1 ? RatOp::StoreByte : RatOp::StoreShort, 2, 3);
+    } else {
+      code().alu(MulUint24, y(2), x(2), 8 * bytes).alu(LshrInt, x(2), y(2), 5);
+      code().alu(LshlInt, x(3), x(3), y(2)).also(LshlInt, w(3), ones, y(2)).rat(RatOp::Mskor, 2, 3);
+    }
+    std::vector<u32> expected = rig_.memory;
+    for (u32 id = 0; id < 700; ++id) {
+      const u32 value = 77 * id;
+      std::memcpy(reinterpret_cast<u8*>(expected.data()) + id * step * bytes, &value, bytes);
+    }
+    run();
+    ASSERT_EQ(rig_.memory, expected) << bytes << " bytes, step " << step;
   }
-  std::vector<u32> expected = rig_.memory;
-  std::iota(reinterpret_cast<u8*>(expected.data()), reinterpret_cast<u8*>(&expected[150]), 0);
-  run();
-  EXPECT_EQ(rig_.memory, expected);
+}
+
+TEST_P(Units, AMaskedStoreTakesAnyMask) {
+  for (const auto [value, mask] : {std::pair{0x120U, 0xFF0U}, {0x1200, 0xFFFF00}, {0x101, 0xFF}}) {
+    code().move(x(3), value).also(Mov, w(3), mask).rat(RatOp::Mskor, 0, 3);
+    std::vector<u32> expected = rig_.memory;
+    for (u32 id = 0; id < 64; ++id) expected[id] = (expected[id] & ~mask) | value;
+    run();
+    ASSERT_EQ(rig_.memory, expected) << mask;
+  }
 }
 
 TEST_P(Units, AnAtomicAddGivesEachWorkItemATicketOfItsOwn) {

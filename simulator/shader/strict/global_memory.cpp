@@ -16,6 +16,7 @@ using hw::Rule;
 constexpr size_t kHeldStores = 8;  // of one wavefront
 
 constexpr size_t kRememberedReads = 64;  // between two barriers
+constexpr u32 kNoOwner = ~0U;
 constexpr u8 kNoPath = 0;
 constexpr u8 kCompletePath = 1;
 constexpr u8 kCachelessPath = 2;
@@ -43,7 +44,7 @@ void GlobalMemory::start_dispatch(const Launch& launch) {
   launch_ = &launch;
   shadow_.clear();
   stores_.clear();
-  if (!slot_owners_.empty()) slot_owners_ = {};
+  slot_owners_.clear();
   queues_.resize(std::max<size_t>(queues_.size(), launch.wavefronts));
   may_write_constants_ = std::ranges::any_of(launch.rats, [&](const RatTarget& rat) {
     return std::ranges::any_of(launch.constant_buffers,
@@ -102,9 +103,10 @@ void GlobalMemory::note_targets(u32 number, const Store& store) {
                       fmt::format("an address is no multiple of {} bytes", 4 * dwords));
     }
   }
-  const bool fills_dwords = is_raw_store(write.op) ? std::has_single_bit(write.access.mask + 1U)
-                                                   : write.op == RatOp::StoreTyped;
-  if (fills_dwords && note_dwords(number, store, path)) return;
+  if (const Spans spans = spans_of(*launch_, store); spans.bytes != 0) {
+    if (without_result(write.op) == RatOp::Nop) return;
+    return note_spans(number, launch_->rats[store.step.rat].memory, spans, store.lanes, path);
+  }
   for (const u32 lane : LanesOf{store.lanes}) {
     const Memory target = target_of(*launch_, store, lane);
     if (without_result(write.op) == RatOp::Nop) continue;
@@ -119,32 +121,31 @@ void GlobalMemory::note_targets(u32 number, const Store& store) {
   }
 }
 
-bool GlobalMemory::note_dwords(u32 number, const Store& store, u8 path) {
-  const RatTarget& rat = launch_->rats[store.step.rat];
-  const hw::RatWrite& write = store.step.instruction;
-  const u32 width = is_raw_store(write.op) ? std::bit_width(write.access.mask) : 1;
-  const u32 greatest = extent_of(launch_->options.vectors, store.index, store.lanes).greatest;
-  if (!rat.holds_dwords || !fits_within(greatest, width, rat.memory.size() / 4)) return false;
-
-  const uintptr_t base = Shadow::address_of(rat.memory.data());
-  u64 first = store.index[std::countr_zero(store.lanes)];
+void GlobalMemory::note_spans(u32 number, Memory memory, const Spans& spans, LaneMask lanes,
+                              u8 path) {
+  u64 first = spans.starts[std::countr_zero(lanes)];
   u64 end = first;
   const auto note_run = [&] {
-    require_one_path(shadow_.write_dwords(base + 4 * first, end - first, number, path));
+    require_one_path(shadow_.write(memory.subspan(first, end - first), number, path));
   };
-  for (const u32 lane : LanesOf{store.lanes}) {
-    if (store.index[lane] != end) {
+  for (const u32 lane : LanesOf{lanes}) {
+    if (spans.starts[lane] == end) {
+      end += spans.bytes;
+    } else if (spans.starts[lane] != first) {
       note_run();
-      first = end = store.index[lane];
+      first = spans.starts[lane];
+      end = first + spans.bytes;
     }
-    end += width;
   }
   note_run();
-  return true;
 }
 
 void GlobalMemory::note_slots(u32 number, u32 hardware_slot, const Store& store) {
   const Memory slots = launch_->rats[store.step.rat].returns;
+  std::vector<u32>& owners = slot_owners_[slots.data()];
+  owners.resize(std::max(owners.size(), slots.size() / 4), kNoOwner);
+  Spans spans{.bytes = 4};
+  LaneMask lanes = 0;
   for (const u32 lane : LanesOf{store.lanes}) {
     const u32 slot = store.data[place_of_row(hw::kReturnSlotChannel) + lane];
     if (slot >= slots.size() / 4) {
@@ -153,15 +154,16 @@ void GlobalMemory::note_slots(u32 number, u32 hardware_slot, const Store& store)
                                     : fmt::format("slot {} is outside the return buffer", slot));
       continue;
     }
-    const uintptr_t address = Shadow::address_of(&slots[u64{slot} * 4]);
     const u32 owner = hardware_slot * kLanes + lane;
-    if (slot_owners_.try_emplace(address, owner).first->second != owner) {
+    if (const u32 last = std::exchange(owners[slot], owner); last != kNoOwner && last != owner) {
       launch_->refuse(
           Rule::ReturnSlot,
           fmt::format("slot {} also serves a lane that may run at the same time", slot));
     }
-    shadow_.write_dwords(address, 1, number, kNoPath);
+    spans.starts[lane] = 4 * slot;
+    lanes |= LaneMask{1} << lane;
   }
+  if (lanes != 0) note_spans(number, slots, spans, lanes, kNoPath);
 }
 
 void GlobalMemory::require_one_path(u8 paths) const {

@@ -3,11 +3,11 @@
 #pragma once
 
 #include <deque>
-#include <unordered_map>
+#include <map>
 #include <vector>
 
 #include "simulator/shader/strict/shadow.h"
-#include "simulator/shader/units/store.h"
+#include "simulator/shader/units/plain_store.h"
 
 namespace r600cl::sim {
 
@@ -64,8 +64,7 @@ class GlobalMemory {
   u32 record(u32 wavefront, Kind kind);
   void note_targets(u32 number, const Store& store);
   void note_slots(u32 number, u32 hardware_slot, const Store& store);
-  // The quick way, for lanes that fill whole dwords within range. Returns false for others.
-  bool note_dwords(u32 number, const Store& store, u8 path);
+  void note_spans(u32 number, Memory memory, const Spans& spans, LaneMask lanes, u8 path);
   void require_one_path(u8 paths) const;
   void hold(Queue& queue, u32 number, const Store& store);
   void carry_out_oldest(Queue& queue);
@@ -83,7 +82,7 @@ class GlobalMemory {
   bool remember_reads_ = false;
   std::vector<Read> reads_;  // since the last barrier
   std::vector<Queue> queues_;
-  std::unordered_map<uintptr_t, u32> slot_owners_;
+  std::map<const std::byte*, std::vector<u32>> slot_owners_;  // by return buffer and slot
 };
 
 }  // namespace r600cl::sim

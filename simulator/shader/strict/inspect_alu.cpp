@@ -1,10 +1,5 @@
 // The inspector's part in ALU clauses.
-#include <cmath>
-
-#include <fmt/format.h>
-
-#include "hardware/isa/approximation.h"
-#include "hardware/isa/floats.h"
+#include "simulator/shader/strict/inexact.h"
 #include "simulator/shader/strict/inspector.h"
 #include "simulator/shader/units/lds.h"
 #include "simulator/shader/units/rows.h"
@@ -13,10 +8,8 @@
 namespace r600cl::sim {
 namespace {
 
-using hw::AluOp;
 using hw::Rule;
 
-constexpr bool truncates(AluOp op) { return op == AluOp::FltToInt || op == AluOp::FltToUint; }
 constexpr bool is_relative(Code code) {
   return code >= code_of(Special::ReadRelative) && code <= code_of(Special::ReadAfterRelative);
 }
@@ -32,22 +25,6 @@ constexpr auto kWatched = [] {
   return watched;
 }();
 
-void check_operand(const MicroOp& op, const AluState& state) {
-  const AluOp opcode = *opcode_of(op.code);
-  const bool turns = opcode == AluOp::Sin || opcode == AluOp::Cos;
-  if (!turns && !truncates(opcode)) return;
-  for (const u32 lane : LanesOf{state.active}) {
-    const float value = hw::as_float(state.operand(op, 0, lane));
-    const bool has_fraction =
-        std::abs(value) < 0x1p23F && static_cast<float>(static_cast<i32>(value)) != value;
-    if (turns ? std::abs(value) > 0.5F : has_fraction) {
-      state.launch->refuse(turns ? Rule::TrigRange : Rule::ConversionFraction,
-                           fmt::format("the operand in lane {} is {}", lane, value), op.group);
-      return;
-    }
-  }
-}
-
 void check_relative(const MicroOp& op, const AluState& state) {
   const Launch& launch = *state.launch;
   for (const u32 lane : LanesOf{state.active}) {
@@ -62,14 +39,6 @@ void check_relative(const MicroOp& op, const AluState& state) {
                            op.group);
     }
   }
-}
-
-// Silicon gives the same result for the same operand, so the position depends on nothing else.
-float position_of(const CoreOptions& options, AluOp op, u32 operand) {
-  if (options.approximation != Approximation::Seeded)
-    return options.approximation == Approximation::Low ? -1 : 1;
-  const u64 bits = scramble(scramble(u64{options.seed} << 8 | static_cast<u8>(op)) + operand);
-  return static_cast<float>(static_cast<i32>(bits)) * 0x1p-31F;
 }
 
 }  // namespace
@@ -116,8 +85,8 @@ void Inspector::run_watched(Tile& tile, const MicroOp& op, AluState& state) {
   }
   check_operand(op, state);
   if (!info(*opcode_of(op.code)).approximate()) return run_plain(tile, op, state);
-  perturb(op, state);
-  if (const auto twin = twin_of(tile, state)) perturb(op, *twin);
+  run_perturbed(op, state);
+  if (const auto twin = twin_of(tile, state)) run_perturbed(op, *twin);
 }
 
 void Inspector::run_lds(Tile& tile, const MicroOp& op, AluState& state) {
@@ -139,19 +108,6 @@ void Inspector::run_lds(Tile& tile, const MicroOp& op, AluState& state) {
       (differing_lanes(vectors, state.result(op), twin.result(twin_op)) & lanes) != 0) {
     wake_twin(tile);
     copy_lanes(vectors, twins_[tile.number].frame.at(op.result), twin.result(twin_op), lanes);
-  }
-}
-
-void Inspector::perturb(const MicroOp& op, const AluState& state) const {
-  const AluOp opcode = *opcode_of(op.code);
-  std::optional<u32> operand;  // lanes often agree
-  u32 result = 0;
-  for (const u32 lane : LanesOf{state.active}) {
-    if (operand != state.operand(op, 0, lane)) {
-      operand = state.operand(op, 0, lane);
-      result = hw::approximate(opcode, *operand, position_of(launch_->options, opcode, *operand));
-    }
-    state.result(op)[lane] = result;
   }
 }
 

@@ -76,7 +76,7 @@ class Inspector {
   void run_lds(Tile& tile, const MicroOp& op, AluState& state);
   void check_lds(const Tile& tile, const MicroOp& op, const AluState& state);
   void check_kcache(std::span<const MicroOp> ops) const;
-  void perturb(const MicroOp& op, const AluState& state) const;
+
   void fetch_buffer(Tile& tile, u32 number, LaneMask lanes);
   void fetch_scratch(Tile& tile, const FetchStep& step, LaneMask lanes);
   void require_defined(Tile& tile, Place place, LaneMask lanes, const char* what,

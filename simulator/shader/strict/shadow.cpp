@@ -15,20 +15,18 @@ void Shadow::clear() {
   if (!pages_.empty()) *this = {};
 }
 
-const Shadow::Page* Shadow::look_up(uintptr_t address) const {
-  last_number_ = address / kPageBytes;
-  const auto entry = pages_.find(last_number_);
-  last_ = entry != pages_.end() ? entry->second.get() : nullptr;
-  return last_;
+Shadow::Recent Shadow::look_up(uintptr_t number) const {
+  const auto entry = pages_.find(number);
+  return {number, entry != pages_.end() ? entry->second.get() : nullptr};
 }
 
 Shadow::Page& Shadow::add(uintptr_t address) {
   const uintptr_t number = address / kPageBytes;
-  last_ = pages_.emplace(number, std::make_unique_for_overwrite<Page>()).first->second.get();
-  last_number_ = number;
+  Page* added = pages_.emplace(number, std::make_unique_for_overwrite<Page>()).first->second.get();
+  recent_[number % recent_.size()] = {number, added};
   lowest_number_ = std::min(lowest_number_, number);
   highest_number_ = std::max(highest_number_, number);
-  return *last_;
+  return *added;
 }
 
 u8 Shadow::write_bytes(uintptr_t address, u8 bytes, u32 store, u8 path) {
@@ -41,17 +39,23 @@ u8 Shadow::write_bytes(uintptr_t address, u8 bytes, u32 store, u8 path) {
   return written.paths[dword / kBlockDwords] |= path;
 }
 
-u8 Shadow::write_dwords(uintptr_t address, size_t count, u32 store, u8 path) {
+u8 Shadow::write(std::span<const std::byte> range, u32 store, u8 path) {
   u8 paths = 0;
-  while (count != 0) {
+  const uintptr_t end = address_of(range.data()) + range.size();
+  for (uintptr_t address = address_of(range.data()); address != end;) {
+    if (address % 4 != 0 || end - address < 8) {
+      const size_t count = std::min(end - address, 4 - address % 4);
+      paths |= write_bytes(address, ((1U << count) - 1) << address % 4, store, path);
+      address += count;
+      continue;
+    }
     Page& written = page(address);
     const size_t dword = dword_of(address);
-    const size_t part = std::min(count, kBlockDwords - dword % kBlockDwords);
-    std::fill_n(&written.store[dword], part, store);
-    std::fill_n(&written.bytes[dword], part, kWholeDword | kWholeDword << kAnyStore);
+    const size_t count = std::min((end - address) / 4, kBlockDwords - dword % kBlockDwords);
+    std::fill_n(&written.store[dword], count, store);
+    std::fill_n(&written.bytes[dword], count, kWholeDword | kWholeDword << kAnyStore);
     paths |= written.paths[dword / kBlockDwords] |= path;
-    address += 4 * part;
-    count -= part;
+    address += 4 * count;
   }
   return paths;
 }

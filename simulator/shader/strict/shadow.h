@@ -32,28 +32,37 @@ class Shadow {
   void clear();
 
   // Null if nothing in it has been written.
-  const Page* find(uintptr_t address) const {
-    return address / kPageBytes == last_number_ ? last_ : look_up(address);
+  Page* find(uintptr_t address) const {
+    Recent& recent = recent_[address / kPageBytes % recent_.size()];
+    if (recent.number != address / kPageBytes) recent = look_up(address / kPageBytes);
+    return recent.page;
   }
 
   // `path` is a bit. These return those of all the paths that have written the blocks.
   u8 write_bytes(uintptr_t address, u8 bytes, u32 store, u8 path);
-  u8 write_dwords(uintptr_t address, size_t count, u32 store, u8 path);
+  u8 write(std::span<const std::byte> range, u32 store, u8 path);
 
   // False is certain; true may be wrong for a range of more than a few pages.
   bool may_be_written(uintptr_t first, uintptr_t last) const;
   bool is_written(std::span<const std::byte> range) const;
 
  private:
-  Page& page(uintptr_t address) { return find(address) != nullptr ? *last_ : add(address); }
-  const Page* look_up(uintptr_t address) const;
+  struct Recent {
+    uintptr_t number = 0;
+    Page* page = nullptr;
+  };
+
+  Page& page(uintptr_t address) {
+    Page* found = find(address);
+    return found != nullptr ? *found : add(address);
+  }
+  Recent look_up(uintptr_t number) const;
   Page& add(uintptr_t address);
 
   std::unordered_map<uintptr_t, std::unique_ptr<Page>> pages_;
   uintptr_t lowest_number_ = ~uintptr_t{0};
   uintptr_t highest_number_ = 0;
-  mutable uintptr_t last_number_ = 0;
-  mutable Page* last_ = nullptr;
+  mutable std::array<Recent, 256> recent_{};
 };
 
 }  // namespace r600cl::sim

@@ -62,10 +62,11 @@ R600CL_LANES void write_dwords(HostVectors vectors, u32* memory, Chunk indices, 
 }
 
 // A row of global memory is seldom the last, and the host's own prefetching stops at each page.
-R600CL_LANES void prefetch_later_row(const u32* row) {
+template <class T>
+R600CL_LANES void prefetch_later_row(const void* row) {
   constexpr uintptr_t kAhead = 4 * sizeof(Row);
 #pragma unroll
-  for (u32 offset = 0; offset < sizeof(Row); offset += sizeof(Chunk)) {
+  for (u32 offset = 0; offset < kLanes * sizeof(T); offset += sizeof(Chunk)) {
     __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(row) + kAhead + offset));
   }
 }

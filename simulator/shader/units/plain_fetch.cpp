@@ -98,19 +98,36 @@ R600CL_LANES LaneMask fetch_chunks(HostVectors vectors, const BufferFetch& fetch
   return left;
 }
 
-// The commonest fetch by far: one dword each, in a row, with an index that counts bytes.
+// The commonest fetch by far: one T each, in a row, with an index that counts bytes.
+template <class T>
 R600CL_LANES LaneMask fetch_row(HostVectors vectors, const BufferFetch& fetch, u32* registers,
                                 LaneMask lanes) {
   const u32* indices = registers + fetch.indices;
-  if (lanes != kAllLanes || !is_run(indices, 4) ||
-      u64{indices[0]} + 4 * (kLanes - 1) >= fetch.plain_indices) {
-    return on_host<fetch_chunks<read_dword>>(vectors)(fetch, registers, lanes);
+  if (!is_run(indices, sizeof(T)) || indices[0] + sizeof(T) * (kLanes - 1) >= fetch.plain_indices) {
+    constexpr auto kRead = sizeof(T) == 4 ? read_dword : read_components;
+    return on_host<fetch_chunks<kRead>>(vectors)(fetch, registers, lanes);
   }
-  const u32* from =
-      reinterpret_cast<const u32*>(fetch.memory.data()) + (indices[0] + fetch.offset) / 4;
-  copy_row(registers + *fetch.rows[0], from);
-  prefetch_later_row(from);
+  const std::byte* from = &fetch.memory[round_down<u32>(indices[0] + fetch.offset, sizeof(T))];
+  u32* to = registers + *fetch.rows[0];
+#pragma unroll
+  for (u32 first = 0; first < kLanes; first += kChunkLanes) {
+    T __attribute__((ext_vector_type(kChunkLanes))) values;
+    std::memcpy(&values, from + first * sizeof(T), sizeof values);
+    const Chunk widened = __builtin_convertvector(values, Chunk);
+    lanes == kAllLanes ? store(to + first, widened)
+                       : store_where(chunk_of(lanes, first), to + first, widened);
+  }
+  prefetch_later_row<T>(from);
   return 0;
+}
+
+auto row_fetch_of(const BufferFetch& fetch, HostVectors vectors) {
+  const bool is_signed = fetch.format.is_signed;
+  switch (fetch.shape.bytes()) {
+    case 1: return is_signed ? on_host<fetch_row<i8>>(vectors) : on_host<fetch_row<u8>>(vectors);
+    case 2: return is_signed ? on_host<fetch_row<i16>>(vectors) : on_host<fetch_row<u16>>(vectors);
+    default: return on_host<fetch_row<u32>>(vectors);
+  }
 }
 
 bool needs_no_conversion(const BufferFetch& fetch) {
@@ -138,8 +155,8 @@ void choose_plain_fetch(BufferFetch& fetch, HostVectors vectors) {
   fetch.plain_indices = fetch.stride == 0 ? ~0U : std::min<u64>(room / fetch.stride + 1, ~0U);
 
   const u32 dwords = fetch.shape.component_bytes == 4 ? fetch.shape.components : 0;
-  if (dwords == 1 && fetch.stride == 1 && fetch.rows[0]) {
-    fetch.run_plain = on_host<fetch_row>(vectors);
+  if (fetch.shape.components == 1 && fetch.stride == 1 && fetch.rows[0]) {
+    fetch.run_plain = row_fetch_of(fetch, vectors);
   } else if (dwords == 2) {
     fetch.run_plain = on_host<fetch_chunks<read_pair>>(vectors);
   } else if (dwords == 4) {

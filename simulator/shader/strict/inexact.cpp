@@ -1,0 +1,90 @@
+#include "simulator/shader/strict/inexact.h"
+
+#include <fmt/format.h>
+
+#include "hardware/isa/approximation.h"
+#include "simulator/shader/strict/noise.h"
+#include "simulator/shader/units/chunk.h"
+
+#pragma clang diagnostic ignored "-Wpass-failed"  // some hosts have to go lane by lane
+
+namespace r600cl::sim {
+namespace {
+
+using hw::AluOp;
+using Floats = float __attribute__((ext_vector_type(kChunkLanes)));
+
+R600CL_LANES LaneMask lanes_beyond_the_known(HostVectors, const MicroOp& op,
+                                             const AluState& state) {
+  LaneMask lanes = 0;
+  for (u32 first = 0; first < kLanes; first += kChunkLanes) {
+    const Floats size = __builtin_bit_cast(Floats, load(state.chunk(op, 0, first)) & ~hw::kSignBit);
+    const Floats whole = size + 0x1p23F - 0x1p23F;
+    const SignedChunk beyond =
+        truncates(*opcode_of(op.code)) ? size < 0x1p23F && whole != size : size > 0.5F;
+    lanes |= LaneMask{mask_of(beyond)} << first;
+  }
+  return lanes & state.active;
+}
+
+// Silicon gives the same result for the same operand, so the position depends on nothing else.
+R600CL_LANES Floats positions_of(const CoreOptions& options, Code code, Chunk operands) {
+  if (options.approximation == Approximation::Low) return -1.0F;
+  if (options.approximation == Approximation::High) return 1.0F;
+  // MurmurHash3's finaliser.
+  Chunk bits =
+      operands + static_cast<u32>(scramble(u64{options.seed} << 16 | static_cast<u16>(code)));
+  bits = (bits ^ bits >> 16) * 0x85EBCA6B;
+  bits = (bits ^ bits >> 13) * 0xC2B2AE35;
+  return __builtin_convertvector(as_signed(bits ^ bits >> 16), Floats) * 0x1p-31F;
+}
+
+template <AluOp Op>
+R600CL_LANES void approximate(u32* results, const u32* operands, const float* positions) {
+  if constexpr (info(Op).approximate()) {
+#pragma clang loop vectorize(assume_safety) vectorize_width(kChunkLanes / 2) interleave(disable) \
+    unroll(disable)
+    for (u32 lane = 0; lane < kChunkLanes; ++lane) {
+      results[lane] = hw::approximate<Op>(operands[lane], positions[lane]);
+    }
+  }
+}
+
+R600CL_LANES void perturb(HostVectors, const MicroOp& op, const AluState& state) {
+#pragma nounroll
+  for (u32 first = 0; first < kLanes; first += kChunkLanes) {
+    const ChunkMask mask = chunk_of(state.active, first);
+    if (mask == 0) continue;
+    const u32* operands = state.chunk(op, 0, first);
+    const auto positions =
+        __builtin_bit_cast(std::array<float, kChunkLanes>,
+                           positions_of(state.launch->options, op.code, load(operands)));
+    std::array<u32, kChunkLanes> results{};
+    switch (*opcode_of(op.code)) {
+#define R600CL_ALU_OP(name, ...) \
+  case AluOp::name: approximate<AluOp::name>(results.data(), operands, positions.data()); break;
+#include "hardware/isa/alu_ops.def"
+    }
+    store_where(mask, state.result(op) + first, load(results.data()));
+  }
+}
+
+}  // namespace
+
+void check_operand(const MicroOp& op, const AluState& state) {
+  const AluOp opcode = *opcode_of(op.code);
+  if (opcode != AluOp::Sin && opcode != AluOp::Cos && !truncates(opcode)) return;
+  const LaneMask lanes = on_host<lanes_beyond_the_known>(state.launch->options.vectors)(op, state);
+  if (lanes == 0) return;
+  const u32 lane = std::countr_zero(lanes);
+  state.launch->refuse(
+      truncates(opcode) ? hw::Rule::ConversionFraction : hw::Rule::TrigRange,
+      fmt::format("the operand in lane {} is {}", lane, hw::as_float(state.operand(op, 0, lane))),
+      op.group);
+}
+
+void run_perturbed(const MicroOp& op, const AluState& state) {
+  on_host<perturb>(state.launch->options.vectors)(op, state);
+}
+
+}  // namespace r600cl::sim
