@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -35,7 +36,16 @@ class NewDescriptor {
 }  // namespace
 
 Machine::Machine()
-    : slots_(fill_slots(settings().shim_chips, Options::from(settings()))), tree_(slots_) {}
+    : slots_(fill_slots(settings().shim_chips, Options::from(settings()))), tree_(slots_) {
+  pthread_atfork([] { std::lock(get().mutex_, get().mappings_mutex_); },
+                 [] { get().end_fork(false); }, [] { get().end_fork(true); });
+}
+
+void Machine::end_fork(bool in_child) {
+  cards_are_inherited_ |= in_child;
+  mutex_.unlock();
+  mappings_mutex_.unlock();
+}
 
 Machine& Machine::get() {
   static Machine* const kMachine = the_machine = new Machine;
@@ -68,9 +78,13 @@ int Machine::open(const char* path, int flags) {
   NewDescriptor descriptor(flags);
   struct stat status{};
   if (::fstat(descriptor.number(), &status) != 0) fail(errno);
-  OpenNode node{opened.slot->open(), &opened};
   const std::lock_guard lock(mutex_);
-  nodes_.emplace(std::pair(status.st_dev, status.st_ino), std::move(node));
+  if (cards_are_inherited_) {  // their threads are the parent's; its open nodes keep them alive
+    for (Slot& slot : slots_)
+      slot.card = std::make_shared<Card>(slot.card->chip, slot.card->options);
+    cards_are_inherited_ = false;
+  }
+  nodes_.emplace(std::pair(status.st_dev, status.st_ino), OpenNode{opened.slot->open(), &opened});
   return descriptor.release();
 }
 

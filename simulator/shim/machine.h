@@ -2,7 +2,7 @@
 //
 // An open node is an empty memfd, known by its inode so that duplicates work. It stays open, to the
 // card, until the process ends. An open directory is a real stream on "/" whose entries are
-// replaced.
+// replaced. The child of a fork gets new cards for the nodes that it opens.
 #pragma once
 
 #include <map>
@@ -50,10 +50,12 @@ class Machine {
   };
 
   Machine();
+  void end_fork(bool in_child);
 
   std::vector<Slot> slots_;
   FileTree tree_;
   std::mutex mutex_;
+  bool cards_are_inherited_ = false;
   std::map<std::pair<dev_t, ino_t>, OpenNode> nodes_;
   std::map<DIR*, Listing> listings_;
   std::mutex mappings_mutex_;

@@ -83,6 +83,11 @@ TEST(Discovery, GivesWhatIsAskedFor) {
   }
 }
 
+TEST(Shim, ServesTheChildOfAFork) {
+  EXPECT_EQ(on_machine("palm", {build_path("tests/list_cards"), "fork"}).output,
+            "/dev/dri/renderD128 PALM works\n/dev/dri/renderD128 PALM works\n");
+}
+
 TEST(Shim, NamesTheValidEntries) {
   EXPECT_THAT(on_machine("cedar:broken", {build_path("tests/list_cards")}).errors,
               AllOf(HasSubstr("R600CL_SHIM_CHIPS"), HasSubstr("cayman"), HasSubstr(":old-kernel")));

@@ -1,6 +1,9 @@
 // Prints the cards that this process gets, and has each write a word. Tests run it under the shim.
+// Given an argument, it does the same again in a forked child.
 
 #include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "hardware/pm4/packets.h"
 #include "simulator/board.h"
@@ -25,11 +28,7 @@ bool works(const winsys::Device& device) {
   return *word == kValue;
 }
 
-}  // namespace
-}  // namespace r600cl
-
-int main() {
-  using namespace r600cl;
+void list_cards() {
   const winsys::Cards cards = winsys::select_cards(settings().devices, sim::open_board);
   for (const auto& device : cards.devices) {
     const winsys::DeviceInfo& info = device->info();
@@ -38,4 +37,20 @@ int main() {
   }
   for (const std::string& problem : cards.problems) fmt::print("problem: {}\n", problem);
   for (const std::string& other : cards.passed_over) fmt::print("passed over: {}\n", other);
+}
+
+}  // namespace
+}  // namespace r600cl
+
+int main(int count, char** /*arguments*/) {
+  r600cl::list_cards();
+  if (count == 1) return 0;
+  std::fflush(stdout);
+  if (fork() == 0) {
+    r600cl::list_cards();
+    return 0;
+  }
+  int status = 0;
+  wait(&status);
+  return status == 0 ? 0 : 1;
 }
