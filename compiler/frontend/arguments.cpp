@@ -72,7 +72,8 @@ void add_argument(compiler::Kernel& info, const llvm::Argument& parameter) {
   } else if (argument.kind == ArgumentKind::Local) {
     argument.alignment = std::max(alignment, parameter.getParamAlign().valueOrOne().value());
   } else if (is_read_image(argument) || is_written_image(argument)) {
-    size = is_written_image(argument) ? compiler::kWrittenImageBytes : sizeof(compiler::ImageRecord);
+    size =
+        is_written_image(argument) ? compiler::kWrittenImageBytes : sizeof(compiler::ImageRecord);
     alignment = kWidestAccess;
   }
   if (is_read_image(argument)) {

@@ -11,7 +11,7 @@ namespace {
 
 // How many instructions a loop may become when it is unrolled completely. A trip round a loop costs
 // as much as some twenty full groups, and only straight code can fill a group's slots.
-constexpr unsigned kUnrolledSize = 500;
+constexpr unsigned kUnrolledSize = 1000;
 // The same when that makes the indices into a private array constant, so that it becomes registers.
 constexpr unsigned kUnrolledSizeForArray = 12000;
 // For a loop under `#pragma unroll` that is too long to unroll completely.
@@ -95,7 +95,7 @@ class CostModel final : public llvm::TargetTransformInfoImplCRTPBase<CostModel> 
     preferences.Threshold = unrolling_frees_array(*loop) ? kUnrolledSizeForArray : kUnrolledSize;
     preferences.MaxCount = kPartialUnrollCount;
     preferences.MaxPercentThresholdBoost = 200;
-    preferences.UpperBound = preferences.Threshold == kUnrolledSizeForArray;
+    preferences.UpperBound = true;
   }
 
   void getPeelingPreferences(

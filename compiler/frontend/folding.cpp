@@ -5,6 +5,7 @@
 
 #include "compiler/binary/abi.h"
 #include "compiler/frontend/intrinsics.h"
+#include "hardware/isa/alu_ops.h"
 
 namespace r600cl::frontend {
 namespace {
@@ -49,15 +50,22 @@ llvm::Value* fold_reciprocal(llvm::CallInst& call) {
 }
 
 // A signed product is defined only for operands that fit, so there a plain multiplication serves,
-// and LLVM can make a shift of it or fold it into an address.
-llvm::Value* fold_multiplication(llvm::CallInst& call, bool is_signed) {
+// and LLVM can make a shift of it or fold it into an address. But a chip that has an instruction
+// for it does better with that than with anything but a shift.
+llvm::Value* fold_multiplication(llvm::CallInst& call, const hw::Chip& chip, bool is_signed) {
   llvm::IRBuilder<> builder(&call);
   llvm::Value* a = call.getArgOperand(0);
   llvm::Value* b = call.getArgOperand(1);
   if (llvm::isa<llvm::ConstantInt>(a)) std::swap(a, b);
   if (match(b, m_Zero())) return b;
-  if (is_signed) return llvm::isa<llvm::ConstantInt>(b) ? builder.CreateMul(a, b) : nullptr;
-  if (!llvm::isa<llvm::ConstantInt>(a)) return nullptr;
+  if (!llvm::isa<llvm::ConstantInt>(b)) return nullptr;
+  const bool is_constant = llvm::isa<llvm::ConstantInt>(a);
+  if (is_signed) {
+    const bool is_better =
+        is_constant || match(b, m_Power2()) || !hw::has_opcode(chip, hw::AluOp::MulInt24);
+    return is_better ? builder.CreateMul(a, b) : nullptr;
+  }
+  if (!is_constant) return nullptr;
   return builder.CreateMul(builder.CreateAnd(a, kMask24), builder.CreateAnd(b, kMask24));
 }
 
@@ -66,8 +74,8 @@ llvm::Value* fold(const compiler::Kernel& info, const hw::Chip& chip, Intrinsic 
   switch (intrinsic) {
     case Intrinsic::HasFma: return llvm::ConstantInt::get(call.getType(), chip.has_fma ? 1 : 0);
     case Intrinsic::Recip: return fold_reciprocal(call);
-    case Intrinsic::MulInt24: return fold_multiplication(call, true);
-    case Intrinsic::MulUint24: return fold_multiplication(call, false);
+    case Intrinsic::MulInt24: return fold_multiplication(call, chip, true);
+    case Intrinsic::MulUint24: return fold_multiplication(call, chip, false);
     default: break;
   }
   u64 operand = 0;

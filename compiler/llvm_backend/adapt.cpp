@@ -60,7 +60,9 @@ Value* translate(Intrinsic intrinsic, llvm::CallInst& call) {
     case Intrinsic::Cos: return builder.CreateUnaryIntrinsic(id::cos, radians());
     case Intrinsic::Fract: return builder.CreateFSub(a, builder.CreateUnaryIntrinsic(id::floor, a));
     case Intrinsic::FromHalf:
-      return builder.CreateFPExt(builder.CreateBitCast(builder.CreateTrunc(a, builder.getInt16Ty()), builder.getHalfTy()), builder.getFloatTy());
+      return builder.CreateFPExt(
+          builder.CreateBitCast(builder.CreateTrunc(a, builder.getInt16Ty()), builder.getHalfTy()),
+          builder.getFloatTy());
     case Intrinsic::MulInt24: return builder.CreateMul(a, call.getArgOperand(1));
     case Intrinsic::MulUint24:
       return builder.CreateMul(builder.CreateAnd(a, 0xFF'FFFF),

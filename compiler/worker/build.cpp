@@ -33,9 +33,10 @@ std::vector<compiler::Variant> generate(const frontend::Kernel& kernel,
   set_activity(fmt::format("generating code for kernel '{}'{}", kernel.info.name,
                            is_llvm ? " with LLVM's back end" : ""));
   if (is_llvm) return {llvm_backend::compile(*kernel.function, hw::chip_of(family))};
-  return backend::compile(
-      *kernel.function,
-      {.family = family, .max_group_size = largest_group_needed(kernel.info), .arguments = kernel.info.arguments, .dump = dump});
+  return backend::compile(*kernel.function, {.family = family,
+                                             .max_group_size = largest_group_needed(kernel.info),
+                                             .arguments = kernel.info.arguments,
+                                             .dump = dump});
 }
 
 std::string listing(const compiler::Kernel& kernel, const hw::Chip& chip) {
