@@ -125,6 +125,7 @@ TEST_F(Process, StaticObjectsMayCallTheDriverDuringExit) {
   });
 }
 
+#if !__has_feature(thread_sanitizer)  // it lets the child of a threaded process start no thread
 TEST_F(Process, AForkedChildCanUseAContextOfItsOwn) {
   expect_clean_exit([] {
     setenv("R600CL_DEVICE", "sim:cedar", 1);  // the shim's card does not outlive a fork
@@ -150,6 +151,7 @@ TEST_F(Process, AForkedChildCanUseAContextOfItsOwn) {
     EXPECT_TRUE(works(*parents));
   });
 }
+#endif
 
 TEST_F(Process, WorkGoesOnAfterTheLibraryIsUnloaded) {
   expect_clean_exit([] {
