@@ -132,7 +132,7 @@ class Properties : public testing::Test {
       ir::Function function = any_function(trial % 3);
       const auto combine = [&](ir::Function& f) { combine_integers(f, any_chip()); };
       for (const auto& pass : std::initializer_list<std::function<void(ir::Function&)>>{
-               simplify, remove_dead_code, bound_loops, convert_ifs, simplify, hoist_invariants, remove_dead_code, unroll_loops, speculate_trips,
+               simplify, remove_dead_code, bound_loops, convert_ifs, simplify, hoist_invariants, remove_dead_code, unroll_loops, repeat_trips,
                simplify, remove_dead_code, combine_logic, combine, wrap_long_loops}) {
         const ir::Function before = function;
         pass(function);

@@ -159,7 +159,7 @@ class Generator {
 
   // One that all the work-items of a group reach together.
   void uniform_statement() {
-    if (!dice_.one_in(8)) return statement();
+    if (!has_barriers_ || !dice_.one_in(5)) return statement();
     --budget_;
     const bool repeats = dice_.one_in(3);
     line("for (uint round = 0; round <= {}; round++) {{", repeats ? "q % 3" : "0");
@@ -233,7 +233,7 @@ class Generator {
     const std::string i = fresh("i");
     const bool is_alone = e_.counters.empty() && !in_function_;
     const std::string bound = dice_.one_in(3) ? std::to_string(1 + dice_.below(is_alone ? 40 : 5))
-                                              : format("{} % {}", dice_.one_in(3) ? "p" : word(1), is_alone ? 19 : 4);
+                                              : format("{} % {}", is_alone && dice_.one_in(3) ? "p" : word(1), is_alone ? 19 : 4);
     const char* header = dice_.pick({"for (int {0} = 0, n = {1}; {0} < n; {0}++) {{",
                                      "for (int {0} = 1, n = {1}; {0} <= n; {0} += 2) {{",
                                      "for (int {0} = {1}; {0} > 0; {0}--) {{",
@@ -273,7 +273,7 @@ class Generator {
   // Forward out of any nesting, or into the middle of a cycle.
   void jumps() {
     const std::string label = fresh("label");
-    if (dice_.one_in(2)) {
+    if (has_barriers_ || dice_.one_in(2)) {
       exits_.push_back(label);
       block();
       exits_.pop_back();
@@ -319,6 +319,8 @@ class Generator {
   u32 names_ = 0;
   bool in_function_ = false;
   bool has_records_ = false;
+  // PoCL 3.1 crashes or hangs on a kernel that has both a barrier and an irreducible loop.
+  bool has_barriers_ = dice_.one_in(2);
 };
 
 }  // namespace

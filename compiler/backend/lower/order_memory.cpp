@@ -10,7 +10,7 @@
 #include <set>
 
 #include "compiler/backend/analysis/loops.h"
-#include "compiler/backend/analysis/overlap.h"
+#include "compiler/backend/analysis/addresses.h"
 #include "compiler/backend/analysis/values.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/lower/passes.h"
@@ -67,10 +67,6 @@ bool may_interfere(const Touch& store, const Touch& later) {
          !(store.update && store.update == later.update);
 }
 
-bool interferes(const Touch& store, const Touch& later) {
-  return may_interfere(store, later) && (store.is_vague || may_overlap(store.place, later.place));
-}
-
 bool is_in_memory(const ir::Access* access) {
   return access != nullptr && !access->read_only &&
          (access->space == ir::Space::Global || access->space == ir::Space::Private);
@@ -88,7 +84,7 @@ bool synchronises(const ir::Instruction& instruction) {
 
 class Orderer {
  public:
-  explicit Orderer(ir::Function& function) : function_(function), values_(function) {
+  explicit Orderer(ir::Function& function) : function_(function), values_(function), addresses_(values_) {
     ir::for_each_instruction(function.body, [&](const ir::Instruction& instruction) {
       const ir::Access* access = ir::access_of(instruction);
       if (!is_in_memory(access) || access->space != ir::Space::Global) return;
@@ -97,7 +93,7 @@ class Orderer {
     });
   }
 
-  void run() {
+  Wishes run() {
     State state;
     Trip outside;
     region(function_.body, state, outside, false);
@@ -106,6 +102,7 @@ class Orderer {
       top.insert(std::ranges::find_if(top, [](const ir::Instruction& i) { return ir::effects_of(i).any(); }),
                  {ir::WaitAck{}, {}, {}});
     }
+    return wishes_;
   }
 
  private:
@@ -128,6 +125,26 @@ class Orderer {
   static bool names(const std::set<u32>& objects, const ir::Access& access) {
     if (access.space != ir::Space::Global || objects.empty()) return false;
     return access.object == ir::kAnyObject || objects.contains(access.object) || objects.contains(ir::kAnyObject);
+  }
+
+  // Notes the stride that would keep two accesses apart, if their distance is a multiple of one.
+  void wish(const Footprint& a, const Footprint& b, const Sum& distance) {
+    constexpr u32 kMaxDistance = 1 << 28;
+    if (distance.terms().size() != 1) return;
+    const auto [term, multiple] = *distance.terms().begin();
+    if (term.first != ir::literal(1) || !term.second.is_constant() || multiple > kMaxDistance / 1024) return;
+    ir::Assumption& wished = wishes_[term.second.bits];
+    const auto needed = static_cast<u32>(std::clamp<i64>(a.end() - b.start(), 1, 256));
+    wished.min = std::max(wished.min, divide_up(needed, multiple));
+    wished.max = std::min(wished.max, kMaxDistance / multiple);
+  }
+
+  bool interferes(const Touch& store, const Touch& later) {
+    if (!may_interfere(store, later)) return false;
+    if (store.is_vague) return true;
+    if (!addresses_.may_overlap(store.place, later.place)) return false;
+    wish(store.place, later.place, addresses_.distance(store.place, later.place));
+    return true;
   }
 
   Touch touch_of(const ir::Instruction& instruction, const Trip& trip, bool on_each_trip) {
@@ -193,23 +210,36 @@ class Orderer {
 
   // Whether a store can meet an access of a later trip. An address that is used on each trip and
   // moves one way stays within its buffer, so it cannot come round again.
-  bool meets_later(const Touch& store, const Touch& later, const ir::Loop& loop, u32 number, const Varying& varying) const {
+  bool meets_later(const Touch& store, const Touch& later, const ir::Loop& loop, u32 number, const Varying& varying) {
     if (!may_interfere(store, later)) return false;
     const Footprint& a = store.place;
     const Footprint& b = later.place;
-    if (store.is_vague || later.is_vague || a.base != b.base) return true;
-    if (!varying.contains(a.base)) return may_overlap(a, b);
-    const auto phi = std::ranges::find_if(loop.phis, [&](const ir::Loop::Phi& p) { return a.base == p.result; });
+    if (store.is_vague || later.is_vague) return true;
+    const auto varies = [&](const Sum& sum) {
+      return std::ranges::any_of(sum.terms(), [&](const auto& entry) {
+        return varying.contains(entry.first.first) || varying.contains(entry.first.second);
+      });
+    };
+    const Sum apart = addresses_.distance(a, b);
+    if (varies(apart)) return true;
+    if (!varies(addresses_.sum_of(a.base))) return addresses_.may_overlap(a, b);
+
+    // The base is a phi and what does not vary.
+    const auto phi = std::ranges::find_if(loop.phis, [&](const ir::Loop::Phi& p) {
+      return !varies(Sum(addresses_.sum_of(a.base)).add(Sum(p.result), -1));
+    });
     if (phi == loop.phis.end()) return true;
-    const std::optional<ir::Operand> step = values_.step_of(*phi);
-    if (!step || varying.contains(*step)) return true;
-    const Range steps = values_.known(*step).as_signed();
-    const i64 reach = std::max(-steps.low, steps.high);
+    const Sum step = Sum(addresses_.sum_of(phi->next)).add(Sum(phi->result), -1);
+    if (varies(step)) return true;
+    const Range steps = addresses_.range_of(step);
+    const Range next = addresses_.range_of(Sum(apart).add(step));
     const auto is_regular = [&](const Touch& touch) { return touch.on_each_trip && touch.loop == number; };
+    const i64 reach = std::max(-steps.low, steps.high);
     const bool cannot_return = is_regular(store) || is_regular(later) ||
                                (loop.max_trips != 0 && reach * loop.max_trips < i64{1} << 31);
-    const bool moves_on = (steps.low > 0 && b.start() + steps.low >= a.end()) ||
-                          (steps.high < 0 && b.end() + steps.high <= a.start());
+    const bool moves_on = (steps.low > 0 && next.low + b.start() >= a.end()) ||
+                          (steps.high < 0 && next.high + b.end() <= a.start());
+    if (!moves_on) wish(a, b, step);
     return !cannot_return || !moves_on;
   }
 
@@ -257,6 +287,8 @@ class Orderer {
 
   ir::Function& function_;
   Values values_;
+  Addresses addresses_;
+  Wishes wishes_;
   std::set<u32> loaded_;  // global objects
   std::set<u32> written_;
   std::set<u32> shared_;  // with atomic or volatile accesses
@@ -290,9 +322,10 @@ bool acknowledge(ir::Region& region, bool wait_follows) {
 
 }  // namespace
 
-void order_memory(ir::Function& function) {
-  Orderer(function).run();
+Wishes order_memory(ir::Function& function) {
+  Wishes wishes = Orderer(function).run();
   acknowledge(function.body, false);
+  return wishes;
 }
 
 }  // namespace r600cl::backend

@@ -22,7 +22,9 @@ void expand_arithmetic(ir::Function& function, const hw::Chip& chip);
 void limit_nesting(ir::Function& function, const hw::Chip& chip, u32 stack_size);
 void wrap_long_loops(ir::Function& function);
 
-void order_memory(ir::Function& function);
+// Assumptions about strides that would spare a function some of its waits.
+using Wishes = std::map<u32, ir::Assumption>;
+Wishes order_memory(ir::Function& function);
 // `disjoint` as for resolve_aliasing.
 void lower_memory(ir::Function& function, const hw::Chip& chip, bool disjoint);
 

@@ -1,16 +1,13 @@
 // Runs short arms unconditionally and selects among their results, since a branch ends a clause and
 // a wavefront whose lanes disagree runs both arms anyway. Likewise it joins nested ifs, and breaks
-// that follow one another.
-//
-// Arithmetic has no effect and cannot fail. A load of memory that nothing writes is as harmless
-// once the lanes that would have skipped it read the start of the slab, which is always there.
+// that follow one another. speculation.h says why it is right.
 #include <algorithm>
 
-#include "compiler/backend/analysis/overlap.h"
 #include "compiler/backend/analysis/values.h"
 #include "compiler/backend/ir/builder.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/optimise/passes.h"
+#include "compiler/backend/optimise/speculation.h"
 
 namespace r600cl::backend {
 namespace {
@@ -27,16 +24,10 @@ constexpr u32 kSlowOpCost = 3;
 constexpr u32 kForbidden = 1 << 20;
 
 u64 cost_of(const ir::Instruction& instruction, bool allows_loads) {
-  if (const auto* alu = instruction.as<ir::Alu>()) {
-    // Their operand is in range only where the program has seen to it.
-    if (alu->op == Sin || alu->op == Cos) return kForbidden;
-    return hw::info(alu->op).slots(hw::Isa::Evergreen) == hw::SlotClass::Trans ? kSlowOpCost : 1;
-  }
-  if (!allows_loads || !instruction.is<ir::Load>()) return kForbidden;
-  const Footprint place(instruction);
-  const bool is_harmless = place.access.space == ir::Space::Global && place.access.read_only &&
-                           place.start() % place.access.element_bytes == 0;
-  return is_harmless ? kLoadCost : kForbidden;
+  if (!can_speculate(instruction)) return kForbidden;
+  const auto* alu = instruction.as<ir::Alu>();
+  if (alu == nullptr) return allows_loads ? kLoadCost : kForbidden;
+  return hw::info(alu->op).slots(hw::Isa::Evergreen) == hw::SlotClass::Trans ? kSlowOpCost : 1;
 }
 
 u64 cost_of(const ir::Node& node, bool allows_loads = true) {
@@ -74,15 +65,8 @@ class Converter {
 
  private:
   static void speculate(const ir::Builder& b, const ir::Node& node, Operand truth, bool holds) {
-    for (ir::Instruction instruction : std::get<ir::Block>(node).instructions) {
-      if (auto* load = instruction.as<ir::Load>()) {
-        ir::Access& access = load->access;
-        const Operand idle = ir::literal(-round_down(access.offset, ir::kUnusedSlabBytes / 2));
-        Operand& address = instruction.operands[0];
-        address = holds ? b.select(truth, address, idle) : b.select(truth, idle, address);
-        while (access.offset % access.alignment != 0) access.alignment /= 2;
-      }
-      b.append(instruction);
+    for (const ir::Instruction& instruction : std::get<ir::Block>(node).instructions) {
+      backend::speculate(b, instruction, truth, holds);
     }
   }
 

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <map>
 
-#include "compiler/backend/analysis/overlap.h"
+#include "compiler/backend/analysis/addresses.h"
 #include "compiler/backend/ir/builder.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/optimise/passes.h"
@@ -30,7 +30,7 @@ struct Waiting {
 
 class Delayer {
  public:
-  Delayer(ir::Function& function, ir::Block& block) : function_(function), code_(block.instructions) {}
+  Delayer(ir::Function& function, Addresses& addresses, ir::Block& block) : function_(function), addresses_(addresses), code_(block.instructions) {}
 
   void run() {
     std::vector<bool> is_removed(code_.size());
@@ -71,7 +71,7 @@ class Delayer {
     }
     if (same != stores.end() && instruction.is<ir::Store>()) stores.erase(same);
     const bool is_full = stores.size() >= (instruction.is<ir::Load>() ? kMaxPassed + 1 : kMaxWaiting);
-    if (is_full || std::ranges::any_of(stores, [&](const Waiting& w) { return may_overlap(w.place, place); })) {
+    if (is_full || std::ranges::any_of(stores, [&](const Waiting& w) { return addresses_.may_overlap(w.place, place); })) {
       release(stores);
     }
     if (instruction.is<ir::Load>()) {
@@ -137,6 +137,7 @@ class Delayer {
   }
 
   ir::Function& function_;
+  Addresses& addresses_;
   std::vector<ir::Instruction>& code_;
   std::map<ir::Space, Stores> waiting_;
   std::multimap<size_t, Waiting> released_;  // by the position that they follow
@@ -145,7 +146,9 @@ class Delayer {
 }  // namespace
 
 void delay_stores(ir::Function& function) {
-  ir::for_each_block(function.body, [&](ir::Block& block) { Delayer(function, block).run(); });
+  const Values values(function);
+  Addresses addresses(values);
+  ir::for_each_block(function.body, [&](ir::Block& block) { Delayer(function, addresses, block).run(); });
 }
 
 }  // namespace r600cl::backend

@@ -15,6 +15,7 @@ void promote_arrays(ir::Function& function, size_t first = 0);
 // `disjoint`: no buffer argument that is written overlaps another.
 void resolve_aliasing(ir::Function& function, bool disjoint);
 void convert_ifs(ir::Function& function);
+void speculate_loads(ir::Function& function);
 
 void fold_offsets(ir::Function& function);
 void extend_loads(ir::Function& function);
@@ -26,7 +27,7 @@ void hoist_invariants(ir::Function& function);
 void sink_stores(ir::Function& function);
 void reduce_strength(ir::Function& function);
 void unroll_loops(ir::Function& function);
-void speculate_trips(ir::Function& function);
+void repeat_trips(ir::Function& function);
 
 void combine_logic(ir::Function& function);
 void combine_integers(ir::Function& function, const hw::Chip& chip);

@@ -133,22 +133,27 @@ class Simplifier {
     }
     branch.condition = condition_for(truth);
 
-    std::map<std::pair<Operand, Operand>, Operand> joined;
+    using Arms = std::pair<Operand, Operand>;
+    std::vector<Arms> all;
+    std::map<Operand, Operand> other_for;  // a defined second arm that goes with each first
     for (const ir::If::Phi& phi : old.phis) {
-      std::pair arms(resolve(phi.then_value), resolve(phi.else_value));
+      Arms& arms = all.emplace_back(resolve(phi.then_value), resolve(phi.else_value));
       if (swaps) std::swap(arms.first, arms.second);
+      if (!arms.second.is_undefined()) other_for.insert(arms);
+    }
+    std::map<Arms, Operand> joined;
+    for (size_t i = 0; i < all.size(); ++i) {
+      Arms& arms = all[i];
+      if (arms.second.is_undefined() && !precedes(arms.first, first)) arms.second = other_for[arms.first];
       const auto [entry, is_new] = joined.try_emplace(arms);
       if (is_new) entry->second = join(branch, truth, arms.first, arms.second, first);
-      replacements_[phi.result.id] = entry->second;
+      replacements_[old.phis[i].result.id] = entry->second;
     }
     if (!branch.then_region.empty()) algebra_.region().emplace_back(std::move(branch));
   }
 
   Operand join(ir::If& branch, Operand truth, Operand then_value, Operand else_value, u32 first) {
-    const bool are_flags = values_.known(then_value).is_truth() && values_.known(else_value).is_truth();
-    const bool is_choice = are_flags || then_value == else_value || then_value.is_undefined() ||
-                           else_value.is_undefined() || branch.then_region.empty();
-    if (is_choice && precedes(then_value, first) && precedes(else_value, first)) {
+    if (precedes(then_value, first) && precedes(else_value, first)) {
       return algebra_.make(CndEInt, truth, else_value, then_value);
     }
     values_.note(branch.phis.emplace_back(ir::If::Phi{function_.new_value(), then_value, else_value}));

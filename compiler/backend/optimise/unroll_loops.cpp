@@ -21,7 +21,7 @@ constexpr u32 kMaxFetches = 32;
 constexpr u32 kMaxFactor = 16;
 // Where the count is not known, a long body would too often not be used.
 constexpr u32 kMaxBlindFactor = 4;
-constexpr u32 kMaxStepBits = 24;
+constexpr u32 kMaxStepBits = 27;
 constexpr u32 kMaxBoundBits = 30;
 
 // The long body runs until its counter compares so with `end`.
@@ -139,7 +139,9 @@ class Unroller {
     }
     u32 most = std::min<u32>(kMaxSize / block_->instructions.size(), kMaxFetches / std::max(fetches, 1U));
     if (loop_.max_trips != 0) most = std::min(most, loop_.max_trips);
-    if (trips == 0) return std::bit_floor(std::min(most, kMaxBlindFactor));
+    // The lesser of two bounds is the end of a small share or of the data.
+    const hw::AluOp bound = values_.definition(limit_.bound()).op;
+    if (trips == 0) return bound == MinInt || bound == MinUint ? 1 : std::bit_floor(std::min(most, kMaxBlindFactor));
     u32 factor = std::bit_floor(std::min({most, trips, kMaxFactor}));
     while (factor > kMaxBlindFactor && trips % factor > trips / factor) factor /= 2;
     return factor;

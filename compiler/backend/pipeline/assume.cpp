@@ -1,5 +1,6 @@
 // Sizes, strides and counts are nearly always modest, and often aligned. Knowing so gives addresses
-// 24-bit multiplies, spares loops their wrappers, and lets bytes move four at a time.
+// 24-bit multiplies, spares loops their wrappers, lets bytes move four at a time, takes the
+// signs out of divisions and keeps stores apart.
 //
 // Each such gain is a goal. It is tried with all the arguments limited, and where it is then met,
 // only those that it is computed from stay so. This only chooses: the passes prove all that they
@@ -90,8 +91,12 @@ class Chooser {
     }
   }
 
-  std::vector<compiler::ParameterLimit> run() {
+  std::vector<compiler::ParameterLimit> run(const Wishes& wishes) {
+    for (const auto& [dword, wished] : wishes) {
+      if (arguments_.contains(dword) || dword == header::global_size(0).bits) chosen_[dword] = wished;
+    }
     shorten_loops();
+    drop_signs();
     narrow_products();
     align_bytes();
     function_.assumptions = with(chosen_);
@@ -161,13 +166,13 @@ class Chooser {
     limit(limits, in_steps, std::min(most, 1U << 20));
     limit(limits, in_bounds, most);
     for (const u32 dword : in_steps) {
-      if (arguments_.contains(dword)) limits[dword].min = 1;
+      if (arguments_.contains(dword)) tighten(limits[dword], {.min = 1});
     }
     for (u32 d = 0; d < 3; ++d) {
       const u32 global = header::global_size(d).bits;
       const u32 local = header::local_size(d).bits;
       if (in_bounds.contains(global)) tighten(limits[global], {.max = most});
-      if (d == 0 && in_steps.contains(global)) limits[global].min = kMinGlobalSize;
+      if (d == 0 && in_steps.contains(global)) tighten(limits[global], {.min = kMinGlobalSize});
       if (d == 0 && in_steps.contains(local)) tighten(limits[local], {.min = kMinLocalSize});
     }
     return limits;
@@ -230,6 +235,23 @@ class Chooser {
     limit(chosen_, dwords_behind(factors), kMaxFactor);
   }
 
+  // Of divisions whose operands are computed from arguments and ids alone.
+  void drop_signs() {
+    constexpr u32 kMaxOperand = 1 << 29;
+    std::vector<Operand> divided;
+    ir::for_each_instruction(function_.body, [&](const ir::Instruction& instruction) {
+      const auto* divide = instruction.as<ir::Divide>();
+      if (divide != nullptr && divide->is_signed) divided.insert(divided.end(), instruction.operands.begin(), instruction.operands.end());
+    });
+    std::erase_if(divided, [&](Operand operand) { return values_.known(operand).fits(31); });
+    if (divided.empty()) return;
+    Assumptions trial = chosen_;
+    limit(trial, dwords_behind(divided), kMaxOperand);
+    const Values values = values_with(trial);
+    std::erase_if(divided, [&](Operand operand) { return !values.known(operand).fits(31); });
+    limit(chosen_, dwords_behind(divided), kMaxOperand);
+  }
+
   void align_bytes() {
     constexpr size_t kMaxArguments = 32;
     std::set<std::pair<Operand, i64>> starts;
@@ -274,8 +296,8 @@ class Chooser {
 
 }  // namespace
 
-std::vector<compiler::ParameterLimit> assume_usual_launch(ir::Function& function, const Options& options) {
-  return Chooser(function, options).run();
+std::vector<compiler::ParameterLimit> assume_usual_launch(ir::Function& function, const Options& options, const Wishes& wishes) {
+  return Chooser(function, options).run(wishes);
 }
 
 }  // namespace r600cl::backend

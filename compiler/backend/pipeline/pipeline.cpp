@@ -63,7 +63,7 @@ void prepare(ir::Function& function, const Options& options) {
   run.tidy();
 }
 
-void specialise(ir::Function& function, const Options& options, bool disjoint) {
+Wishes specialise(ir::Function& function, const Options& options, bool disjoint) {
   const hw::Chip& chip = hw::chip_of(options.family);
   const Runner run(function, options);
   run("resolve_aliasing", resolve_aliasing, disjoint);
@@ -73,6 +73,7 @@ void specialise(ir::Function& function, const Options& options, bool disjoint) {
   run("fold_offsets", fold_offsets);
   run.tidy();
   run("convert_ifs", convert_ifs);
+  run("speculate_loads", speculate_loads);
   run.tidy();
 
   if (has_loop(function)) {
@@ -81,7 +82,7 @@ void specialise(ir::Function& function, const Options& options, bool disjoint) {
     run("reduce_strength", reduce_strength);
     run.tidy();
     run("unroll_loops", unroll_loops);
-    run("speculate_trips", speculate_trips);
+    run("repeat_trips", repeat_trips);
     run("simplify", simplify);
     run("fold_offsets", fold_offsets);
     run.tidy();
@@ -89,7 +90,8 @@ void specialise(ir::Function& function, const Options& options, bool disjoint) {
 
   run("delay_stores", delay_stores);
   run("merge_loads", merge_loads);
-  run("order_memory", order_memory);
+  Wishes wishes = order_memory(function);
+  run.check("order_memory");
   const u32 stack_size = chip.stack_entries / chip.budget_waves(options.max_group_size);
   run("limit_nesting", limit_nesting, chip, std::min(stack_size, hw::kMaxStackSize));
   run("lower_memory", lower_memory, chip, disjoint);
@@ -102,6 +104,7 @@ void specialise(ir::Function& function, const Options& options, bool disjoint) {
   run("wrap_long_loops", wrap_long_loops);
   remove_dead_code(function);
   run.check("remove_dead_code", ir::Level::Hardware);
+  return wishes;
 }
 
 }  // namespace r600cl::backend

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/backend/ir/function.h"
+#include "compiler/backend/lower/passes.h"
 #include "compiler/backend/options.h"
 
 namespace r600cl::backend {
@@ -12,6 +13,6 @@ namespace r600cl::backend {
 void prepare(ir::Function& function, const Options& options);
 
 // From there to ir::Level::Hardware, for launches whose buffers are `disjoint` or for any.
-void specialise(ir::Function& function, const Options& options, bool disjoint);
+Wishes specialise(ir::Function& function, const Options& options, bool disjoint);
 
 }  // namespace r600cl::backend

@@ -61,12 +61,12 @@ std::vector<Variant> make_variants(ir::Function function, const Options& options
   prepare(function, options);
   ir::Function usual = function;
   ir::Function disjoint = function;
-  specialise(disjoint, options, true);
+  const Wishes wishes = specialise(disjoint, options, true);
   specialise(function, options, false);
   const bool cares_for_overlap = !are_alike(function.body, disjoint.body);
 
   std::vector<Variant> variants;
-  const std::vector<compiler::ParameterLimit> limits = assume_usual_launch(usual, options);
+  const std::vector<compiler::ParameterLimit> limits = assume_usual_launch(usual, options, wishes);
   if (!limits.empty()) {
     specialise(usual, options, cares_for_overlap);
     if (!are_alike(usual.body, disjoint.body)) variants = generate_all(usual, options);

@@ -1,8 +1,11 @@
-// Makes a small loop of pure arithmetic run several trips between tests, however it ends. The test
-// and the jump, which leave the slots empty, then come less often.
+// Copies the body of a small loop of pure arithmetic whose end depends on its data.
 //
-// Trips past the real end have no effect, and their results are not selected.
+// One that also counts toward a limit is taken to run long. It makes several trips between tests,
+// which leave the slots empty; those past the real end have no effect, and their results are not
+// selected. One that does not usually ends at once, as when it brings an index into range. Its first
+// trip goes before it, so that the loop is seldom entered.
 #include "compiler/backend/analysis/loops.h"
+#include "compiler/backend/analysis/trips.h"
 #include "compiler/backend/optimise/passes.h"
 
 namespace r600cl::backend {
@@ -48,11 +51,32 @@ void repeat(ir::Function& function, ir::Loop& loop, size_t factor) {
   loop.max_trips = divide_up(loop.max_trips, factor);
 }
 
+void peel(const ir::Builder& b, ir::Loop&& loop) {
+  const auto& exit = std::get<ir::Break>(loop.body.back());
+  Repeater first(loop.phis, std::get<ir::Block>(loop.body.front()), b);
+  for (const ir::Loop::Phi& phi : first.phis()) b.define(phi.result, phi.initial);
+  first.add_trip();
+  const auto& [compare, operands] = exit.condition;
+  ir::If rest{.condition = ir::where_clear(b.alu(compare, first.copy_of(operands[0]), first.copy_of(operands[1])))};
+  for (size_t i = 0; i < loop.results.size(); ++i) {
+    const ir::Value result = std::exchange(loop.results[i], b.function().new_value());
+    rest.phis.push_back({result, loop.results[i], first.copy_of(exit.values[i])});
+  }
+  for (size_t i = 0; i < loop.phis.size(); ++i) loop.phis[i].initial = first.phis()[i].next;
+  rest.then_region.emplace_back(std::move(loop));
+  b.region().emplace_back(std::move(rest));
+}
+
 }  // namespace
 
-void speculate_trips(ir::Function& function) {
+void repeat_trips(ir::Function& function) {
+  const Values values(function);
   rewrite_loops(function, [&](const ir::Builder& b, ir::Loop&& loop) {
     const size_t factor = factor_for(loop);
+    const bool counts = std::ranges::any_of(limits_of(loop, values), [&](const Limit& limit) {
+      return values.step_of(*limit.phi).value_or(ir::kUndefined).is_literal();
+    });
+    if (factor > 1 && !counts) return peel(b, std::move(loop));
     if (factor > 1) repeat(function, loop, factor);
     b.region().emplace_back(std::move(loop));
   });
