@@ -91,7 +91,7 @@ Lanes Translator::hardware_call(const llvm::CallInst& call) {
     return emit(ir::Texture{hw::TexOp::Ld, fixed(0, 256)}, {in[1], in[2], in[3], ir::kFalse}, 4);
   }
   if (name == "texture_sample") {
-    return emit(ir::Texture{hw::TexOp::SampleLz, fixed(0, 256), fixed(1, 32), fixed(2, 2) != 0},
+    return emit(ir::Texture{hw::TexOp::SampleL, fixed(0, 256), fixed(1, 32), fixed(2, 2) != 0},
                 {in[3], in[4], in[5], ir::kFalse}, 4);
   }
   const hw::AluOp op = llvm::StringSwitch<hw::AluOp>(name)
