@@ -5,7 +5,6 @@
 #include <chrono>
 #include <cmath>
 #include <filesystem>
-#include <sstream>
 
 #include <fmt/format.h>
 
@@ -22,26 +21,16 @@ constexpr u32 kScale = 8;
 constexpr u32 kRounds = 2;  // the ways take turns, so that a busy moment does not favour one
 constexpr double kSecondsEach = 0.1;
 
-struct Figures {
-  double seconds = INFINITY;  // of the fastest run
-  double overhead_mib = 0;    // resident after it, beyond the buffers
-};
-
-double resident_mib() {
-  const std::string status = test::read_file("/proc/self/status");
-  return std::stod(status.substr(status.find("VmRSS:") + 6)) / 1024;
-}
-
 double seconds_of(const std::function<void()>& run) {
   const auto start = std::chrono::steady_clock::now();
   run();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-void measure(const bench::Workload& workload) {
+// The fastest of several runs.
+double seconds_for(const bench::Workload& workload) {
   const opencl::Session session(opencl::find_devices("").front());
   const bench::Job job = workload.prepare(session, kScale);
-  const double before = resident_mib();
   job.run();
   double least = INFINITY;
   for (double spent = 0; spent < kSecondsEach;) {
@@ -49,20 +38,42 @@ void measure(const bench::Workload& workload) {
     least = std::min(least, seconds);
     spent += seconds;
   }
-  const double grown = resident_mib() - before;
   if (!job.is_right()) throw std::runtime_error("the output is wrong");
-  fmt::print("{} {}\n", least, grown);
+  return least;
 }
 
-Figures measured(Words command, std::string_view workload) {
-  command.insert(command.end(), {std::filesystem::canonical("/proc/self/exe"), "--measure",
-                                 std::string(workload)});
+// All that is resident in this process, less its buffers. Those are written by the card alone, as
+// the workloads keep copies of theirs.
+double mib_beyond_buffers() {
+  constexpr size_t kBufferMib = 100;
+  const opencl::Session session;
+  for (const bench::Workload& workload : bench::workloads()) workload.prepare(session, 1).run();
+  const opencl::Kernel fill = session.kernel(
+      "kernel void fill(global int* a, global int* b) { int i = get_global_id(0); a[i] = b[i] = i; "
+      "}",
+      "fill");
+  const std::array buffers{session.buffer(kBufferMib * kMiB), session.buffer(kBufferMib * kMiB)};
+  session.launch(fill, {kBufferMib * kMiB / sizeof(int)}, {256}, buffers[0], buffers[1]);
+  const std::string status = test::read_file("/proc/self/status");
+  const std::string_view peak = "VmHWM:";
+  return std::stod(status.substr(status.find(peak) + peak.size())) / 1024 -
+         buffers.size() * kBufferMib;
+}
+
+double measure(std::string_view what) {
+  if (what == "memory") return mib_beyond_buffers();
+  const auto all = bench::workloads();
+  const auto workload = std::ranges::find(all, what, &bench::Workload::name);
+  if (workload == all.end()) throw std::runtime_error("no workload has such a name");
+  return seconds_for(*workload);
+}
+
+double measured(Words command, std::string_view what) {
+  command.insert(command.end(),
+                 {std::filesystem::canonical("/proc/self/exe"), "--measure", std::string(what)});
   const test::Finished finished = test::run_command(command);
-  if (finished.status != 0)
-    throw std::runtime_error(fmt::format("{}: {}", workload, finished.errors));
-  Figures figures;
-  std::istringstream(finished.output) >> figures.seconds >> figures.overhead_mib;
-  return figures;
+  if (finished.status != 0) throw std::runtime_error(fmt::format("{}: {}", what, finished.errors));
+  return std::stod(finished.output);
 }
 
 double geometric_mean(const std::vector<double>& ratios) {
@@ -76,52 +87,54 @@ void print_target(std::string_view measure, double value, bool at_least, double 
              target, (at_least ? value >= target : value <= target) ? "met" : "MISSED");
 }
 
-void compare(const std::string& chip, const Words& chosen) {
-  const auto simulator = [&](const char* threads, const char* strict) {
+void compare(const std::string& chip, Words names) {
+  const auto ours = [&](const std::string& threads, const std::string& strict) {
     return Words{"OCL_ICD_VENDORS=" + test::build_path("vendors/r600cl.icd"),
-                 "R600CL_DEVICE=sim:" + chip, std::string("R600CL_SIM_THREADS=") + threads,
-                 std::string("R600CL_SIM_STRICT=") + strict};
+                 "R600CL_DEVICE=sim:" + chip, "R600CL_SIM_THREADS=" + threads,
+                 "R600CL_SIM_STRICT=" + strict};
   };
-  const std::array ways{
-      Words{"OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd", "POCL_MAX_PTHREAD_COUNT=2"},
-      simulator("2", "0"), simulator("1", "0"), simulator("2", "1")};
-  fmt::print("Simulated {} beside PoCL, on two threads each: milliseconds, and ratios\n", chip);
-  fmt::print("{:<12}{:>8}{:>8}{:>9}{:>8}{:>10}{:>10}{:>9}\n", "", "PoCL", "ours", "1 thread",
-             "strict", "of PoCL", "2 threads", "strict");
+  const auto pocl = [](const std::string& threads) {
+    return Words{"OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd",
+                 "POCL_MAX_PTHREAD_COUNT=" + threads};
+  };
+  const std::array ways{pocl("2"), pocl("1"), ours("2", "0"), ours("1", "0"), ours("2", "1")};
+  if (names.empty()) {
+    for (const bench::Workload& workload : bench::workloads()) names.emplace_back(workload.name);
+  }
+  fmt::print("Simulated {} beside PoCL, on two threads each\n", chip);
+  fmt::print("{:12}{:^18}{:^12}{:^20}{:^12}\n", "", "milliseconds", "share of", "gain of 2 threads",
+             "strict is");
+  fmt::print("{:12}{:>7}{:>8}{:>11}{:>11}{:>7}{:>14}\n", "", "PoCL", "ours", "PoCL", "PoCL", "ours",
+             "slower by");
 
-  std::vector<double> of_pocl, scaling, strictness;
-  std::optional<double> key_derivation;
-  double overhead_mib = 0;
-  for (const bench::Workload& workload : bench::workloads()) {
-    if (!chosen.empty() && std::ranges::count(chosen, workload.name) == 0) continue;
-    std::array<Figures, ways.size()> best;
+  std::vector<double> shares, gains, strictness;
+  for (const std::string& name : names) {
+    std::array<double, ways.size()> best{};
+    best.fill(INFINITY);
     for (size_t turn = 0; turn < kRounds * ways.size(); ++turn) {
-      Figures& so_far = best[turn % ways.size()];
-      so_far = std::ranges::min(so_far, measured(ways[turn % ways.size()], workload.name), {},
-                                &Figures::seconds);
+      best[turn % ways.size()] =
+          std::min(best[turn % ways.size()], measured(ways[turn % ways.size()], name));
     }
-    const auto [pocl, ours, alone, strict] = best;
-    of_pocl.push_back(pocl.seconds / ours.seconds);
-    scaling.push_back(alone.seconds / ours.seconds);
-    strictness.push_back(strict.seconds / ours.seconds);
-    if (workload.name == "pbkdf2") key_derivation = of_pocl.back();
-    overhead_mib = std::max(overhead_mib, ours.overhead_mib);
-    fmt::print("{:<12}{:>8.2f}{:>8.2f}{:>9.2f}{:>8.1f}{:>10.2f}{:>10.2f}{:>9.1f}\n", workload.name,
-               1e3 * pocl.seconds, 1e3 * ours.seconds, 1e3 * alone.seconds, 1e3 * strict.seconds,
-               of_pocl.back(), scaling.back(), strictness.back());
+    const auto [peer, peer_alone, both, alone, strict] = best;
+    shares.push_back(peer / both);
+    gains.push_back(alone / both);
+    strictness.push_back(strict / both);
+    fmt::print("{:12}{:>7.2f}{:>8.2f}{:>11.2f}{:>11.2f}{:>7.2f}{:>14.1f}\n", name, 1e3 * peer,
+               1e3 * both, shares.back(), peer_alone / peer, gains.back(), strictness.back());
     std::fflush(stdout);
   }
-  if (of_pocl.empty()) throw std::runtime_error("no workload has such a name");
 
   fmt::print("\n");
-  print_target("Share of PoCL's throughput, geometric mean", geometric_mean(of_pocl), true, 0.7);
-  print_target("Share of PoCL's throughput, lowest", std::ranges::min(of_pocl), true, 0.15);
-  if (key_derivation)
-    print_target("Share of PoCL's throughput, key derivation", *key_derivation, true, 0.5);
-  print_target("Two threads against one, geometric mean", geometric_mean(scaling), true, 1.7);
+  print_target("Share of PoCL's throughput, geometric mean", geometric_mean(shares), true, 0.7);
+  print_target("Share of PoCL's throughput, lowest", std::ranges::min(shares), true, 0.15);
+  if (const auto keys = std::ranges::find(names, "pbkdf2"); keys != names.end()) {
+    print_target("Share of PoCL's throughput, key derivation", shares[keys - names.begin()], true,
+                 0.5);
+  }
+  print_target("Gain of two threads over one, geometric mean", geometric_mean(gains), true, 1.7);
   print_target("Time in strict mode against the default, highest", std::ranges::max(strictness),
                false, 20);
-  print_target("Resident MiB beyond the buffers, highest", overhead_mib, false, 96);
+  print_target("Resident MiB beyond the buffers", measured(ours("2", "0"), "memory"), false, 96);
 }
 
 }  // namespace
@@ -129,9 +142,7 @@ void compare(const std::string& chip, const Words& chosen) {
 int main(int count, char** words) try {
   const Words arguments(words + 1, words + count);
   if (arguments.size() == 2 && arguments[0] == "--measure") {
-    for (const bench::Workload& workload : bench::workloads()) {
-      if (workload.name == arguments[1]) measure(workload);
-    }
+    fmt::print("{}\n", measure(arguments[1]));
   } else if (arguments.empty()) {
     compare("cedar", {});
   } else {

@@ -22,8 +22,8 @@ class Supervisor {
   virtual bool may_go_on() = 0;
 };
 
-// Keeps its memory from one dispatch to the next.
-class GroupRunner {
+// Keeps its memory from one dispatch to the next. Each thread has one, in cache lines of its own.
+class alignas(128) GroupRunner {
  public:
   // `thread` keeps the hardware ids of running wavefronts apart.
   void prepare(const Launch& launch, u32 thread, Inspector* inspector);

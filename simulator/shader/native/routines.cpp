@@ -9,8 +9,7 @@
 namespace r600cl::sim {
 namespace {
 
-constexpr size_t kMostBytesPerOp = 1024;  // were it a routine of its own; unused pages cost nothing
-constexpr u32 kShortRoutine = 12;         // micro-ops
+constexpr u32 kShortRoutine = 12;  // micro-ops
 
 // For each micro-op, the last that reads its result before the place is written again.
 std::vector<u32> last_readers(const Plan& plan) {
@@ -36,7 +35,7 @@ std::array<bool, kCodes> lowered_codes(HostVectors vectors) {
     std::optional<u32> known(Place) const override { return std::nullopt; }
     Xbyak::Address place = Xbyak::util::ptr[Xbyak::util::rdi];
   } anywhere;
-  VectorAssembler code(vectors, kCodes * kMostBytesPerOp);
+  VectorAssembler code(vectors);
   std::array<bool, kCodes> lowered{};
   for (u16 number = 0; number < kCodes; ++number) {
     const MicroOp op{.code = static_cast<Code>(number)};
@@ -56,13 +55,12 @@ class Compiler final : Values {
     }
   }
 
-  // Of the micro-ops from `first` up to `end`.
-  Routine compile(u32 first, u32 end) {
-    const u8* start = code_.routine(end - first <= kShortRoutine, [&] {
+  // Returns the offset of a routine for the micro-ops from `first` up to `end`.
+  size_t compile(u32 first, u32 end) {
+    return code_.routine(end - first <= kShortRoutine, [&] {
       kept_.assign(code_.register_count() - VectorAssembler::kFirstKept, {});
       for (u32 index = first; index < end; ++index) add(index, end);
     });
-    return reinterpret_cast<Routine>(const_cast<u8*>(start));
   }
 
  private:
@@ -134,7 +132,13 @@ class Compiler final : Values {
   std::vector<Kept> kept_;
 };
 
-void compile_steps(Plan& plan, VectorAssembler& code, const CoreOptions& options) {
+struct Compiled {
+  u32 first;
+  u32 end;
+  size_t offset;
+};
+
+std::vector<Compiled> compile_steps(Plan& plan, VectorAssembler& code, const CoreOptions& options) {
   static const std::array kLowered{lowered_codes(HostVectors::Avx2),
                                    lowered_codes(HostVectors::Avx512)};
   const auto is_lowered = [&](const MicroOp& op) {
@@ -142,38 +146,32 @@ void compile_steps(Plan& plan, VectorAssembler& code, const CoreOptions& options
            !(options.strict && Inspector::watches(op));
   };
   Compiler compiler(plan, code);
+  std::vector<Compiled> routines;
   for (const Step& step : plan.steps) {
     if (step.kind != StepKind::Alu) continue;
     for (u32 first = step.first; first < step.first + step.count;) {
       u32 end = first;
       while (end < step.first + step.count && is_lowered(plan.micro_ops[end])) ++end;
-      if (end != first) {
-        plan.micro_ops[first].routine = compiler.compile(first, end);
-        plan.micro_ops[first].covered = end - first;
-      }
+      if (end != first) routines.push_back({first, end, compiler.compile(first, end)});
       first = end + 1;
     }
   }
+  return routines;
 }
 
 }  // namespace
 
 std::shared_ptr<void> add_routines(Plan& plan, const CoreOptions& options) {
   if (!options.native_code || options.vectors == HostVectors::Baseline) return nullptr;
-  try {
-    auto code = std::make_shared<VectorAssembler>(options.vectors,
-                                                  (plan.micro_ops.size() + 1) * kMostBytesPerOp);
-    compile_steps(plan, *code, options);
-    code->setProtectModeRE();
-    return code;
-  } catch (const Xbyak::Error& error) {
-    if (error != Xbyak::ERR_CANT_PROTECT && error != Xbyak::ERR_CANT_ALLOC) throw;
-    for (MicroOp& op : plan.micro_ops) {
-      op.routine = nullptr;
-      op.covered = 1;
-    }
-    return nullptr;
+  auto code = std::make_shared<VectorAssembler>(options.vectors);
+  const std::vector<Compiled> routines = compile_steps(plan, *code, options);
+  code->ready(VectorAssembler::PROTECT_RW);
+  if (!code->setProtectModeRE(false)) return nullptr;
+  for (const auto [first, end, offset] : routines) {
+    plan.micro_ops[first].routine = reinterpret_cast<Routine>(code->getCode<u8*>() + offset);
+    plan.micro_ops[first].covered = end - first;
   }
+  return code;
 }
 
 }  // namespace r600cl::sim

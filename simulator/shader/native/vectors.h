@@ -48,8 +48,9 @@ class VectorAssembler : public Xbyak::CodeGenerator {
   // Registers 0 to 2 are for operands and the next two for anything, within one micro-op.
   static constexpr u32 kFirstKept = 7;
 
-  VectorAssembler(HostVectors vectors, size_t most_bytes)
-      : CodeGenerator(most_bytes, Xbyak::DontSetProtectRWE), wide_(vectors == HostVectors::Avx512) {
+  explicit VectorAssembler(HostVectors vectors)
+      : CodeGenerator(Xbyak::DEFAULT_MAX_CODE_SIZE, Xbyak::AutoGrow),
+        wide_(vectors == HostVectors::Avx512) {
     L(lane_bits_);
     for (u32 lane = 0; lane < 8; ++lane) dd(1U << lane);
   }
@@ -63,9 +64,10 @@ class VectorAssembler : public Xbyak::CodeGenerator {
 
   // A Routine that runs `body` for each vector with an active lane. A loop would take longer than
   // a short body, so that is also laid out for each vector in turn, for when all are active.
-  const u8* routine(bool is_short, auto body) {
+  // Returns its offset, as the code may yet move.
+  size_t routine(bool is_short, auto body) {
     align(16);
-    const u8* start = getCurr();
+    const size_t start = getSize();
     Xbyak::Label again;
     Xbyak::Label idle;
     Xbyak::Label some_parked;

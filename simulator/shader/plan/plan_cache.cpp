@@ -54,15 +54,18 @@ std::variant<const Plan*, hw::Violation> PlanCache::find(const Dispatch& dispatc
   }
   const auto code = dispatch.code.first(std::min(size_in_words(program), dispatch.code.size()));
   try {
+    Plan plan = make_plan(program, dispatch.gprs);
+    std::shared_ptr<void> routines = add_routines(plan, options_);
     entries_.push_front({.code = {code.begin(), code.end()},
                          .gprs = dispatch.gprs,
                          .stack_entries = dispatch.stack_entries,
-                         .plan = make_plan(program, dispatch.gprs)});
+                         .plan = std::move(plan),
+                         .routines = std::move(routines)});
   } catch (const Fault& fault) {
     return violation_of(fault, program);
   }
   words_ += code.size();
-  entries_.front().routines = add_routines(entries_.front().plan, options_);
+
   while (entries_.size() > 1 && (words_ > kMaxWords || entries_.size() > kMaxEntries)) {
     words_ -= entries_.back().code.size();
     entries_.pop_back();

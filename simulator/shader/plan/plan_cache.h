@@ -26,7 +26,7 @@ class PlanCache {
     u32 gprs;
     u32 stack_entries;
     Plan plan;
-    std::shared_ptr<void> routines{};
+    std::shared_ptr<void> routines;
   };
 
   const hw::Chip& chip_;
