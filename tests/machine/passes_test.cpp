@@ -154,6 +154,29 @@ TEST(Reassociate, LeavesFloatsAndSumsThatOthersRead) {
     %c = ADD_INT %late, c[24]; %d = ADD_INT %c, c[25]; lds.WRITE %c, %d)");
 }
 
+TEST(ShortenTests, ComparesOneTruthWithTheOppositeOfTheOther) {
+  EXPECT_EQ(after({shorten_tests}, R"(
+    %x = local_id.x; %y = local_id.y
+    %a = SETGT_INT c[24], %x; %b = SETGT_INT c[25], %y; %both = AND_INT %a, %b
+    if SETNE_INT %both, 0 { lds.WRITE 0, 1 })"),
+            R"(
+%0@R0.x = local_id.x
+%1@R0.y = local_id.y
+%2 = SETGT_INT c[24], %0
+%3 = SETGE_INT %1, c[25]
+PRED_SETGT_UINT %2, %3
+if
+  lds.WRITE 0, 1
+else
+end_if
+)");
+}
+
+TEST(ShortenTests, LeavesAnAndOfNumbers) {
+  expect_unchanged(shorten_tests, R"(
+    %x = local_id.x; %a = AND_INT %x, c[24]; if SETNE_INT %a, 0 { lds.WRITE 0, 1 })");
+}
+
 TEST(Legalise, MovesAThirdPairOfConstantsAndALiteralAddressToRegisters) {
   EXPECT_EQ(after({legalise}, R"(
     %a = BFI_INT c[24], c[26], c[28]; %b = BFI_INT c[24], c[25], c[28]
@@ -372,6 +395,25 @@ TEST(Schedule, FillsSpareSlotsFromInsideABranch) {
    y: %1.y = LSHL_INT %0, 2
 if
   ** x: lds.WRITE %1, %0
+else
+end_if
+)");
+}
+
+TEST(Schedule, DelaysATestToSpareTheBranchAClause) {
+  EXPECT_EQ(after({scheduling}, R"(
+    %x = local_id.x
+    if SETGT_INT %x, 3 {
+      %a = LSHL_INT %x, 2; %b = ADD_INT %a, c[24]; %c = fetch.32 %b resource=1; lds.WRITE 0, %c
+    })"),
+            R"(
+%0@R0.x = local_id.x
+** y: %1.y = LSHL_INT %0, 2
+*  x: PRED_SETGT_INT %0, 3
+   z: %2.z = ADD_INT PV.y, c[24]
+if
+  %3.y = fetch.32 %2 resource=1
+  ** x: lds.WRITE 0, %3
 else
 end_if
 )");

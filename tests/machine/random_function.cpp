@@ -153,8 +153,26 @@ class Writer {
     local_is_defined_ = true;
   }
 
+  Operand truth(u32 depth) {
+    Operand result = builder().test(comparison());
+    if (depth != 0 && below(2) == 0) {
+      const Operand other = below(4) == 0 ? any() : truth(depth - 1);
+      result = below(4) == 0 ? alu(CndEInt, below(2) == 0 ? Operands{result, other, kFalse}
+                                                          : Operands{result, kFalse, other})
+                             : alu(one_of({AndInt, OrInt, XorInt}), {result, other});
+    }
+    if (below(8) == 0) result = alu(NotInt, {result});
+    if (below(8) == 0) visible_.push_back(result);
+    return result;
+  }
+
   Condition condition() {
-    if (below(8) == 0) return {SetGtDx10, {any_float(true), any_float(true)}};
+    return below(2) == 0 ? comparison()
+                         : Condition{one_of({SetEInt, SetNeInt}), {truth(2), kFalse}};
+  }
+
+  Condition comparison() {
+    if (below(8) == 0) return {one_of({SetGtDx10, SetNeDx10}), {any_float(true), any_float(true)}};
     return {one_of({SetGtInt, SetGeUint, SetGtUint, SetNeInt, SetEInt}), {any(), any()}};
   }
 

@@ -55,12 +55,13 @@ double estimate_cycles(const hw::Program& program, const hw::Chip& chip, u32 gpr
   }
   // Small groups and large ones are both common, and fill a SIMD differently.
   double wavefronts = 0;
+  const u32 stack = hw::safe_stack_size(chip, program);
   for (const u32 work_items : {chip.wave_lanes, compiler::kMaxGroupSize}) {
-    const u32 small = hw::wavefronts_per_simd(chip, {chip.wave_lanes, gprs});
-    const u32 these = hw::wavefronts_per_simd(chip, {work_items, gprs});
+    const u32 small = hw::wavefronts_per_simd(chip, {chip.wave_lanes, gprs, stack});
+    const u32 these = hw::wavefronts_per_simd(chip, {work_items, gprs, stack});
     wavefronts += (these != 0 ? these : small) / 2.0;
   }
-  latency /= wavefronts;
+  latency /= std::max(wavefronts, 1.0);
   return std::max({alu, fetch, latency}) + alu + kShareOfOtherLimits * latency;
 }
 

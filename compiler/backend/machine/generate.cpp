@@ -44,6 +44,8 @@ class Generator {
     show("flatten", base_);
     reassociate(base_);
     show("reassociate", base_);
+    shorten_tests(base_);
+    show("shorten_tests", base_);
     legalise(base_);
     show("legalise", base_);
     sink(base_);

@@ -9,6 +9,7 @@ namespace r600cl::backend::machine {
 
 Code flatten(const ir::Function& function, hw::Family family);
 void reassociate(Code& code);
+void shorten_tests(Code& code);
 void legalise(Code& code);
 void sink(Code& code);
 
