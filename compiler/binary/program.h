@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/binary/trip_bound.h"
 #include "hardware/family.h"
 
 namespace r600cl::compiler {
@@ -95,8 +96,6 @@ struct Variant {
   bool operator==(const Variant&) const = default;
 };
 
-inline constexpr std::uint32_t kUnboundedTrips = ~std::uint32_t{0};
-
 struct Kernel {
   std::string name;
   std::vector<Argument> arguments;
@@ -104,10 +103,10 @@ struct Kernel {
   std::array<std::uint32_t, 3> required_group_size{};  // reqd_work_group_size, or zeros
   std::uint32_t local_bytes = 0;                       // its own __local variables, from address 0
   bool uses_constants = false;                         // reads Program::constants
-  bool indexes_parameters = false;             // reads constant buffer 0 through kParameterResource
-  std::uint32_t most_trips = kUnboundedTrips;  // how often a work-item can run any one statement
-  std::vector<SamplerSlot> samplers;           // indexed by hardware sampler
-  std::vector<Variant> variants;               // best first, and never empty
+  bool indexes_parameters = false;  // reads constant buffer 0 through kParameterResource
+  TripBound most_trips;
+  std::vector<SamplerSlot> samplers;  // indexed by hardware sampler
+  std::vector<Variant> variants;      // best first, and never empty
 
   // The first variant that can serve a launch, or null if the group is too large for them all.
   // `disjoint` says that no written buffer argument overlaps another buffer argument.

@@ -41,6 +41,10 @@ compiler::ParameterLimit read(const ParameterLimit& limit) {
   return {limit.dword(), limit.least(), limit.most(), limit.alignment()};
 }
 
+TripBound::Term read(const TripTerm& term) {
+  return {static_cast<TripBound::Op>(term.op()), term.a(), term.b()};
+}
+
 Offset<Variant> write(Builder& out, const compiler::Variant& variant);
 compiler::Variant read(const Variant& variant);
 Offset<Kernel> write(Builder& out, const compiler::Kernel& kernel);
@@ -101,8 +105,12 @@ Offset<Kernel> write(Builder& out, const compiler::Kernel& kernel) {
   const auto arguments = write_all(out, kernel.arguments);
   const auto samplers = out.CreateVectorOfStructs(slots);
   const auto variants = write_all(out, kernel.variants);
+  std::vector<TripTerm> terms;
+  for (const auto& [op, a, b] : kernel.most_trips.terms)
+    terms.emplace_back(static_cast<u32>(op), a, b);
+  const auto most_trips = out.CreateVectorOfStructs(terms);
   return CreateKernel(out, name, arguments, kernel.parameter_bytes, &required, kernel.local_bytes,
-                      kernel.uses_constants, kernel.indexes_parameters, kernel.most_trips, samplers,
+                      kernel.uses_constants, kernel.indexes_parameters, most_trips, samplers,
                       variants);
 }
 
@@ -115,7 +123,7 @@ compiler::Kernel read(const Kernel& kernel) {
           .local_bytes = kernel.local_bytes(),
           .uses_constants = kernel.uses_constants(),
           .indexes_parameters = kernel.indexes_parameters(),
-          .most_trips = kernel.most_trips(),
+          .most_trips = {read_all(kernel.most_trips())},
           .samplers = read_all(kernel.samplers()),
           .variants = read_all(kernel.variants())};
 }

@@ -9,11 +9,12 @@
 #include "compiler/frontend/form.h"
 #include "compiler/frontend/images.h"
 #include "compiler/frontend/inlining.h"
-#include "compiler/frontend/loop_cost.h"
 #include "compiler/frontend/parameters.h"
 #include "compiler/frontend/parse.h"
 #include "compiler/frontend/preparation.h"
 #include "compiler/frontend/replacements.h"
+#include "compiler/frontend/steering.h"
+#include "compiler/frontend/trips.h"
 #include "compiler/frontend/variables.h"
 
 namespace r600cl::frontend {
@@ -67,7 +68,8 @@ class Lowering {
     run(Stage::Structure, kernel);
     assign_samplers(kernel);
     finish_form(kernel);
-    describe_loop_cost(kernel);
+    find_steering_arguments(kernel);
+    bound_trips(kernel);
     list("the front end", kernel);
     verify(function);
     return kernel;

@@ -13,6 +13,9 @@ namespace {
 
 static_assert(pool::kAlignment == kStorageAlignment);
 
+// OpenCL leaves a new buffer undefined, but programs do rely on small ones being zero.
+constexpr u64 kMostZeroedBytes = 64 * kKiB;
+
 template <class... Arguments>
 void trace(fmt::format_string<Arguments...> format, Arguments&&... arguments) noexcept {
   if (!settings().debug.pool) return;
@@ -74,6 +77,7 @@ Block& DeviceMemory::add(u64 bytes, bool replaceable) {
 Block& DeviceMemory::create(u64 bytes, u64 padding) {
   Block& block = add(bytes, false);
   block.meaningful_bytes = bytes - padding;
+  block.wants_zeros = bytes <= kMostZeroedBytes;
   return block;
 }
 
@@ -172,6 +176,8 @@ void DeviceMemory::bring(pool::Block& pooled, pool::Slab& slab, u64 offset) {
     finish(sequencer_.push(Transfer::write(block.saved.get(), {}, there, {block.bytes()})));
     block.saved.reset();
     how = "restored";
+  } else if (block.wants_zeros) {
+    sequencer_.push(Transfer::fill(std::array<std::byte, 1>{}, there, {block.bytes()}));
   }
   trace("pool: {} bytes {} in slab {} at {:#x}", block.bytes(), how, there.memory->handle(),
         offset);

@@ -18,6 +18,7 @@ struct Block : pool::Block {
 
   u64 meaningful_bytes = 0;  // a transfer of this many replaces all of the contents
   bool is_lost = false;
+  bool wants_zeros = false;  // when it first gets a place
   Ticket last_write;
 
   std::shared_ptr<const Bytes> original;  // of a replaceable block

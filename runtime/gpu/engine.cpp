@@ -71,7 +71,11 @@ class Transfers {
 
   static Block& writable(const Storage& storage, const Extent& extent) {
     Block& block = block_of(storage);
-    if (extent.bytes() < block.meaningful_bytes) require_intact(block);
+    if (extent.bytes() < block.meaningful_bytes) {
+      require_intact(block);
+    } else {
+      block.wants_zeros = false;
+    }
     return block;
   }
 

@@ -59,6 +59,16 @@ u64 GroupCursor::left() const {
   return static_cast<u64>(std::min(rows * counts_[0] - next_[0], Wide{1} << 56));
 }
 
+u64 GroupCursor::trimmed(u64 most) const {
+  if (most >= left()) return most;
+  const u64 plane = u64{counts_[0]} * counts_[1];
+  const u64 done = u64{next_[1]} * counts_[0] + next_[0];
+  for (const u64 unit : {plane, u64{counts_[0]}}) {
+    if (most >= unit) return most - (done + most) % unit;
+  }
+  return most;
+}
+
 GroupBox GroupCursor::take(u64 most) {
   // A box spreads into a dimension only if it covers the ones before it wholly.
   GroupBox box{.first = next_, .count = {1, 1, 1}};

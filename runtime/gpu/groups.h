@@ -29,6 +29,9 @@ class GroupCursor {
   // Saturates, far beyond what could ever finish.
   u64 left() const;
 
+  // As many as `most`, or fewer so as to end with a row or a plane and so need fewer boxes.
+  u64 trimmed(u64 most) const;
+
   // The largest box of at most `most` groups that comes next.
   GroupBox take(u64 most);
 

@@ -107,8 +107,9 @@ void record_dispatch(Launch& launch, const GroupBox& box, Batch& batch) {
 }  // namespace
 
 bool Launch::record(Batch& batch) {
-  const Piece piece =
-      pace ? *pace->next(groups.left()) : known_piece(shape, groups.left(), *shape.worst_round_ns);
+  Piece piece =
+      pace ? *pace->next(groups.left()) : known_piece(shape, groups.left(), shape.worst_round_ns);
+  piece.groups = groups.trimmed(piece.groups);
   const auto time_of = [&](u64 count) {
     return static_cast<u64>(static_cast<double>(shape.rounds(count)) * piece.round_ns);
   };

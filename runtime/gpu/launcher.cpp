@@ -21,6 +21,7 @@ LaunchHeader header_of(const LaunchRange& range, const Sizes& local) {
                       .group_size = local[0] * local[1] * local[2]};
   for (size_t axis = 0; axis < 3; ++axis) {
     header.dimensions[axis] = {.local_size = local[axis],
+                               .first_global_id = range.offset[axis],
                                .group_count = range.global[axis] / local[axis]};
   }
   return header;
@@ -41,13 +42,11 @@ LaunchShape shape_of(const Launch& launch, const GpuFacts& facts) {
 void set_pace(const LaunchCommand& command, const ProgramImage::Code& code, const GpuFacts& facts,
               Launch& launch) {
   LaunchShape& shape = launch.shape;
-  if (code.worst_wavefront_cycles) {
-    const double round_ns = static_cast<double>(*code.worst_wavefront_cycles) * 1000 /
-                            facts.clock_mhz * facts.chip->budget_waves(launch.header.group_size);
-    shape.worst_round_ns = round_ns;
-    if (round_ns * static_cast<double>(shape.rounds(shape.groups)) < kWorthTimingNs) return;
-  }
-  if (!code.history) return;
+  const double passes = code.history ? launch.kernel->most_trips.evaluate(launch.parameters) : 1;
+  shape.worst_round_ns = passes * static_cast<double>(code.pass_cycles) * 1000 / facts.clock_mhz *
+                         facts.chip->budget_waves(launch.header.group_size);
+  const double worst_ns = shape.worst_round_ns * static_cast<double>(shape.rounds(shape.groups));
+  if (!code.history || worst_ns < kWorthTimingNs) return;
   launch.pace = std::make_shared<Pace>(code.history, inputs_of(command.arguments, launch), shape);
 }
 

@@ -11,6 +11,9 @@ namespace {
 // one. To fill the SIMDs, a piece may be this long at worst.
 constexpr double kFillingNs = 3.0 * kBatchNs;
 
+// Well within the kernel's usual limit.
+constexpr double kSurvivableNs = 40.0 * kBatchNs;
+
 // Later groups may cost far more than earlier ones. So what is untimed of a trial launch is at most
 // kGrowth times what is timed, and a large one has at least kFewestTrialPieces.
 constexpr u64 kGrowth = 8;
@@ -63,26 +66,33 @@ std::optional<Piece> Pace::next(u64 groups_left) {
     trusted_ = round_ns_.has_value();
   }
   if (trusted_) return known_piece(shape_, groups_left, *round_ns_);
-  const std::optional<Piece> trial = trial_piece(groups_left);
-  if (!shape_.worst_round_ns) return trial;
-  const Piece safe = known_piece(shape_, groups_left, *shape_.worst_round_ns);
-  return trial && trial->groups > safe.groups ? trial : safe;
-}
 
-std::optional<Piece> Pace::trial_piece(u64 groups_left) const {
   if (sent_rounds_ == 0) {
-    return Piece{.groups = std::min<u64>(groups_left, shape_.simds), .is_trial = true};
+    const u64 groups = std::min(groups_left, std::max<u64>(safe_rounds(), 1) * shape_.simds);
+    if (safe_rounds() == 0) return Piece{.groups = groups, .is_trial = true};
+    return Piece{.groups = groups, .round_ns = shape_.worst_round_ns};
   }
   if (!round_ns_) return std::nullopt;
+
   Piece piece = known_piece(shape_, groups_left, *round_ns_);
-  const u64 share = std::max(shape_.rounds(shape_.groups) / kFewestTrialPieces, kSmallTrialRounds);
+  const u64 rounds = std::min(shape_.rounds(piece.groups), most_trial_rounds());
   const u64 untimed = sent_rounds_ - measured_rounds_;
   const u64 allowed = kGrowth * measured_rounds_;
-  const u64 rounds = std::min(shape_.rounds(piece.groups), share);
   if (untimed > 0 && untimed + rounds > allowed) return std::nullopt;
   piece.groups = std::min(piece.groups, std::min(rounds, allowed) * shape_.simds);
   piece.is_trial = true;
   return piece;
+}
+
+// The worst case is seldom near, so it may take as long as a piece that fills the SIMDs.
+u64 Pace::safe_rounds() const { return static_cast<u64>(kFillingNs / shape_.worst_round_ns); }
+
+u64 Pace::most_trial_rounds() const {
+  const u64 share = std::max(shape_.rounds(shape_.groups) / kFewestTrialPieces, kSmallTrialRounds);
+  const auto survivable = static_cast<u64>(kSurvivableNs / shape_.worst_round_ns);
+  // A worst case that no piece could survive says nothing.
+  if (survivable == 0) return share;
+  return std::max({safe_rounds(), u64{shape_.resident_rounds}, std::min(share, survivable)});
 }
 
 bool Pace::wants_time(const Piece& piece, u64 batch) {

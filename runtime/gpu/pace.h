@@ -1,10 +1,10 @@
 // How much of a launch may go into one submission.
 //
 // Nothing interrupts a submission: the desktop waits for it, and after ten seconds the kernel takes
-// it for a hang. So launches are cut into pieces of about kBatchNs. Code whose loops have bounds
-// has a known worst case. Beyond that, a launch is trusted only if one with like inputs has been
-// measured. If none has, it starts with one group on each SIMD, and its pieces grow as their times
-// come in.
+// it for a hang. So launches are cut into pieces of about kBatchNs. Code without loops is cut by
+// its worst case. Other launches are cut by the measured time of one with like inputs. If there was
+// none, the first piece is what the worst case allows, at least a group on each SIMD, and the
+// pieces grow as their times come in.
 //
 // Times are per round: one group on each SIMD.
 #pragma once
@@ -54,8 +54,8 @@ class CostHistory {
 struct LaunchShape {
   u64 groups = 1;
   u32 simds = 1;
-  u32 resident_rounds = 1;  // the groups that one SIMD runs at once
-  std::optional<double> worst_round_ns;
+  u32 resident_rounds = 1;    // the groups that one SIMD runs at once
+  double worst_round_ns = 0;  // may be infinite
 
   u64 rounds(u64 of_groups) const { return divide_up<u64>(of_groups, simds); }
 };
@@ -84,7 +84,8 @@ class Pace {
   void measured(u64 groups, u64 ns, bool is_last) noexcept;
 
  private:
-  std::optional<Piece> trial_piece(u64 groups_left) const;
+  u64 safe_rounds() const;
+  u64 most_trial_rounds() const;
 
   std::shared_ptr<CostHistory> history_;
   LaunchInputs inputs_;

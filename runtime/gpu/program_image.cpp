@@ -6,7 +6,6 @@
 namespace r600cl::runtime {
 namespace {
 
-// Of one wavefront that runs every instruction once, and waits in full for every access.
 struct OnePass {
   u64 cycles = 0;
   bool has_loops = false;
@@ -54,8 +53,7 @@ const ProgramImage::Code& ProgramImage::upload(size_t kernel, const compiler::Va
   // The instruction cache reads ahead.
   if (!memory) memory = device_memory.create_object(code_bytes + pm4::kBlockBytes);
   const OnePass pass = one_pass(variant, hw::isa_of(hw::chip_of(program->family)));
-  const u32 passes = pass.has_loops ? program->kernels[kernel].most_trips : 1;
-  if (passes != compiler::kUnboundedTrips) entry.worst_wavefront_cycles = pass.cycles * passes;
+  entry.pass_cycles = pass.cycles;
   // After a failure, what was measured before is in doubt too.
   if (pass.has_loops) entry.history = std::make_shared<CostHistory>();
   sequencer.push(Transfer::write(variant.code.data(), {}, {memory, {.offset = entry.offset}},

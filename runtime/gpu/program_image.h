@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "compiler/binary/program.h"
@@ -17,7 +16,7 @@ struct ProgramImage {
     u32 offset = 0;
     u64 epoch = 0;  // of DeviceMemory, when it was uploaded
     // Known once uploaded.
-    std::optional<u64> worst_wavefront_cycles;
+    u64 pass_cycles = 0;  // of a wavefront that runs all once, and waits in full for each access
     std::shared_ptr<CostHistory> history;  // of code with loops
   };
 

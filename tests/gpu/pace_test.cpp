@@ -22,7 +22,7 @@ constexpr const char* kSource = R"(
     CHASE(by_argument, uint count, count)
     CHASE(by_buffer, global const uint* count, *count)
     CHASE(by_position, uint count, count * get_group_id(0) / get_num_groups(0))
-    CHASE(by_constant, uint unused, 40)
+    CHASE(past_a_cliff, uint count, get_group_id(0) < get_num_groups(0) / 4 * 3 ? 1 : count)
     kernel void store(global uint* word, uint value) { *word = value; })";
 
 constexpr double kMs = 1e6;
@@ -109,22 +109,60 @@ TEST_F(Pace, AKnownLaunchIsNotSplitWhenOnlyItsDataChanges) {
   EXPECT_EQ((traffic() - before).dispatches, 10);
 }
 
-TEST_F(Pace, AShortLaunchWithBoundedLoopsNeedsNoTrial) {
-  const Traffic before = traffic();
-  duration(enqueue(kernel("by_constant"), 0U));
-  EXPECT_EQ((traffic() - before).dispatches, 1);
+// The compiler's bound spares a short launch its trial, and is high enough to split a long one.
+TEST_F(Pace, CountedLoopsAreForeseen) {
+  const std::array loops = {
+      "for (int i = 0; i < n; ++i)",
+      "for (uint i = n; i != 0; --i)",
+      "for (uint i = id; i < n * 64; i += get_global_size(0))",
+      "for (int i = 0; i < n / 16; ++i) for (int j = 0; j < 16 + one; ++j)",
+      "for (int i = id; i < min(n + id, 1 << 30); ++i)",
+      "for (int i = n, step = -one; i > 0; i += step)",
+      "for (uint d = 1; d < n; d <<= 1) for (int i = 0; i < n / 8; ++i)",
+      "for (int i = 0; i < n && at != 5; ++i) if (i == one - 2) break; else",
+      "for (global const uint* p = next; p != next + n; ++p)",
+  };
+  const Buffer sink = cl.buffer(4);
+  for (const std::string loop : loops) {
+    const Kernel counted = cl.kernel(R"(
+        kernel void counted(global const uint* next, global uint* sink, int n, int one) {
+          const int id = get_global_id(0);
+          uint at = 0;
+          if (next[0] == 0 && n > 100) return;
+          )" + loop + R"( at = next[at];
+          if (at != 0) *sink = at;
+        })",
+                                     "counted");
+    const auto dispatches = [&](cl_int count) {
+      const Traffic before = traffic();
+      cl.launch(counted, {64}, {1}, next, sink, count, 1);
+      return (traffic() - before).dispatches;
+    };
+    EXPECT_EQ(dispatches(50), 1) << loop;
+    EXPECT_GT(dispatches(100'000), 1) << loop;
+  }
 }
 
-TEST_F(Pace, AFlushIsEnoughToFinishASplitLaunch) {
+TEST_F(Pace, AFlushIsEnoughToSendTheLaterPieces) {
   const Traffic before = traffic();
-  enqueue(kernel("by_argument"), trips_for(400 * kMs));
+  enqueue(kernel("by_buffer"), cl.buffer(std::vector<u32>{10}));
   check(clFlush(cl.queue()));
-  while ((traffic() - before).dispatches < 4)
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  const auto pieces = [&] { return (traffic() - before).dispatches; };
+  for (int wait = 0; wait < 30'000 && pieces() < 3; ++wait) usleep(1000);
+  EXPECT_GE(pieces(), 3);
 }
 
 TEST_F(LongPace, GroupsMayGrowDearer) {
   EXPECT_GT(duration(enqueue(kernel("by_position"), trips_for(6200 * kMs))), 3000 * kMs);
+}
+
+// Under the kernel's usual limit. Nothing that has been timed foretells the last groups.
+class LongCliff : public Pace {};
+
+TEST_F(LongCliff, GroupsMayTurnDearAtOnce) {
+  groups *= 12;
+  out = cl.buffer(std::vector<u32>(groups));
+  EXPECT_GT(duration(enqueue(kernel("past_a_cliff"), trips_for(4000 * kMs))), 10'000 * kMs);
 }
 
 }  // namespace

@@ -149,6 +149,16 @@ TEST_F(Memory, ReusesFreedRoomAndGivesEmptySlabsBack) {
   expect_intact(kept);
 }
 
+TEST_F(Memory, ASmallNewBufferIsZeroEvenInUsedRoom) {
+  constexpr u32 kWords = 64 * kKiB / 4;
+  cl.read<u32>(cl.buffer(std::vector<u32>(kWords, ~0U)));
+  Marked fresh{cl.buffer(kWords * 4), kWords};
+  step({&fresh});
+  std::vector<u32> expected(kWords);
+  for (u32 i = 0; i < kMarks; ++i) expected[fresh.offset(i) / 4] = 1;
+  EXPECT_TRUE(cl.read<u32>(fresh.buffer) == expected);
+}
+
 TEST_F(Memory, AHundredThousandBuffersShareAFewObjects) {
   constexpr u32 kCount = 100'000;
   const Traffic before = traffic();

@@ -1,10 +1,7 @@
-#include "compiler/frontend/loop_cost.h"
+#include "compiler/frontend/steering.h"
 
-#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -13,37 +10,6 @@
 
 namespace r600cl::frontend {
 namespace {
-
-using compiler::kUnboundedTrips;
-
-u32 product(u32 a, u64 b) {
-  return std::min<u64>(llvm::SaturatingMultiply<u64>(a, b), kUnboundedTrips);
-}
-
-u32 most_trips(llvm::Function& function, llvm::DominatorTree& dominators, llvm::LoopInfo& loops) {
-  const llvm::TargetLibraryInfoImpl no_library(function.getParent()->getTargetTriple());
-  llvm::TargetLibraryInfo library(no_library);
-  llvm::AssumptionCache assumptions(function);
-  llvm::ScalarEvolution evolution(function, library, assumptions, dominators, loops);
-
-  llvm::DenseMap<const llvm::Loop*, u32> trips = {{nullptr, 1}};
-  u32 most = 1;
-  for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
-    const u32 own = evolution.getSmallConstantMaxTripCount(loop);
-    const u32 in_all = product(trips[loop->getParentLoop()], own != 0 ? own : kUnboundedTrips);
-    if (in_all == kUnboundedTrips) return kUnboundedTrips;
-    most = std::max(most, trips[loop] = in_all);
-  }
-  // A back end may make these into loops.
-  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-    const auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction);
-    if (block == nullptr) continue;
-    const auto* length = llvm::dyn_cast<llvm::ConstantInt>(block->getLength());
-    most = std::max(most, product(trips[loops.getLoopFor(block->getParent())],
-                                  length != nullptr ? length->getZExtValue() : kUnboundedTrips));
-  }
-  return most;
-}
 
 // All that some instructions depend on, through values and through the branches that lead to them.
 class Slice {
@@ -119,11 +85,10 @@ bool reads(const llvm::Value& value, const compiler::Argument& argument) {
 
 }  // namespace
 
-void describe_loop_cost(Kernel& kernel) {
+void find_steering_arguments(Kernel& kernel) {
   llvm::Function& function = *kernel.function;
-  llvm::DominatorTree dominators(function);
-  llvm::LoopInfo loops(dominators);
-  kernel.info.most_trips = most_trips(function, dominators, loops);
+  const llvm::DominatorTree dominators(function);
+  const llvm::LoopInfo loops(dominators);
 
   Slice slice(function);
   for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
