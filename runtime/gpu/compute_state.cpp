@@ -107,6 +107,7 @@ void ComputeState::dispatch(const std::array<u32, 3>& groups) {
   stream_.emit(EventWrite{Event::CsPartialFlush});
   if (chip_.is_cayman()) {
     stream_.emit(DeallocState{});
+    bound_.lds_allocation = 0;  // the next dispatch gets a state context only by writing to it
   } else {
     stream_.set(kWaitUntil, {wait_until::k3dIdle(true)});
   }

@@ -9,7 +9,10 @@ namespace {
 
 // Groups that share a SIMD hide each other's waits, so several rounds often take no longer than
 // one. To fill the SIMDs, a piece may be this long at worst.
-constexpr double kFillingNs = 3.0 * kBatchNs;
+constexpr double kFillingNs = 5.0 * kBatchNs;
+
+// A worst case is seldom near the truth, so an untimed piece may be this long by it.
+constexpr double kUntimedNs = 3.0 * kBatchNs;
 
 // Well within the kernel's usual limit.
 constexpr double kSurvivableNs = 40.0 * kBatchNs;
@@ -84,8 +87,7 @@ std::optional<Piece> Pace::next(u64 groups_left) {
   return piece;
 }
 
-// The worst case is seldom near, so it may take as long as a piece that fills the SIMDs.
-u64 Pace::safe_rounds() const { return static_cast<u64>(kFillingNs / shape_.worst_round_ns); }
+u64 Pace::safe_rounds() const { return static_cast<u64>(kUntimedNs / shape_.worst_round_ns); }
 
 u64 Pace::most_trial_rounds() const {
   const u64 share = std::max(shape_.rounds(shape_.groups) / kFewestTrialPieces, kSmallTrialRounds);
