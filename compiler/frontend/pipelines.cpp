@@ -25,8 +25,7 @@ std::string_view pipeline(Stage stage) {
       return "scalarizer,instcombine<no-verify-fixpoint>,loop-mssa(licm),early-cse<memssa>,"
              "infer-alignment,simplifycfg<hoist-common-insts>";
     case Stage::Structure:
-      return "lower-constant-intrinsics,slsr,early-cse,nary-reassociate,adce,"
-             "lower-switch,fix-irreducible";
+      return "lower-constant-intrinsics,early-cse,adce,lower-switch,fix-irreducible";
   }
   return "";
 }
