@@ -52,7 +52,7 @@ __R600_PURE float __r600_log2(float x);              // LOG_IEEE
 __R600_PURE float __r600_sin(float turns);           // SIN, of -0.5 to 0.5 turns
 __R600_PURE float __r600_cos(float turns);           // COS, likewise
 __R600_PURE float __r600_fract(float x);             // FRACT
-__R600_PURE float __r600_from_half(uint bits);  // FLT16_TO_FLT32
+__R600_PURE float __r600_from_half(uint bits);       // FLT16_TO_FLT32
 __R600_PURE uint __r600_mul_uint24(uint a, uint b);  // MUL_UINT24
 __R600_PURE int __r600_mul_int24(int a, int b);      // the low 32 bits of the product; undefined
                                                      // unless both fit 24 bits with their sign
@@ -84,14 +84,14 @@ enum {
   __R600_IMAGE_CHANNEL_DATA_TYPE = 20,
   __R600_IMAGE_BASE = 24,
   __R600_IMAGE_ROW_PITCH = 28,
-  __R600_IMAGE_CONVERSION = 32,  // from here on, a written image's hw::TexelPacking
+  __R600_IMAGE_RARE_TYPE = 32,  // from here on, a written image's hw::TexelPacking
   __R600_IMAGE_SCALE = 36,
   __R600_IMAGE_LEAST = 40,
   __R600_IMAGE_MOST = 44,
-  __R600_IMAGE_RED_SHIFT = 48,
-  __R600_IMAGE_GREEN_SHIFT = 52,
-  __R600_IMAGE_BLUE_SHIFT = 56,
-  __R600_IMAGE_ALPHA_SHIFT = 60,
+  __R600_IMAGE_RED_ROTATION = 48,
+  __R600_IMAGE_GREEN_ROTATION = 52,
+  __R600_IMAGE_BLUE_ROTATION = 56,
+  __R600_IMAGE_ALPHA_ROTATION = 60,
   __R600_IMAGE_RED_IN_FIRST_PAIR = 64,
   __R600_IMAGE_BLUE_IN_SECOND_PAIR = 68,
   __R600_IMAGE_FIRST_PAIR_IN_FIRST_DWORD = 72,

@@ -16,6 +16,8 @@ struct ChannelType {
   NumberFormat number;
   bool is_signed = false;
   bool is_float = false;
+
+  bool is_normalized() const { return number == NumberFormat::Normalized && !is_float; }
 };
 
 constexpr auto kChannelTypes = std::to_array<ChannelType>({
@@ -83,11 +85,10 @@ Described describe_offered(ImageFormat format) {
   return *described;
 }
 
-TexelPacking::Conversion conversion_for(const ChannelType& type) {
-  using enum TexelPacking::Conversion;
+TexelPacking::RareType rare_type(const ChannelType& type) {
+  using enum TexelPacking::RareType;
   if (type.is_float) return type.bytes == 2 ? Half : None;
-  if (type.number == NumberFormat::Integer) return None;
-  return type.is_signed ? SignedNormalized : UnsignedNormalized;
+  return type.is_signed && type.is_normalized() ? SignedNormalized : None;
 }
 
 }  // namespace
@@ -138,19 +139,20 @@ TexelPacking texel_packing(ImageFormat format) {
   const u32 bits = 8 * type.bytes;
   const u32 ones = ~0U >> (32 - bits);
   const u32 most = type.is_signed ? ones / 2 : ones;
-  TexelPacking packing{.conversion = conversion_for(type),
-                       .scale = static_cast<float>(most),
+  TexelPacking packing{.rare_type = rare_type(type),
+                       .scale = type.is_normalized() ? static_cast<float>(most) : 0,
                        .least = type.is_signed ? ~most : 0,
                        .most = most};
 
   // Each stored channel holds the first of red, green, blue and alpha that is read from it.
   std::array<u32, 4> field{};
-  
+
   for (u32 channel = 0; channel < order.channels; ++channel) {
-    const size_t color = std::ranges::find(order.select, static_cast<Select>(channel)) - order.select.begin();
-    packing.shift[color] = channel * bits % 32;
-    field[color] = ones << packing.shift[color];
-    
+    const size_t color =
+        std::ranges::find(order.select, static_cast<Select>(channel)) - order.select.begin();
+    const u32 shift = channel * bits % 32;
+    packing.rotation[color] = -shift % 32;
+    field[color] = ones << shift;
   }
   const auto [red, green, blue, alpha] = field;
   packing.red_in_first_pair = red;

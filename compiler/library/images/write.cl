@@ -4,17 +4,22 @@
 #include "compiler/library/images/record.h"
 #include "compiler/library/math/half_storage.h"
 
-enum { kNoConversion, kUnsignedNormalized, kSignedNormalized, kHalf };
+enum { kCommonType, kSignedNormalized, kHalf };  // hw::TexelPacking::RareType
+
+HELPER uint pick(uint mask, uint where_set, uint elsewhere) {
+  return (where_set & mask) | (elsewhere & ~mask);
+}
 
 // Each channel's value is in the lowest bits of its dword. OpenCL leaves a write outside the image
 // undefined; here it is dropped, as it is on other GPUs.
 HELPER void store_texel(write_only image2d_t image, int2 at, uint4 color) {
-  const uint4 placed = color << (uint4)(RECORD(image, RED_SHIFT), RECORD(image, GREEN_SHIFT),
-                                        RECORD(image, BLUE_SHIFT), RECORD(image, ALPHA_SHIFT));
-  const uint first_pair = bitselect(placed.y, placed.x, RECORD(image, RED_IN_FIRST_PAIR));
-  const uint second_pair = bitselect(placed.w, placed.z, RECORD(image, BLUE_IN_SECOND_PAIR));
-  const uint first = bitselect(second_pair, first_pair, RECORD(image, FIRST_PAIR_IN_FIRST_DWORD));
-  const uint second = bitselect(second_pair, placed.y, RECORD(image, GREEN_IN_SECOND_DWORD));
+  const uint4 rotation = (uint4)(RECORD(image, RED_ROTATION), RECORD(image, GREEN_ROTATION),
+                                 RECORD(image, BLUE_ROTATION), RECORD(image, ALPHA_ROTATION));
+  const uint4 placed = __builtin_elementwise_fshr(color, color, rotation);
+  const uint first_pair = pick(RECORD(image, RED_IN_FIRST_PAIR), placed.x, placed.y);
+  const uint second_pair = pick(RECORD(image, BLUE_IN_SECOND_PAIR), placed.z, placed.w);
+  const uint first = pick(RECORD(image, FIRST_PAIR_IN_FIRST_DWORD), first_pair, second_pair);
+  const uint second = pick(RECORD(image, GREEN_IN_SECOND_DWORD), placed.y, second_pair);
 
   global uchar* texel = __r600_image_texels(image) +
                         __r600_mul_uint24(at.y, RECORD(image, ROW_PITCH)) +
@@ -41,12 +46,13 @@ HELPER uint4 normalized(float4 color, float least, float scale) {
 }
 
 BUILTIN void write_imagef(write_only image2d_t image, int2 at, float4 color) {
-  const uint conversion = RECORD(image, CONVERSION);
+  const uint type = RECORD(image, RARE_TYPE);
   const float scale = as_float(RECORD(image, SCALE));
-  uint4 channels = conversion == kNoConversion ? as_uint4(color) : normalized(color, 0, scale);
-  if (conversion > kUnsignedNormalized) {
-    channels = conversion == kHalf ? convert_uint4(float_to_half(color, kToNearest))
-                                   : normalized(select(color, 0.0f, isnan(color)), -1, scale);
+  uint4 channels =
+      select(normalized(color, 0, scale), as_uint4(color), (uint4)RECORD(image, SCALE) == 0);
+  if (type != kCommonType) {
+    channels = select(normalized(select(color, 0.0f, isnan(color)), -1, scale),
+                      convert_uint4(float_to_half(color, kToNearest)), (uint4)type == kHalf);
   }
   store_texel(image, at, channels);
 }
