@@ -51,6 +51,7 @@ std::optional<Expression> inverse_of(const Expression& e) {
 
 Values::Values(const ir::Function& function)
     : assumptions_(function.assumptions), entries_(function.value_count) {
+  entries_.reserve(2 * size_t{function.value_count});
   ir::for_each_operand(function.body, [&](Operand operand) {
     if (operand.is_value()) ++entries_[operand.bits].uses;
   });
@@ -112,7 +113,6 @@ std::optional<Operand> Values::step_of(const ir::Loop::Phi& phi) const {
 Known Values::known_result(const ir::Instruction& instruction) const {
   return std::visit(
       Overloaded{
-          [&](const ir::Alu&) { return known(expression_of(instruction)); },
           [](const ir::Input& input) {
             const bool is_local = input.source == ir::Input::Source::LocalId;
             return Known(0, (is_local ? compiler::kMaxGroupSize : compiler::kMaxDispatchGroups) - 1);
@@ -139,7 +139,8 @@ Known Values::known_result(const ir::Instruction& instruction) const {
 
 void Values::note(const ir::Instruction& instruction) {
   if (instruction.results.empty()) return;
-  const Known result = known_result(instruction);
+  const Expression expression = expression_of(instruction);
+  const Known result = instruction.is<ir::Alu>() ? known(expression) : known_result(instruction);
   const auto* input = instruction.as<ir::Input>();
   const bool computes = instruction.is<ir::Alu>() || instruction.is<ir::Divide>();
   const bool uniform =
@@ -149,7 +150,7 @@ void Values::note(const ir::Instruction& instruction) {
                          });
   for (const ir::Value value : instruction.results) {
     Entry& noted = entry_for(value);
-    noted = {expression_of(instruction), result, noted.uses, uniform, {}};
+    noted = {expression, result, noted.uses, uniform, {}};
     if (input != nullptr && uniform) noted.group_dimension = input->dimension;
   }
 }

@@ -178,7 +178,10 @@ class Orderer {
       if (is_in_memory(ir::access_of(instruction))) touch = touch_of(instruction, trip, on_each_trip);
       const auto meets = [&](const Touch& store) { return interferes(store, *touch); };
       const bool fences = !touch && synchronises(instruction);
-      if (touch ? std::ranges::any_of(state.pending, meets) : fences && must_wait(instruction, state.pending)) {
+      // A wait also keeps the loads on its two sides in order, as a barrier does by itself.
+      const bool orders_loads = instruction.is<ir::Fence>() && fences && !shared_.empty() &&
+                                (&instruction == &code.back() || !(&instruction)[1].is<ir::Barrier>());
+      if (touch ? std::ranges::any_of(state.pending, meets) : orders_loads || (fences && must_wait(instruction, state.pending))) {
         block.instructions.push_back({ir::WaitAck{}, {}, {}});
         wait();
       }

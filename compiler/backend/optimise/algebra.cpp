@@ -26,23 +26,28 @@ bool is_fixed_field(const Expression& e) {
 
 }  // namespace
 
+Algebra::Algebra(ir::Function& function, Values& values)
+    : function_(function), values_(values), buckets_(std::bit_ceil(2 * function.value_count)) {
+  visible_.reserve(function.value_count);
+}
+
 Algebra::Scope::Scope(Algebra& algebra, ir::Region& region)
     : algebra_(algebra),
       outer_(std::exchange(algebra.region_, &region)),
-      remembered_(algebra.remembered_.size()),
+      visible_(algebra.visible_.size()),
       decided_(algebra.decided_.size()) {}
 
 Algebra::Scope::~Scope() {
-  for (auto& keys = algebra_.remembered_; keys.size() > remembered_; keys.pop_back()) {
-    algebra_.visible_.erase(algebra_.visible_.find(*keys.back()));
+  for (auto& all = algebra_.visible_; all.size() > visible_; all.pop_back()) {
+    algebra_.buckets_[all.back().bucket] = all.back().previous;
   }
-  for (auto& keys = algebra_.decided_; keys.size() > decided_; keys.pop_back()) {
-    algebra_.decisions_.erase(keys.back());
+  for (auto& all = algebra_.decided_; all.size() > decided_; all.pop_back()) {
+    algebra_.decisions_[all.back()] = ir::kUndefined;
   }
   algebra_.region_ = outer_;
 }
 
-size_t Algebra::Hash::operator()(const ir::Instruction& instruction) const {
+u32 Algebra::bucket_of(const ir::Instruction& instruction) const {
   constexpr u64 kMultiplier = 0x9E3779B97F4A7C15;
   u64 hash = instruction.operation.index();
   if (const auto* alu = instruction.as<ir::Alu>()) hash = static_cast<u64>(alu->op);
@@ -51,15 +56,21 @@ size_t Algebra::Hash::operator()(const ir::Instruction& instruction) const {
   for (const Operand operand : instruction.operands) {
     hash = hash * kMultiplier + (u64{operand.bits} << 2 | static_cast<u64>(operand.kind));
   }
-  return hash;
+  return (hash * kMultiplier >> 32) & (buckets_.size() - 1);
 }
 
 ir::Results Algebra::append(const ir::Instruction& instruction) {
   if (!ir::effects_of(instruction).any()) {
-    const auto [entry, is_new] =
-        visible_.try_emplace({instruction.operation, instruction.operands, {}}, instruction.results);
-    if (is_new) remembered_.push_back(&entry->first);
-    if (!is_new && entry->second.size() == instruction.results.size()) return entry->second;
+    const u32 bucket = bucket_of(instruction);
+    for (u32 i = buckets_[bucket]; i != 0; i = visible_[i - 1].previous) {
+      const ir::Instruction& like = visible_[i - 1].instruction;
+      if (like.operands == instruction.operands && like.operation == instruction.operation &&
+          like.results.size() == instruction.results.size()) {
+        return like.results;
+      }
+    }
+    visible_.push_back({instruction, bucket, buckets_[bucket]});
+    buckets_[bucket] = visible_.size();
   }
   values_.note(instruction);
   ir::Builder(function_, *region_).append(instruction);
@@ -68,9 +79,10 @@ ir::Results Algebra::append(const ir::Instruction& instruction) {
 
 void Algebra::decide(Operand truth, bool holds) {
   const auto record = [&](Operand operand, bool value) {
-    if (operand.is_value() && decisions_.emplace(operand.bits, value).second) {
-      decided_.push_back(operand.bits);
-    }
+    if (!operand.is_value() || decided(operand) != operand) return;
+    decisions_.resize(function_.value_count);
+    decisions_[operand.bits] = value ? kTrue : kFalse;
+    decided_.push_back(operand.bits);
   };
   record(truth, holds);
   const Expression e = values_.definition(truth);
@@ -83,10 +95,9 @@ void Algebra::decide(Operand truth, bool holds) {
 }
 
 Operand Algebra::decided(Operand operand) const {
-  if (!operand.is_value() || operand.has_modifiers()) return operand;
-  const auto found = decisions_.find(operand.bits);
-  if (found == decisions_.end()) return operand;
-  return found->second ? kTrue : kFalse;
+  const bool is_decided = operand.is_value() && !operand.has_modifiers() && operand.bits < decisions_.size() &&
+                          decisions_[operand.bits].is_literal();
+  return is_decided ? decisions_[operand.bits] : operand;
 }
 
 Operand Algebra::make(hw::AluOp op, Operand a, Operand b, Operand c) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "compiler/backend/analysis/values.h"
@@ -12,7 +11,7 @@ namespace r600cl::backend {
 
 class Algebra {
  public:
-  Algebra(ir::Function& function, Values& values) : function_(function), values_(values) {}
+  Algebra(ir::Function& function, Values& values);
 
   // New instructions go to a region of their own while a scope lives, and are forgotten after it.
   class Scope {
@@ -25,7 +24,7 @@ class Algebra {
    private:
     Algebra& algebra_;
     ir::Region* outer_;
-    size_t remembered_;
+    size_t visible_;
     size_t decided_;
   };
 
@@ -41,10 +40,14 @@ class Algebra {
 
  private:
   using Result = std::optional<ir::Operand>;
-  struct Hash {
-    size_t operator()(const ir::Instruction& instruction) const;
+  // An instruction that is visible, and the one before it in its bucket.
+  struct Visible {
+    ir::Instruction instruction;
+    u32 bucket;
+    u32 previous;
   };
 
+  u32 bucket_of(const ir::Instruction& instruction) const;
   ir::Operand decided(ir::Operand operand) const;
   bool are_opposite(ir::Operand a, ir::Operand b) const;
   Result simpler(const Expression& e);
@@ -59,10 +62,10 @@ class Algebra {
   ir::Function& function_;
   Values& values_;
   ir::Region* region_ = nullptr;
-  std::unordered_map<ir::Instruction, ir::Results, Hash> visible_;  // keys have no results
-  std::vector<const ir::Instruction*> remembered_;                  // its keys, oldest first
-  std::unordered_map<u32, bool> decisions_;
-  std::vector<u32> decided_;  // its keys, oldest first
+  std::vector<Visible> visible_;  // oldest first
+  std::vector<u32> buckets_;      // the newest of each, counted from 1
+  std::vector<ir::Operand> decisions_;  // by value
+  std::vector<u32> decided_;            // the values, oldest first
 };
 
 }  // namespace r600cl::backend

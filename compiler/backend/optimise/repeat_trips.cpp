@@ -2,8 +2,8 @@
 //
 // One that also counts toward a limit is taken to run long. It makes several trips between tests,
 // which leave the slots empty; those past the real end have no effect, and their results are not
-// selected. One that does not usually ends at once, as when it brings an index into range. Its first
-// trip goes before it, so that the loop is seldom entered.
+// selected. One that does not usually ends soon, as when it brings an index into range. Its first
+// trip or two go before it, so that the loop is seldom entered.
 #include "compiler/backend/analysis/loops.h"
 #include "compiler/backend/analysis/trips.h"
 #include "compiler/backend/optimise/passes.h"
@@ -76,8 +76,9 @@ void repeat_trips(ir::Function& function) {
     const bool counts = std::ranges::any_of(limits_of(loop, values), [&](const Limit& limit) {
       return values.step_of(*limit.phi).value_or(ir::kUndefined).is_literal();
     });
+    const size_t copies = counts ? factor : factor / 2;
+    if (copies > 1) repeat(function, loop, copies);
     if (factor > 1 && !counts) return peel(b, std::move(loop));
-    if (factor > 1) repeat(function, loop, factor);
     b.region().emplace_back(std::move(loop));
   });
 }

@@ -23,9 +23,11 @@ class Runner {
     check(name);
   }
 
-  void tidy() const {
-    (*this)("simplify", simplify);
+  // A pass that leaves something to simplify has made new values.
+  void tidy() {
+    if (function_.value_count != tidy_count_) (*this)("simplify", simplify);
     (*this)("remove_dead_code", remove_dead_code);
+    tidy_count_ = function_.value_count;
   }
 
   void check(std::string_view pass, ir::Level level = ir::Level::Abstract) const {
@@ -38,6 +40,7 @@ class Runner {
  private:
   ir::Function& function_;
   const Options& options_;
+  std::optional<u32> tidy_count_;
 };
 
 bool has_loop(const ir::Function& function) {
@@ -49,27 +52,27 @@ bool has_loop(const ir::Function& function) {
 }  // namespace
 
 void prepare(ir::Function& function, const Options& options) {
-  const Runner run(function, options);
+  Runner run(function, options);
   for (const compiler::Argument& argument : options.arguments) {
     if (argument.kind != compiler::ArgumentKind::Local) continue;
     function.assumptions[argument.offset / 4] = {.alignment = argument.alignment};
   }
   run.check("import");
   run.tidy();
-  run("promote_arrays", promote_arrays, 0);
   run("extend_loads", extend_loads);
-  run("simplify", simplify);
+  run("promote_arrays", promote_arrays, 0);
+  run.tidy();
   run("fold_offsets", fold_offsets);
   run.tidy();
 }
 
 Wishes specialise(ir::Function& function, const Options& options, bool disjoint) {
   const hw::Chip& chip = hw::chip_of(options.family);
-  const Runner run(function, options);
+  Runner run(function, options);
   run("resolve_aliasing", resolve_aliasing, disjoint);
   run("bound_loops", bound_loops);
   run("expand_arithmetic", expand_arithmetic, chip);
-  run("simplify", simplify);
+  run.tidy();
   run("fold_offsets", fold_offsets);
   run.tidy();
   run("convert_ifs", convert_ifs);
@@ -83,7 +86,7 @@ Wishes specialise(ir::Function& function, const Options& options, bool disjoint)
     run.tidy();
     run("unroll_loops", unroll_loops);
     run("repeat_trips", repeat_trips);
-    run("simplify", simplify);
+    run.tidy();
     run("fold_offsets", fold_offsets);
     run.tidy();
   }
@@ -95,7 +98,8 @@ Wishes specialise(ir::Function& function, const Options& options, bool disjoint)
   const u32 stack_size = chip.stack_entries / chip.budget_waves(options.max_group_size);
   run("limit_nesting", limit_nesting, chip, std::min(stack_size, hw::kMaxStackSize));
   run("lower_memory", lower_memory, chip, disjoint);
-  run.tidy();
+  run("simplify", simplify);
+  run("remove_dead_code", remove_dead_code);
 
   run("combine_logic", combine_logic);
   run("remove_dead_code", remove_dead_code);

@@ -1,0 +1,100 @@
+// Which variants a kernel gets, and what they ask of a launch.
+#include "compiler/backend/pipeline/variants.h"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "compiler/backend/error.h"
+#include "compiler/backend/ir/text.h"
+
+namespace r600cl::backend {
+namespace {
+
+using compiler::ParameterLimit;
+using compiler::Variant;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::Field;
+using testing::HasSubstr;
+
+// c[24] and c[25] are buffers, and c[26] and c[27] are passed by value.
+std::vector<Variant> variants_of(const std::string& body, Options options = {}) {
+  const std::array arguments{compiler::Argument{.offset = 4 * 26, .size = 8}};
+  options.arguments = arguments;
+  return make_variants(ir::parse("assume c[24] align=256; assume c[25] align=256\n" + body), options);
+}
+
+TEST(Variants, OneServesAllWhereNothingIsGained) {
+  const auto variants = variants_of("%a = load.global.32 c[24] object=0; store.global.32 c[25], %a object=1");
+  ASSERT_EQ(variants.size(), 1);
+  EXPECT_FALSE(variants[0].assumes_disjoint_buffers);
+  EXPECT_EQ(variants[0].max_group_size, 256);
+}
+
+TEST(Variants, OnlyOverlappingBuffersPayForOrder) {
+  const auto variants = variants_of(
+      "store.global.32 c[25], 1 object=1; %a = load.global.32 c[24] object=0; store.local.32 0, %a");
+  ASSERT_EQ(variants.size(), 2);
+  EXPECT_TRUE(variants[0].assumes_disjoint_buffers && !variants[0].uses_uncached_view);
+  EXPECT_TRUE(!variants[1].assumes_disjoint_buffers && variants[1].uses_uncached_view);
+}
+
+TEST(Variants, AShortLoopNeedsNoWrappers) {
+  const auto variants = variants_of(
+      "loop (%i = 0) { store.local.32 0, %i; barrier; %j = ADD_INT %i, 1; break SETGE_INT %j, c[26] } (%j)");
+  ASSERT_EQ(variants.size(), 2);
+  EXPECT_THAT(variants[0].limits, ElementsAre(ParameterLimit{.dword = 26, .max = 4094}));
+  EXPECT_LT(variants[0].stack_size, variants[1].stack_size);
+  EXPECT_TRUE(variants[1].limits.empty());
+}
+
+TEST(Variants, AnAlignedOffsetMergesBytes) {
+  const auto variants = variants_of(R"(
+      %p = ADD_INT c[24], c[26]
+      store.global.8 %p, c[27]; store.global.8 %p, 1 offset=1
+      store.global.8 %p, 2 offset=2; store.global.8 %p, 3 offset=3)");
+  ASSERT_EQ(variants.size(), 2);
+  EXPECT_THAT(variants[0].limits, ElementsAre(ParameterLimit{.dword = 26, .alignment = 4}));
+  EXPECT_LT(variants[0].counts.control_flow, variants[1].counts.control_flow);
+}
+
+TEST(Variants, AStrideKeepsStoresApart) {
+  const auto variants = variants_of("%p = ADD_INT c[24], c[27]; store.global.32 c[24], 1; store.global.32 %p, 2");
+  EXPECT_THAT(variants[0].limits, Contains(testing::AllOf(Field(&ParameterLimit::dword, 27), Field(&ParameterLimit::min, 4))));
+}
+
+TEST(Variants, OnlyValueArgumentsAreLimited) {
+  const auto variants = variants_of("%p = ADD_INT c[24], c[30]; store.global.32 c[24], 1; store.global.32 %p, 2");
+  ASSERT_EQ(variants.size(), 1);
+  EXPECT_TRUE(variants[0].limits.empty());
+}
+
+TEST(Variants, OnlyLargeGroupsSpill) {
+  std::string loads;
+  std::string stores;
+  for (int i = 0; i < 160; ++i) {
+    loads += fmt::format("%v{} = load.local.32 {}\n", i, 4 * i);
+    stores += fmt::format("store.local.32 {}, %v{}\n", 8 * i, i);
+  }
+  const std::string body = loads + "barrier\n" + stores;
+  const auto variants = variants_of(body);
+  ASSERT_EQ(variants.size(), 2);
+  EXPECT_TRUE(variants[0].spills == 0 && variants[0].max_group_size >= 128);
+  EXPECT_TRUE(variants[1].spills > 0 && variants[1].max_group_size == 256);
+  EXPECT_EQ(variants_of(body, {.max_group_size = 128}).size(), 1);
+}
+
+TEST(Variants, ADumpListsEachPass) {
+  std::string listing;
+  variants_of("store.global.32 c[24], 1", {.dump = [&](std::string_view text) { listing += text; }});
+  EXPECT_THAT(listing, HasSubstr("after simplify\n"));
+  EXPECT_THAT(listing, HasSubstr("after lower_memory\n"));
+}
+
+TEST(Variants, AFailedCheckNamesItsPass) {
+  EXPECT_THAT([] { variants_of("store.global.32 c[24], %nowhere"); },
+              testing::ThrowsMessage<InternalError>(HasSubstr("import: value 0 is used where it is not visible")));
+}
+
+}  // namespace
+}  // namespace r600cl::backend
