@@ -12,7 +12,9 @@ import tempfile
 
 HERE = pathlib.Path(__file__).resolve().parent
 APPLICATIONS = HERE.parents[1] / 'tests' / 'applications'
-COUNTS = ('wavefronts', 'groups', 'slots', 'multiply_adds', 'cf_instructions', 'fetches', 'cycles')
+COUNTS = (
+    'wavefronts groups slots multiply_adds cf_instructions fetches memory_waits cycles'.split()
+)
 # LLVM converts floats in slot t, and divides rightly only if the reciprocal never errs upwards.
 LENIENCE = {'R600CL_SIM_ALLOW': 'wrong-slot', 'R600CL_SIM_APPROXIMATION': 'low'}
 BOUNDS = ('alu', 'fetch', 'latency', 'memory')  # under these, the cycles that each was the limit of
