@@ -70,8 +70,10 @@ void lay_out_values(Arguments arguments, Launch& launch) {
           bytes_of(compiler::place_local(launch.local_bytes, bytes, declared.alignment)));
     } else if (declared.kind == compiler::ArgumentKind::WriteImage2D) {
       const compiler::ImageRecord& image = std::get<ImageArgument>(arguments[i]).record;
-      const hw::TexelPacking packing = hw::texel_packing({image.channel_order, image.channel_data_type});
-      std::memcpy(&launch.parameters[(declared.offset + sizeof image) / sizeof(u32)], &packing, sizeof packing);
+      const hw::TexelPacking packing =
+          hw::texel_packing({image.channel_order, image.channel_data_type});
+      std::memcpy(&launch.parameters[(declared.offset + sizeof image) / sizeof(u32)], &packing,
+                  sizeof packing);
     }
   }
   for (const compiler::SamplerSlot& slot : kernel.samplers) {
