@@ -50,14 +50,15 @@ void expect_flat(int rounds, const std::function<void(int)>& round) {
   testing::Test::RecordProperty("grown_kib", int(after.resident_kib - before.resident_kib));
 }
 
-void launch_many(int count) {
+void launch_many(int count, int between_waits) {
   const Session cl;
   const Kernel step = cl.kernel(kKernels, "step");
   const Buffer data = cl.buffer(Words{0});
   u32 expected = 0;
-  expect_flat(count, [&](int i) {  // nothing waits, so the driver itself must retire them
+  expect_flat(count, [&](int i) {
     enqueue_step(cl.queue(), step, data, 1, i);
     expected = expected * 3 + i;
+    if (i % between_waits == 0) cl.finish();
   });
   EXPECT_THAT(cl.read<u32>(data), ElementsAre(expected));
 }
@@ -207,9 +208,10 @@ TEST_F(Process, ACallbackMayReleaseTheLastOfAContext) {
   });
 }
 
-TEST_F(Process, LaunchesLeaveItFlat) { launch_many(10'000); }
+TEST_F(Process, LaunchesLeaveItFlat) { launch_many(30'000, 500); }
 TEST_F(Process, CreatingAndReleasingLeavesItFlat) { create_and_release(1000); }
-TEST(LongProcess, AMillionLaunchesLeaveItFlat) { launch_many(1'000'000); }
+// Nothing waits, so the driver must bound its backlog.
+TEST(LongProcess, AMillionLaunchesLeaveItFlat) { launch_many(1'000'000, 1'000'000); }
 TEST(LongProcess, AHundredThousandRoundsLeaveItFlat) { create_and_release(100'000); }
 
 }  // namespace
