@@ -16,7 +16,7 @@ COUNTS = (
     'wavefronts groups slots multiply_adds cf_instructions fetches memory_waits cycles'.split()
 )
 # LLVM converts floats in slot t, and divides rightly only if the reciprocal never errs upwards.
-LENIENCE = {'R600CL_SIM_ALLOW': 'wrong-slot', 'R600CL_SIM_APPROXIMATION': 'low'}
+LENIENCE = {'R600CL_SIM_ALLOW': 'conversion-slot', 'R600CL_SIM_APPROXIMATION': 'low'}
 BOUNDS = ('alu', 'fetch', 'latency', 'memory')  # under these, the cycles that each was the limit of
 
 Setup = collections.namedtuple('Setup', 'build chip backend')

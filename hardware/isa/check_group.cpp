@@ -85,7 +85,8 @@ void check_group(const AluGroup& group, const Chip& chip, Findings& findings) {
     const AluInstruction& alu = *group.slots[slot];
     const AluOpInfo& op = info(alu.op);
     findings.require(has_opcode(chip, alu.op), Rule::MissingOpcode, op.name);
-    findings.require(may_stand_in(op.slots(isa), slot, isa), Rule::WrongSlot, op.name);
+    findings.require(may_stand_in(op.slots(isa), slot, isa),
+                     alu.op == AluOp::FltToInt ? Rule::ConversionSlot : Rule::WrongSlot, op.name);
     findings.require(slot == kTransSlot || alu.dst.chan == slot, Rule::WrongSlot,
                      "a vector slot writes its own channel");
     findings.require(form_is_complete(group, slot, op.slots(isa)), Rule::IncompleteForm, op.name);

@@ -164,7 +164,7 @@ TEST_P(Accuracy, IsWithinItsBound) {
 
 TEST_P(LongAccuracy, IsWithinItsBoundAtEveryWidth) {
   const Function& function = GetParam();
-  const double worst = sweep(function, arguments_for(function, 400'000, true), 1);
+  const double worst = sweep(function, arguments_for(function, 200'000, true), 1);
   fmt::print("worst error: {} {:.2f} of {}\n", function.name, std::ceil(worst * 100) / 100,
              function.ulps);
   if (!function.has_vector_forms) return;

@@ -65,6 +65,7 @@ const std::vector<Breach> kBreaches{
 
     {Rule::SlotOrder, "cedar", two_moves, "CF instruction 0", [](auto& words) { std::swap(words[5], words[7]); }},
     {Rule::WrongSlot, "cedar", [](Code& c, Rig&) { c.move(x(2), 0).also(BcntInt, x(3), 1); }, "BCNT_INT"},
+    {Rule::ConversionSlot, "cedar", [](Code& c, Rig&) { c.move(x(2), 0).also(FltToInt, x(3), 1.0F); }, "FLT_TO_INT"},
     {Rule::IncompleteForm, "cayman", [](Code& c, Rig&) { c.alu(MulLoInt, x(2), 1, 1).group().slots[3].reset(); }, "MULLO_INT"},
     {Rule::DoubleWrite, "cedar", [](Code& c, Rig&) { c.move(x(2), 0).also(NotInt, x(2), 1); }, "NOT_INT"},
 
