@@ -27,9 +27,10 @@ foreach(chip cedar cypress barts cayman)
   witness_test(tgsi ${chip} tgsi $<TARGET_FILE:mesa_opengl_test>)
 endforeach()
 
-foreach(suite RegisterState Exemptions Opcodes)
-  add_test(NAME mesa.${suite} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_test.py ${PROJECT_BINARY_DIR}
+foreach(suite RegisterState Exemptions Opcodes Piglit)
+  add_test(NAME mesa.${suite} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/survey_test.py ${PROJECT_BINARY_DIR}
                                       ${R600CL_PIGLIT_TESTER} ${suite})
   set_tests_properties(mesa.${suite} PROPERTIES LABELS outside)
 endforeach()
-set_property(TEST mesa.Exemptions mesa.Opcodes APPEND PROPERTY LABELS long)
+set_property(TEST mesa.Exemptions mesa.Opcodes mesa.Piglit APPEND PROPERTY LABELS long)
+set_tests_properties(mesa.Piglit PROPERTIES TIMEOUT 3600)

@@ -1,4 +1,4 @@
-// The launch at which state_test.py compares the two drivers, in the format of piglit's tester.
+// The launch at which survey_test.py compares the two drivers, in the format of piglit's tester.
 
 /*!
 [config]

@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""compare_test.py BUILD_DIR PIGLIT_TESTER [TEST...]: keeps the lists in this folder true."""
+"""survey_test.py BUILD_DIR PIGLIT_TESTER [TEST...]: the tests that take many runs of Mesa."""
 
 import os
 import re
 import subprocess
 import sys
 import unittest
+from itertools import chain, product
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -23,6 +24,10 @@ def on_mesa(chip, compiler, *command, **settings):
     return run(HERE / "on-mesa", BUILD, chip, compiler, *command, **settings)
 
 
+def find(pattern, text):
+    return re.findall(pattern, text, re.MULTILINE)
+
+
 def entries(name):
     """The columns of each line that is neither a comment nor a reason."""
     lines = (HERE / name).read_text().splitlines()
@@ -35,7 +40,7 @@ class RegisterState(unittest.TestCase):
     def registers(self, listing, status):
         self.assertEqual(status, 0, listing)
         self.assertEqual(listing.count("card: registers"), 1)
-        found = re.findall(r"^  (chip|graphics|compute) +(\S+) = (\w+)", listing, re.MULTILINE)
+        found = find(r"^  (chip|graphics|compute) +(\S+) = (\w+)", listing)
         return {(copy, name): int(value, 16) for copy, name, value in found}
 
     def compare(self, chip, kind):
@@ -56,7 +61,7 @@ class RegisterState(unittest.TestCase):
                     needless.discard(pattern)
                     break
             else:
-                unexplained.append(f"{key}: Mesa's is {mesa and hex(mesa)}, ours {our and hex(our)}")
+                unexplained.append(f"{key}: Mesa {mesa and hex(mesa)}, we {our and hex(our)}")
         self.assertEqual(unexplained, [])
         self.assertEqual(needless, set())
 
@@ -87,18 +92,41 @@ class Exemptions(unittest.TestCase):
 class Opcodes(unittest.TestCase):
     def test_the_unwitnessed_are_listed(self):
         isa = HERE / "../../hardware/isa"
-        known = set(re.findall(r'^R600CL_ALU_OP\(\w+, +"(\w+)"', (isa / "alu_ops.def").read_text(), re.M))
-        for kind, name in re.findall(r'case (\w+)::\w+: return "(\w+)"', (isa / "opcodes.cpp").read_text()):
+        known = set(find(r'^R600CL_ALU_OP\(\w+, +"(\w+)"', (isa / "alu_ops.def").read_text()))
+        for kind, name in find(r'case (\w+)::.*return "(\w+)"', (isa / "opcodes.cpp").read_text()):
             known.add({"LdsOp": "LDS_", "RatOp": "RAT_"}.get(kind, "") + name)
 
         seen = {"LDS_IDX_OP"}  # listings name its operation instead
-        for chip in "cypress", "cayman":
-            for compiler in "opencl", "opengl", "tgsi":
-                listing, status = on_mesa(chip, compiler, R600CL_DEBUG="card", R600CL_SIM_STRICT="0")
-                self.assertEqual(status, 0)
-                seen |= set(re.findall(r"^ +(?:\d+ +)?(?:[xyzwt]: )?([A-Z]\w+)", listing, re.M))
-                seen |= {"RAT_" + name for name in re.findall(r"MEM_RAT\w* (\w+)", listing)}
-        self.assertEqual(known - seen, {name for line in entries("unwitnessed.txt") for name in line})
+        for chip, compiler in product(["cypress", "cayman"], ["opencl", "opengl", "tgsi"]):
+            listing, status = on_mesa(chip, compiler, R600CL_DEBUG="card", R600CL_SIM_STRICT="0")
+            self.assertEqual(status, 0)
+            seen |= set(find(r"^ +(?:\d+ +)?(?:[xyzwt]: )?([A-Z]\w+)", listing))
+            seen |= {"RAT_" + name for name in find(r"MEM_RAT\w* (\w+)", listing)}
+        self.assertEqual(known - seen, set(chain(*entries("unwitnessed.txt"))))
+
+
+class Piglit(unittest.TestCase):
+    """Other people's kernels through other people's driver. Some race, so the mode is not strict."""
+
+    BEYOND_MESA = "|".join([
+        "amdgcn|double|f64|half|int64|image|sampler",  # it has none of these
+        "global-return|calls|realign-stack|i32-stack-array",  # LLVM cannot compile them
+        "gegl-rgb-gamma",  # it sends more work-groups in one dimension than it allows itself
+        "global-memory",  # LLVM counts on a fetch's address wrapping round, which is not known
+    ])
+
+    def test_programs(self):
+        root = Path(TESTER).parent.parent
+        programs = [path for pattern in ("tests/cl/program/execute/**/*.cl",
+                                         "tests/cl/program/execute/*.program_test",
+                                         "generated_tests/cl/builtin/int/builtin-*int-*.cl",
+                                         "generated_tests/cl/builtin/relational/*.cl")
+                    for path in root.glob(pattern) if not re.search(self.BEYOND_MESA, path.name)]
+        self.assertGreater(len(programs), 150)
+        for chip, program in product(["cypress", "cayman"], sorted(programs)):
+            with self.subTest(chip=chip, program=program.name):
+                errors, status = on_mesa(chip, "opencl", TESTER, program, R600CL_SIM_STRICT="0")
+                self.assertEqual((status, find("r600cl: .*", errors)), (0, []))
 
 
 unittest.main(argv=sys.argv[:1] + sys.argv[3:])
