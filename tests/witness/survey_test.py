@@ -106,7 +106,7 @@ class Opcodes(unittest.TestCase):
 
 
 class Piglit(unittest.TestCase):
-    """Other people's kernels through other people's driver. Some race, so the mode is not strict."""
+    """Other people's kernels through other people's driver. Some race, so it is not strict."""
 
     BEYOND_MESA = "|".join([
         "amdgcn|double|f64|half|int64|image|sampler",  # it has none of these
