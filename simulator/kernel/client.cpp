@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cerrno>
 
-#include <radeon_drm.h>
-
 #include "simulator/kernel/error.h"
 #include "simulator/kernel/queries.h"
 #include "simulator/kernel/relocate.h"

@@ -4,11 +4,10 @@
 #include <mutex>
 #include <vector>
 
+#include <radeon_drm.h>
+
 #include "simulator/kernel/card.h"
 #include "winsys/node.h"
-
-struct drm_radeon_cs;
-struct drm_radeon_gem_create;
 
 namespace r600cl::sim {
 
