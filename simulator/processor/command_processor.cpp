@@ -102,6 +102,7 @@ void CommandProcessor::execute(Run& run, const PacketView& packet) {
     case Opcode::DeallocState:
       options_.require(packet.compute, Rule::BadState, "the compute bit is clear");
       if (run.coherence) run.coherence->deallocate_state();
+      run.state_freed = true;
       break;
     case Opcode::CpDma: transfer(run, CpDma::decode(body)); break;
     case Opcode::MemWrite: {
@@ -128,6 +129,7 @@ void CommandProcessor::set_registers(Run& run, const PacketView& packet,
   const u32 first = first_register(packet, space);
   const BodyView values = packet.body.subspan(1);
   registers_.write(first, packet.compute ? Copy::Compute : Copy::Graphics, values);
+  if (packet.opcode == Opcode::SetContextReg && packet.compute) run.state_freed = false;
   if (packet.opcode != Opcode::SetConfigReg) return;
   for (u32 i = 0; i < values.size(); ++i) set_config_register(run, first + 4 * i, values[i]);
 }
@@ -202,6 +204,8 @@ void CommandProcessor::dispatch(Run& run, const PacketView& packet) {
   if (!packet.compute || body[3] != DispatchDirect::kComputeShaderEnable(true)) {
     throw Refusal("a dispatch needs the compute bit and COMPUTE_SHADER_EN");
   }
+  options_.require(!run.state_freed, Rule::UnsetState,
+                   "no compute context register has been written since DEALLOC_STATE");
   clock_.advance(kDispatchNanoseconds);
   if (options_.skip_shaders && !options_.core.strict) return;
 

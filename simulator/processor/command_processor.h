@@ -31,6 +31,7 @@ class CommandProcessor {
     std::optional<Coherence> coherence;
     hw::pm4::Label label{.name = "(unnamed)"};
     bool context_loaded = false;
+    bool state_freed = false;  // by DEALLOC_STATE, until a compute context register is written
   };
 
   // Thrown to leave a submission early.

@@ -76,6 +76,12 @@ TEST(UnsetState, WithoutContextControl) {
   });
 }
 
+TEST(UnsetState, AfterCaymanHasFreedIt) {
+  expect_broken(
+      Rule::UnsetState, "since DEALLOC_STATE",
+      [](Stream& s) { s.launch().wait().flush().dispatch().finish(); }, "cayman");
+}
+
 TEST(BetweenSubmissions, RegistersAreLost) {
   Rig rig("cedar", strict());
   Stream stream(rig);
@@ -166,7 +172,7 @@ TEST(MissingFlush, BetweenDispatches) {
   const auto between = [](const Recipe& steps) {
     return [=](Stream& stream) {
       steps(stream.launch());
-      stream.dispatch().finish();
+      stream.bind().dispatch().finish();
     };
   };
   expect_broken(Rule::MissingFlush, "no wait", between([](Stream& s) { s.flush(); }));
