@@ -23,7 +23,7 @@ void preload_shim() {
 
 int shim(const ShimOptions& options) {
   const std::vector<std::string> chips = split_list(options.chips);
-  for (const std::string& chip : chips) named_chip(chip);
+  for (const std::string& chip : chips) named_chip(chip.substr(0, chip.find(':')));
   if (chips.empty() || options.command.empty()) throw UsageError("shim needs a chip and a command");
 
   preload_shim();

@@ -66,8 +66,8 @@ TEST(Selftest, PassesOnBothKindsOfChip) {
       run_command({"R600CL_SIM_LOCKUP_MS=100", source_path("tests/harness/on-card"), build_path(""),
                    "cedar,cayman", build_path("bin/r600cl"), "selftest", "--risky"});
   EXPECT_EQ(finished.status, 0) << finished.output;
-  EXPECT_THAT(finished.output, ContainsRegex("AMD CEDAR.*: 21 of 21 .*AMD CAYMAN.*: 21 of 21 "));
-  EXPECT_THAT(finished.errors, HasSubstr("Device 1, step  2 of 21: copy"));
+  EXPECT_THAT(finished.output, ContainsRegex("AMD CEDAR.*: 27 of 27 .*AMD CAYMAN.*: 27 of 27 "));
+  EXPECT_THAT(finished.errors, HasSubstr("Device 1, step  2 of 27: copy"));
 }
 
 TEST(Selftest, ReportsACardThatComputesNothing) {
@@ -76,7 +76,7 @@ TEST(Selftest, ReportsACardThatComputesNothing) {
   EXPECT_EQ(finished.status, 1);
   EXPECT_THAT(
       finished.output,
-      HasSubstr("2 of 19 steps passed\n- store: failed\nr600cl: 511 of 512 words are wrong"));
+      HasSubstr("2 of 25 steps passed\n- store: failed\nr600cl: 511 of 512 words are wrong"));
 }
 
 TEST(Selftest, RunsARiskyStepOnlyWhenAsked) {

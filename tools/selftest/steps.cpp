@@ -102,6 +102,16 @@ void chained_launches(cl_device_id device) {
   }
 }
 
+// No state changes between these dispatches, so little is written between them.
+void repeated_launches(cl_device_id device) {
+  const Session cl(device);
+  const Buffer out = cl.buffer(Words(kItems));
+  const Kernel kernel = kernel_of(cl, "out[id] += id + n;");
+  set_arguments(kernel, out, out, 7U);
+  for (u32 launch = 0; launch < 100; ++launch) cl.enqueue(kernel, {kItems}, {kGroup});
+  compare(cl.read<u32>(out), words_of([](u32 id) { return 100 * (id + 7); }));
+}
+
 void images(cl_device_id device) {
   const Session cl(device);
   const cl_image_format format{CL_RGBA, CL_UNORM_INT8};
@@ -116,6 +126,21 @@ void images(cl_device_id device) {
             cl.image(format, 32, 16, words_of(input).data()));
   compare(cl.read_image<u32>(out),
           words_of([](u32 i) { return std::rotr(input(i < kItems - 32 ? i + 32 : i), 8); }));
+}
+
+void linear_filter(cl_device_id device) {
+  const Session cl(device);
+  const Buffer out = cl.buffer(Words(kItems));
+  const char* source = R"(
+      constant sampler_t linear = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+      kernel void step(global uint* out, read_only image2d_t in) {
+        uint id = get_global_id(0);
+        out[id] = read_imagef(in, linear, (float2)(id + 0.75f, 0.5f)).x + 0.5f;
+      })";
+  const Words ramp = words_of([](u32 i) { return std::bit_cast<u32>(4.0F * i); }, kItems + 1);
+  cl.launch(cl.kernel(source, "step"), {kItems}, {kGroup}, out,
+            cl.image({CL_R, CL_FLOAT}, ramp.size(), 1, ramp.data()));
+  compare(cl.read<u32>(out), words_of([](u32 id) { return 4 * id + 1; }));
 }
 
 void recovery_from_a_hang(cl_device_id device) {
@@ -169,14 +194,30 @@ std::vector<Step> selftest_steps() {
       {"load", computes("out[id] = in[id ^ 1] + n;", [](u32 id) { return input(id ^ 1) + 7; })},
       {"dimensions", three_dimensions},
       {"launches", chained_launches},
+      {"repeats", repeated_launches},
       {"integers",
        computes("out[id] = rotate(in[id], n) * in[0] + in[id] / (id + n);",
                 [](u32 id) { return std::rotl(input(id), 7) * input(0) + input(id) / (id + 7); })},
+      {"short-products", computes(R"(int x = (int)in[id] >> 12, y = (int)in[id ^ 1] >> 22;
+                   out[id] = mul24(x, y) ^ mad24(x, (int)n, y) ^ mul24(in[id] >> 20, id);)",
+                                  [](u32 id) {
+                                    const i32 x = static_cast<i32>(input(id)) >> 12,
+                                              y = static_cast<i32>(input(id ^ 1)) >> 22;
+                                    return (x * y) ^ (x * 7 + y) ^ ((input(id) >> 20) * id);
+                                  })},
       {"floats", computes("float x = id + n; out[id] = sqrt(x * x) + 6 * x / (2 * x) + 0.5f;",
                           [](u32 id) { return id + 10; })},
       {"bytes", computes(R"(global uchar* bytes = (global uchar*)(out + id);
                             bytes[id & 3] = ((global const uchar*)in)[4 * id + 1];)",
                          [](u32 id) { return (input(id) >> 8 & 255) << 8 * (id & 3); })},
+      {"shorts", computes(R"(float4 x = convert_float4(as_uchar4(in[id]));
+                             ((global ushort*)(out + id))[id & 1] = x.x + 2 * x.y + 4 * x.z + 8 * x.w;)",
+                          [](u32 id) {
+                            u32 sum = 0;
+                            for (u32 byte = 0; byte < 4; ++byte)
+                              sum += (input(id) >> 8 * byte & 255) << byte;
+                            return sum << 16 * (id & 1);
+                          })},
       {"constants",
        computes("constant uint table[4] = {11, 22, 33, 44}; out[id] = table[in[id] & 3];",
                 [](u32 id) { return 11 * (input(id) % 4 + 1); })},
@@ -201,6 +242,15 @@ std::vector<Step> selftest_steps() {
                                    barrier(CLK_LOCAL_MEM_FENCE);
                                    out[id] = shared[lane ^ 255];)",
                            [](u32 id) { return input(id ^ 255); }, 256)},
+      {"local-bytes", computes(R"(local char bytes[64];
+                                  local short shorts[64];
+                                  bytes[lane] = shorts[lane] = in[id];
+                                  barrier(CLK_LOCAL_MEM_FENCE);
+                                  out[id] = bytes[lane ^ n] + shorts[lane ^ n];)",
+                               [](u32 id) {
+                                 return static_cast<i8>(input(id ^ 7)) +
+                                        static_cast<i16>(input(id ^ 7));
+                               })},
       {"local-atomics", computes(R"(local uint sum;
                                     if (lane == 0) sum = 0;
                                     barrier(CLK_LOCAL_MEM_FENCE);
@@ -215,11 +265,16 @@ std::vector<Step> selftest_steps() {
       {"global-atomics",
        computes("atomic_add(out + id, in[id]); atomic_add(out + id, atomic_xchg(out + id, n));",
                 [](u32 id) { return input(id) + 7; })},
+      // Reported not to work on PALM and SUMO.
+      {"compare-and-swap", computes(R"(uint before = atomic_cmpxchg(out + id, id & 1, in[id]);
+                   atomic_sub(out + id, before + n);)",
+                                    [](u32 id) { return (id % 2 == 0 ? input(id) : 0) - 7; })},
       {"private-memory", computes(R"(uint array[512];
                                      for (uint i = 0; i < 512; i++) array[i] = in[i] + id;
                                      out[id] = array[in[id] >> 23];)",
                                   [](u32 id) { return input(input(id) >> 23) + id; })},
       {"images", images},
+      {"linear-filter", linear_filter},
       {"deep-nesting", computes(nested_branches(), branches_taken, 256), true},
       {"hang-recovery", recovery_from_a_hang, true},
   };
