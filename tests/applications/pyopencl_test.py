@@ -28,7 +28,9 @@ def put(array):
 class PyOpenCl(unittest.TestCase):
     def test_arrays(self):
         x = put(FLOATS)
-        assert_allclose((2 * x + x * x * np.float32(1 / 3)).get(), 2 * FLOATS + FLOATS * FLOATS / 3, atol=1e-5)
+        assert_allclose(
+            (2 * x + x * x * np.float32(1 / 3)).get(), 2 * FLOATS + FLOATS * FLOATS / 3, atol=1e-5
+        )
         assert_allclose(cl.clmath.sin(x).get(), np.sin(FLOATS), atol=1e-6)
         assert_array_equal(put(INTEGERS)[5:900].astype(np.int64).get(), INTEGERS[5:900])
         assert_array_equal(cl.array.zeros(QUEUE, 333, np.int16).get(), np.zeros(333))
