@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <iomanip>
 #include <sstream>
 
@@ -67,6 +68,9 @@ void print_statistics(const compiler::Program& program, const CompileOptions& op
 }  // namespace
 
 int compile(const CompileOptions& options) {
+  if (std::error_code missing; std::filesystem::equivalent(options.file, options.output, missing)) {
+    throw UsageError("-o would overwrite the source, " + options.file);
+  }
   const hw::Family family = chosen_chip(options.chip).family;
   const compiler::BuildResult result =
       compiler::build(read_file(options.file), build_options(options), family,

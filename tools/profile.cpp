@@ -86,6 +86,13 @@ void choose_simulator(const std::string& chip) {
   setenv("R600CL_DEVICE", ("sim:" + lower_case(chosen_chip(chip).name)).c_str(), 1);
 }
 
+// Other subcommands' --json takes no file, so the word after this one may be meant as the command.
+void refuse_to_overwrite_a_program(const std::string& file) {
+  if (!std::filesystem::is_regular_file(file) || access(file.c_str(), X_OK) != 0) return;
+  if (std::ifstream contents(file); contents.peek() == EOF || contents.peek() == '{') return;
+  throw UsageError("--json takes the file to write, but " + file + " is a program");
+}
+
 }  // namespace
 
 int profile(const ProfileOptions& options) {
@@ -93,7 +100,10 @@ int profile(const ProfileOptions& options) {
   choose_simulator(options.chip);
   if (std::getenv("OCL_ICD_VENDORS") == nullptr) use_own_driver();
   const bool as_json = !options.json_file.empty();
-  if (as_json) write_file(options.json_file, "");  // fail before the run, not after it
+  if (as_json) {
+    refuse_to_overwrite_a_program(options.json_file);
+    write_file(options.json_file, "");  // fail before the run, not after it
+  }
 
   std::string log =
       std::filesystem::absolute(std::filesystem::temp_directory_path() / "r600cl-XXXXXX");

@@ -22,7 +22,7 @@ TEST(Settings, CaseAndSpacesDoNotMatter) {
                              {"R600CL_DEBUG", "isa, pool"},
                              {"R600CL_SIM_LOCKUP_MS", " 250"}});
   EXPECT_EQ(all.devices, (Strings{"sim:cedar", "drm"}));
-  EXPECT_EQ(all.backend, Backend::Own);
+  EXPECT_EQ(all.backend, Backend::Llvm);
   EXPECT_TRUE(all.debug.isa && all.debug.pool && !all.debug.ir && !all.debug.pm4);
   EXPECT_EQ(all.sim_lockup_ms, 250);
   EXPECT_EQ(all.mistakes, Strings{});
@@ -32,11 +32,12 @@ TEST(Settings, AMistakeNamesTheValidValuesAndKeepsTheDefault) {
   const Settings all = read(
       {{"R600CL_DEBUG", "asm,ir"}, {"R600CL_BACKEND", "gcc"}, {"R600CL_SIM_LOCKUP_MS", "10,000"}});
   EXPECT_EQ(all.mistakes,
-            (Strings{"R600CL_DEBUG: 'asm' is ignored; use one of ir, isa, pm4, pool",
+            (Strings{"R600CL_DEBUG: 'asm' is ignored; use one of ir, isa, pm4, pool, card",
                      "R600CL_BACKEND: 'gcc' is ignored; use one of own, llvm",
                      "R600CL_SIM_LOCKUP_MS: '10,000' is ignored; use a whole number from 0 to "
                      "4294967295"}));
   EXPECT_TRUE(all.debug.ir);
+  EXPECT_EQ(all.backend, Backend::Own);
   EXPECT_EQ(all.sim_lockup_ms, 10000);
 }
 

@@ -61,6 +61,14 @@ TEST(Profile, SumsByKernelAndSaysThatTimesAreModelled) {
               ContainsRegex("\"launches\": 100,.*\"groups\": [1-9].*\"cycles\": [1-9]"));
 }
 
+TEST(Profile, DoesNotOverwriteAProgramThatFollowsJson) {
+  const TemporaryDirectory folder;
+  write_file(folder / "app", "#!/bin/sh\n");
+  ASSERT_EQ(run_command({"chmod", "+x", folder / "app"}).status, 0);
+  expect_failure(r600cl({"profile", "--json", folder / "app", "input.png"}), 2, "is a program");
+  EXPECT_EQ(read_file(folder / "app"), "#!/bin/sh\n");
+}
+
 TEST(Selftest, PassesOnBothKindsOfChip) {
   const Finished finished =
       run_command({"R600CL_SIM_LOCKUP_MS=100", source_path("tests/harness/on-card"), build_path(""),

@@ -71,5 +71,12 @@ TEST(Disassemble, ReadsHexadecimalDwords) {
   EXPECT_THAT(finished.output, HasSubstr("RECIP_UINT"));
 }
 
+TEST(CompileOutput, IsNeverTheSource) {
+  const TemporaryDirectory folder;
+  write_file(folder / "k.cl", "kernel void k() {}");
+  expect_failure(r600cl({"compile", folder / "k.cl", "-o", folder / "./k.cl"}), 2, "overwrite");
+  EXPECT_EQ(read_file(folder / "k.cl"), "kernel void k() {}");
+}
+
 }  // namespace
 }  // namespace r600cl::test
