@@ -29,14 +29,22 @@ bool are_near(i64 a, i64 b) {
   return std::abs(a - b) <= std::min(std::abs(a) / 8, kHalfOfAFloat);
 }
 
+// The distances between the values count too: a loop may run from one of them to another.
+bool are_alike(const LaunchInputs& a, const LaunchInputs& b) {
+  if (a.contents != b.contents || !std::ranges::equal(a.values, b.values, are_near)) return false;
+  for (size_t i = 0; i < a.values.size(); ++i) {
+    for (size_t j = 0; j < a.values.size() && a.values[i] != b.values[i]; ++j) {
+      if (!are_near(i64{a.values[i]} - a.values[j], i64{b.values[i]} - b.values[j])) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 std::optional<double> CostHistory::round_ns(const LaunchInputs& inputs) const {
   for (const Measured& launch : std::span(measured_).first(count_)) {
-    if (launch.inputs.contents == inputs.contents &&
-        std::ranges::equal(launch.inputs.values, inputs.values, are_near)) {
-      return launch.round_ns;
-    }
+    if (are_alike(launch.inputs, inputs)) return launch.round_ns;
   }
   return std::nullopt;
 }

@@ -20,6 +20,7 @@ constexpr const char* kSource = R"(
         out[get_global_id(0)] += room[0] + 1;                                              \
       }
     CHASE(by_argument, uint count, count)
+    CHASE(by_range, uint2 range, range.y - range.x)
     CHASE(by_buffer, global const uint* count, *count)
     CHASE(by_position, uint count, count * get_group_id(0) / get_num_groups(0))
     CHASE(past_a_cliff, uint count, get_group_id(0) < get_num_groups(0) / 4 * 3 ? 1 : count)
@@ -98,6 +99,14 @@ TEST_F(Pace, ATripCountThatAnotherKernelStoresIsNotTrusted) {
   for (int i = 0; i < 3; ++i) duration(enqueue(chase, count));
   cl.launch(store, {1}, {1}, count, trips_for(1200 * kMs));
   EXPECT_GT(duration(enqueue(chase, count)), 1000 * kMs);
+}
+
+TEST_F(Pace, NorIsARangeWhoseEndsHaveHardlyMoved) {
+  const Kernel chase = kernel("by_range");
+  constexpr u32 kFirst = 1'000'000;
+  duration(enqueue(chase, std::array{kFirst, kFirst + 1}));
+  EXPECT_GT(duration(enqueue(chase, std::array{kFirst, kFirst + trips_for(1200 * kMs)})),
+            1000 * kMs);
 }
 
 TEST_F(Pace, AKnownLaunchIsNotSplitWhenOnlyItsDataChanges) {
