@@ -177,7 +177,8 @@ void DeviceMemory::bring(pool::Block& pooled, pool::Slab& slab, u64 offset) {
     block.saved.reset();
     how = "restored";
   } else if (block.wants_zeros) {
-    sequencer_.push(Transfer::fill(std::array<std::byte, 1>{}, there, {block.bytes()}));
+    block.last_write =
+        sequencer_.push(Transfer::fill(std::array<std::byte, 1>{}, there, {block.bytes()}));
   }
   trace("pool: {} bytes {} in slab {} at {:#x}", block.bytes(), how, there.memory->handle(),
         offset);

@@ -8,6 +8,7 @@
 #include "tests/faults/heap.h"
 #include "tests/faults/typical_run.h"
 #include "tests/harness/ioctl_tap.h"
+#include "tests/harness/opencl.h"
 
 namespace r600cl::test {
 namespace {
@@ -89,6 +90,16 @@ TEST(Requests, MayAllFailFromSomePointOn) {
 
 TEST(Requests, AreRepeatedAfterASignalOrSomeoneElsesWait) {
   for (const int error : {EINTR, EAGAIN}) EXPECT_EQ(sweep(error, false), 0);
+}
+
+TEST(Requests, ThatWereToClearANewBufferLeaveItLostAndNotStale) {
+  const Session cl;
+  cl.read<u32>(cl.buffer(std::vector<u32>(64, 1)));
+  const Buffer fresh = cl.buffer(64 * sizeof(u32));
+  set_ioctl_fault([](u32 request) { return request == DRM_IOCTL_RADEON_CS ? EINVAL : 0; });
+  EXPECT_THROW(cl.read<u32>(fresh), OpenClError);
+  set_ioctl_fault(nullptr);
+  EXPECT_THROW(cl.read<u32>(fresh), OpenClError);
 }
 
 TEST(Allocations, MayFail) { EXPECT_GT(sweep(0, false), 100); }
