@@ -116,6 +116,7 @@ BuildResult build_from_binary(std::span<const u8> binary, std::string_view optio
   try {
     Binary stored = read_binary_for(binary, family);
     if (stored.program) return success(std::move(stored), {binary.begin(), binary.end()});
+    stored.recipe.options += "\n-w";  // or a newer Clang's warnings could fail it under -Werror
     return find_or_build(std::move(stored.recipe), std::nullopt);
   } catch (const FormatError& error) {
     return failure(BuildStatus::InvalidBinary, error.what());

@@ -111,7 +111,19 @@ TEST(Binary, OfAnotherReleaseIsBuiltAgainWithoutItsFilesOnDisk) {
   const BuildResult result = build_from_binary(write_binary(old), "", kChip);
   ASSERT_TRUE(result.ok()) << result.log;
   EXPECT_EQ(*result.program, program_of(kSmallKernel));
-  EXPECT_EQ(result.binary, original.binary);
+  EXPECT_EQ(read_binary(result.binary).recipe.files, old.recipe.files);
+}
+
+TEST(Binary, OfAnotherReleaseIsBuiltAgainWhateverClangNowWarnsOf) {
+  const Binary old{.identity = "another compiler",
+                   .recipe = {.family = kChip,
+                              .source = "#warning new\n" + kSmallKernel,
+                              .options = "-Werror",
+                              .file_name = "input.cl"},
+                   .program = Program()};
+  failure_of(old.recipe.source, old.recipe.options);
+  const BuildResult result = build_from_binary(write_binary(old), "", kChip);
+  EXPECT_TRUE(result.ok()) << result.log;
 }
 
 }  // namespace
