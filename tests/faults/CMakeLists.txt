@@ -1,7 +1,13 @@
-# Hangs, resets, and failing requests and allocations, through the public API.
+# Hangs, resets, wild pointers, and failing requests and allocations, through the public API.
 r600cl_test_program(hangs_test SOURCES hangs_test.cpp USES r600cl_harness r600cl_gpu)
 r600cl_card_test(hangs CHIPS cedar palm cayman ENVIRONMENT R600CL_SIM_LOCKUP_MS=10
                  COMMAND $<TARGET_FILE:hangs_test>)
+
+# The simulator refuses an access out of range; with those rules off it goes on, as a card does.
+r600cl_test_program(wild_pointers_test SOURCES wild_pointers_test.cpp USES r600cl_harness)
+r600cl_card_test(wild_pointers.refused CHIPS cedar COMMAND $<TARGET_FILE:wild_pointers_test>)
+r600cl_card_test(wild_pointers CHIPS cedar cayman COMMAND $<TARGET_FILE:wild_pointers_test>
+                 ENVIRONMENT R600CL_SIM_STRICT=0 R600CL_SIM_ALLOW=out-of-range,lds-address,gpr-range)
 
 r600cl_test_program(faults_test SOURCES injection_test.cpp heap.cpp typical_run.cpp
                     USES r600cl_harness r600cl_ioctl_tap)
