@@ -10,7 +10,6 @@ project(r600cl VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "OpenCL 1.1 driver for Radeon HD 5000 and 6000 GPUs")
 
 option(R600CL_TESTS "Build the tests and benchmarks" OFF)
-option(R600CL_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 set(R600CL_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize")
 set(R600CL_LIBCLC_ROOT ${PROJECT_SOURCE_DIR}/build/libclc CACHE PATH "Debian's libclc-22, unpacked")
 

@@ -18,11 +18,11 @@ add_link_options(-fuse-ld=lld -Wl,--gc-sections,--as-needed,-z,relro,-z,now)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 
 if(R600CL_SANITIZE)
-  add_compile_options(-fsanitize=${R600CL_SANITIZE} -fno-sanitize-recover=all -gline-tables-only)
+  add_compile_options(-fsanitize=${R600CL_SANITIZE} -fno-sanitize-recover=all -O1 -gline-tables-only)
   add_link_options(-fsanitize=${R600CL_SANITIZE})
 endif()
-if(R600CL_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+if(R600CL_SANITIZE MATCHES address)
+  add_compile_options(-fsanitize=fuzzer-no-link)  # this tree serves scripts/fuzz too
 endif()
 
 find_package(Threads REQUIRED)

@@ -14,7 +14,7 @@ r600cl_private_target(r600cl_driver)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(r600cl_driver PRIVATE
                     -Wl,--version-script=${exports},-Bsymbolic,-z,nodelete,--no-undefined-version)
-if(NOT R600CL_SANITIZE AND NOT R600CL_FUZZ)
+if(NOT R600CL_SANITIZE)
   target_link_options(r600cl_driver PRIVATE -Wl,--no-undefined)
 endif()
 set_target_properties(r600cl_driver PROPERTIES OUTPUT_NAME r600cl LINK_DEPENDS ${exports})

@@ -14,8 +14,8 @@ constexpr u32 kMaxMessageBytes = kGiB;
 constexpr int kPollMilliseconds = 250;
 
 struct Frame {
-  MessageKind kind;
-  u32 bytes;
+  MessageKind kind = MessageKind::Hello;
+  u32 bytes = 0;
 };
 
 bool should_retry(ssize_t result) { return result < 0 && (errno == EAGAIN || errno == EINTR); }
@@ -55,7 +55,7 @@ bool Channel::send(MessageKind kind, std::string_view text) const {
 }
 
 std::optional<Message> Channel::receive() const {
-  Frame frame{};
+  Frame frame;
   if (!receive_all(std::as_writable_bytes(std::span(&frame, 1))) ||
       frame.kind < MessageKind::Hello || frame.kind > MessageKind::Failed ||
       frame.bytes > kMaxMessageBytes) {

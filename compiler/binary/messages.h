@@ -42,7 +42,7 @@ enum class MessageKind : u32 {
 };
 
 struct Message {
-  MessageKind kind{};
+  MessageKind kind = MessageKind::Hello;
   std::vector<u8> bytes;
 
   std::string text() const { return {bytes.begin(), bytes.end()}; }

@@ -19,8 +19,11 @@ constexpr u64 kStackBytes = 64 * kMiB;
 constexpr u64 kLargeBytes = 256 * kMiB;
 
 // A sanitizer maps terabytes.
-constexpr bool kCanLimitMemory =
-    !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer);
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+constexpr bool kCanLimitMemory = false;
+#else
+constexpr bool kCanLimitMemory = true;
+#endif
 
 // Signal handlers read these, so they are plain arrays that are filled in beforehand.
 using Text = std::array<char, 256>;

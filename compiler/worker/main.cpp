@@ -50,6 +50,13 @@ void serve() {
 }  // namespace
 }  // namespace r600cl::worker
 
+#if __has_feature(address_sanitizer)
+// LLVM's inline allocators would mark memory that its uninstrumented library then hands out.
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
+  return "allow_user_poisoning=0";
+}
+#endif
+
 int main() {
   struct stat input{};
   if (fstat(STDIN_FILENO, &input) != 0 || !S_ISSOCK(input.st_mode)) {

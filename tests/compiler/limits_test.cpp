@@ -3,6 +3,7 @@
 
 #include "compiler/binary/abi.h"
 #include "tests/compiler/builds.h"
+#include "tests/harness/sanitizers.h"
 
 namespace r600cl::compiler {
 namespace {
@@ -34,9 +35,7 @@ TEST(Limits, OfTimeCanBeSet) {
 }
 
 TEST(Limits, OfMemoryCanBeSet) {
-  if (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer)) {
-    GTEST_SKIP() << "a sanitizer's shadow memory is beyond any limit";
-  }
+  if (test::kSanitized) GTEST_SKIP() << "a sanitizer's shadow memory is beyond any limit";
   EXPECT_THAT(log_with("R600CL_BUILD_MEMORY_MB=200", kTokenBomb),
               HasSubstr("R600CL_BUILD_MEMORY_MB sets the limit, now 200"));
 }
@@ -91,7 +90,6 @@ TEST(LongLimits, AsTheyComeStopBombsWithinTwoGibibytes) {
     EXPECT_THAT(failure_of(bomb), HasSubstr("error: "));
     program_of(kSmallKernel);
   }
-  if (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer)) return;
   rusage workers{};
   getrusage(RUSAGE_CHILDREN, &workers);
   EXPECT_LE(workers.ru_maxrss * kKiB, 2 * kGiB);

@@ -48,10 +48,20 @@ TemporaryDirectory::~TemporaryDirectory() {
 }
 
 Finished run_command(const std::vector<std::string>& words) {
-  std::vector<std::string> command = {"env"};
-  command.insert(command.end(), words.begin(), words.end());
+  // Not through `env`, which could not load a preloaded library that has a sanitizer.
+  std::vector<std::string> command = words;
+  std::vector<char*> environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) environment.push_back(*entry);
+  auto word = command.begin();
+  for (; *word == "-u" || word->find('=') != word->npos; ++word) {
+    const bool unsets = *word == "-u";
+    const std::string prefix = unsets ? *++word + '=' : word->substr(0, word->find('=') + 1);
+    std::erase_if(environment, [&](std::string_view entry) { return entry.starts_with(prefix); });
+    if (!unsets) environment.push_back(word->data());
+  }
+  environment.push_back(nullptr);
   std::vector<char*> arguments;
-  for (std::string& word : command) arguments.push_back(word.data());
+  for (; word != command.end(); ++word) arguments.push_back(word->data());
   arguments.push_back(nullptr);
 
   const TemporaryDirectory directory;
@@ -62,12 +72,13 @@ Finished run_command(const std::vector<std::string>& words) {
   posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_addopen(&files, STDERR_FILENO, errors.c_str(), O_WRONLY | O_CREAT, 0600);
   pid_t child = 0;
-  const int failure = posix_spawnp(&child, "env", &files, nullptr, arguments.data(), environ);
+  const int failure =
+      posix_spawnp(&child, arguments[0], &files, nullptr, arguments.data(), environment.data());
   posix_spawn_file_actions_destroy(&files);
 
   int status = 0;
   if (failure != 0 || waitpid(child, &status, 0) != child) {
-    throw std::runtime_error("cannot run a command");
+    throw std::runtime_error("cannot run " + std::string(arguments[0]));
   }
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(output),
           read_file(errors)};

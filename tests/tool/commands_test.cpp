@@ -1,4 +1,5 @@
 #include "support/installation.h"
+#include "tests/harness/sanitizers.h"
 #include "tests/tool/r600cl.h"
 
 namespace r600cl::test {
@@ -36,6 +37,7 @@ TEST(Wrappers, PassOnTheWordsAndTheStatus) {
     std::vector<std::string> missing = words;
     missing.emplace_back("/no/such/program");
     expect_failure(r600cl(missing), 127, "/no/such/program");
+    if (kSanitized && words[0] == "shim") continue;
 
     words.insert(words.end(), {"sh", "-c", "printf '<%s>' \"$@\"; exit 7", "sh", "--json", "[a,b]",
                                "", "--", "$x y", "--help", "devices"});
