@@ -31,6 +31,13 @@ void refuse_handle(Kind expected) {
   throw Error(error, fmt::format("the {} is NULL, released, or an object of another kind", name));
 }
 
+void refuse_if_inherited(Object& object) {
+  if (!object.is_inherited() || object.owner() == nullptr) return;
+  const auto [error, name] = facts_of(object.kind());
+  throw Error(error,
+              fmt::format("the {} was made before a fork, and only the parent can use it", name));
+}
+
 size_t checked_device(const Context& context, cl_device_id device) {
   const std::optional<size_t> index = context.index_of(device);
   require(index.has_value(), CL_INVALID_DEVICE, "the device is not one of the context's");

@@ -16,6 +16,9 @@ class Memory;
 
 [[noreturn]] void refuse_handle(Kind expected);
 
+// Throws if the object belongs to a context of the process that this one was forked from.
+void refuse_if_inherited(Object& object);
+
 // These give the code of the exception being handled, and tell the error callback why the call
 // failed: the one given, or that of the context to which the handle's object belongs.
 cl_int report_current_error(const char* function, const ErrorCallback& on_error) noexcept;
@@ -53,13 +56,23 @@ cl_int guarded(Body body) noexcept {
 
 // Runs body(T&), holding the object so that no other thread can destroy it meanwhile.
 template <class T, class Body>
-cl_int with(const void* handle, Body body, const char* function = __builtin_FUNCTION()) noexcept {
+cl_int with_even_inherited(const void* handle, Body body, const char* function) noexcept {
   try {
     body(*checked<T>(handle));
     return CL_SUCCESS;
   } catch (const std::exception&) {
     return report_current_error(function, handle);
   }
+}
+
+// Likewise, for all calls but those that count references.
+template <class T, class Body>
+cl_int with(const void* handle, Body body, const char* function = __builtin_FUNCTION()) noexcept {
+  const auto if_own = [&](T& object) {
+    refuse_if_inherited(object);
+    body(object);
+  };
+  return with_even_inherited<T>(handle, if_own, function);
 }
 
 // The index in the context of a device that must be one of its own.
@@ -89,7 +102,7 @@ auto create_with(const void* handle, cl_int* errcode_ret, Body body,
 
 template <class T>
 cl_int retain(const void* handle, const char* function = __builtin_FUNCTION()) noexcept {
-  return with<T>(handle, [](T& object) { object.retain(); }, function);
+  return with_even_inherited<T>(handle, [](T& object) { object.retain(); }, function);
 }
 
 template <class T>
@@ -97,7 +110,7 @@ cl_int release(const void* handle, const char* function = __builtin_FUNCTION()) 
   const auto release_once = [](T& object) {
     if (!object.release()) refuse_handle(T::kKind);
   };
-  return with<T>(handle, release_once, function);
+  return with_even_inherited<T>(handle, release_once, function);
 }
 
 }  // namespace r600cl::runtime

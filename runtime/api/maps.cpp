@@ -36,6 +36,7 @@ void* clEnqueueMapBuffer(cl_command_queue handle, cl_mem memory, cl_bool blockin
   void* pointer = nullptr;
   const cl_int error = with<Queue>(handle, [&](Queue& queue) {
     const auto buffer = checked_beside<Buffer>(queue, memory);
+    require(size != 0, CL_INVALID_VALUE, "the size is zero");
     checked_range(*buffer, offset, size);
     pointer = enqueue_map(queue, CL_COMMAND_MAP_BUFFER, *buffer, {{offset, 0, 0}, {size, 1, 1}},
                           flags, {wait_count, waits, event, blocking});
@@ -71,7 +72,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue handle, cl_mem memory_handle, vo
     require(!unmapped.removed.empty(), CL_INVALID_VALUE,
             "the pointer is not a live map of this memory object");
     try {
-      enqueue(queue, CL_COMMAND_UNMAP_MEM_OBJECT, unmap_command(queue, *memory, unmapped.to_write),
+      enqueue(queue, CL_COMMAND_UNMAP_MEM_OBJECT, unmap_command(queue, *memory, unmapped),
               {wait_count, waits, event});
     } catch (...) {
       memory->mappings().add(unmapped.removed);

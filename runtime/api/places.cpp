@@ -8,7 +8,6 @@
 namespace r600cl::runtime {
 
 Place checked_range(Buffer& buffer, u64 offset, u64 size) {
-  require(size != 0, CL_INVALID_VALUE, "the size is zero");
   if (!fits_within(offset, size, buffer.size())) {
     throw Error(CL_INVALID_VALUE, fmt::format("{} bytes at offset {} do not fit a buffer of {}",
                                               size, offset, buffer.size()));

@@ -44,10 +44,8 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context handle, cl_device
 cl_int clRetainCommandQueue(cl_command_queue queue) { return retain<Queue>(queue); }
 
 cl_int clReleaseCommandQueue(cl_command_queue handle) {
-  return with<Queue>(handle, [](Queue& queue) {
-    if (!queue.release()) refuse_handle(Kind::Queue);
-    if (!queue.is_inherited()) queue.context().engine(queue.device_index()).flush();
-  });
+  if (const Ref<Queue> queue = find<Queue>(handle); queue && !queue->is_inherited()) queue->flush();
+  return release<Queue>(handle);
 }
 
 cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info name, size_t size,
@@ -65,8 +63,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info name
 }
 
 cl_int clFlush(cl_command_queue handle) {
-  return with<Queue>(handle,
-                     [](Queue& queue) { queue.context().engine(queue.device_index()).flush(); });
+  return with<Queue>(handle, [](Queue& queue) { queue.flush(); });
 }
 
 cl_int clFinish(cl_command_queue handle) {

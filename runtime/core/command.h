@@ -13,6 +13,7 @@
 namespace r600cl::runtime {
 
 enum class Access : u8 {
+  None,  // touches no byte, but the object's destructor callbacks wait for it
   Read,
   Update,   // may read and write any of the bytes
   Replace,  // writes them all, and reads none; a command has at most one such use

@@ -78,6 +78,7 @@ bool gather_operands(Command& command, Lane& lane, std::deque<Lane>& all_lanes) 
 
   bool ready = true;
   for (const Use& use : command.uses) {
+    if (use.access == Access::None) continue;
     Contents& contents = use.memory->contents();
     contents.storage_on(lane.index(), lane.engine());
     if (contents.initial && !replaces_all(use)) ready &= upload_initial(command, contents, lane);

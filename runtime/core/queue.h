@@ -34,6 +34,9 @@ class Queue : public InContext<Kind::Queue, cl_command_queue> {
   bool is_profiling() const { return (properties_ & CL_QUEUE_PROFILING_ENABLE) != 0; }
   State& state() { return state_; }
 
+  // Commands that are held back need none: each is sent as soon as it is let go.
+  void flush() const noexcept { context().engine(device_index_).flush(); }
+
  private:
   void abandoned() noexcept override;
 

@@ -12,9 +12,22 @@ Use reading(const Place& place, const Extent& extent) {
 }
 
 Use writing(const Place& place, const Extent& extent) {
+  const Contents& contents = place.memory.contents();
+  if (extent.bytes() == contents.bytes - contents.padding) {
+    return {Ref(place.memory), contents.whole(), Access::Replace};
+  }
   const ByteRange range = bounds(place.in_contents(), extent);
   return {Ref(place.memory), range,
           range.size() == extent.bytes() ? Access::Replace : Access::Update};
+}
+
+// A transfer of no bytes is only a marker.
+Command transfer(const GpuCommand& work, const Extent& extent, std::vector<Use> uses) {
+  Command command;
+  if (extent.bytes() == 0) return command;
+  command.work = work;
+  command.uses = std::move(uses);
+  return command;
 }
 
 // The last piece becomes the work itself.
@@ -34,35 +47,27 @@ std::byte* map_base(Memory& memory, const HostMemory& mirror) {
 
 Command read_command(const Queue& queue, const Place& from, void* host, const Pitched& to,
                      const Extent& extent) {
-  Command command;
-  command.work = ReadCommand{storage_of(from.memory, queue), from.in_contents(), host, to, extent};
-  command.uses.push_back(reading(from, extent));
-  return command;
+  const ReadCommand read{storage_of(from.memory, queue), from.in_contents(), host, to, extent};
+  return transfer(read, extent, {reading(from, extent)});
 }
 
 Command write_command(const Queue& queue, const void* host, const Pitched& from, const Place& to,
                       const Extent& extent) {
-  Command command;
-  command.work = WriteCommand{host, from, storage_of(to.memory, queue), to.in_contents(), extent};
-  command.uses.push_back(writing(to, extent));
-  return command;
+  const WriteCommand write{host, from, storage_of(to.memory, queue), to.in_contents(), extent};
+  return transfer(write, extent, {writing(to, extent)});
 }
 
 Command copy_command(const Queue& queue, const Place& from, const Place& to, const Extent& extent) {
-  Command command;
-  command.work = CopyCommand{storage_of(from.memory, queue), from.in_contents(),
-                             storage_of(to.memory, queue), to.in_contents(), extent};
-  command.uses = {reading(from, extent), writing(to, extent)};
-  return command;
+  const CopyCommand copy{storage_of(from.memory, queue), from.in_contents(),
+                         storage_of(to.memory, queue), to.in_contents(), extent};
+  return transfer(copy, extent, {reading(from, extent), writing(to, extent)});
 }
 
 Command fill_command(const Queue& queue, std::vector<std::byte> pattern, const Place& to,
                      const Extent& extent) {
-  Command command;
+  const FillCommand fill{pattern, storage_of(to.memory, queue), to.in_contents(), extent};
+  Command command = transfer(fill, extent, {writing(to, extent)});
   command.values = std::move(pattern);
-  command.work =
-      FillCommand{command.values, storage_of(to.memory, queue), to.in_contents(), extent};
-  command.uses.push_back(writing(to, extent));
   return command;
 }
 
@@ -98,18 +103,21 @@ Map map_command(const Queue& queue, Memory& memory, Box box, cl_map_flags flags)
   return map;
 }
 
-Command unmap_command(const Queue& queue, Memory& memory, std::span<const Mapping> to_write) {
+Command unmap_command(const Queue& queue, Memory& memory, const Mappings::Unmapped& unmapped) {
+  // Commands ahead of the unmap may still use the mapped memory as their host memory.
   Command command;
-  for (const Mapping& mapping : to_write) {
+  command.host_memory = unmapped.removed.front().mirror;
+  command.uses.push_back({Ref(memory), {}, Access::None});
+
+  for (const Mapping& mapping : unmapped.to_write) {
     const Place to{memory.root(), place(mapping.box, memory.device_pitches())};
     const Extent extent = mapping.box.extent();
     add_piece(command, WriteCommand{map_base(memory, mapping.mirror),
                                     place(mapping.box, memory.host_pitches()),
                                     storage_of(memory, queue), to.at, extent});
     command.uses.push_back(writing(to, extent));
-    if (to_write.size() > 1) command.uses.back().access = Access::Update;
+    if (unmapped.to_write.size() > 1) command.uses.back().access = Access::Update;
     command.waits.push_back(mapping.mapped);
-    command.host_memory = mapping.mirror;
   }
   return command;
 }

@@ -37,6 +37,6 @@ struct Map {
   MappingList mapping;  // of one
 };
 Map map_command(const Queue& queue, Memory& memory, Box box, cl_map_flags flags);
-Command unmap_command(const Queue& queue, Memory& memory, std::span<const Mapping> to_write);
+Command unmap_command(const Queue& queue, Memory& memory, const Mappings::Unmapped& unmapped);
 
 }  // namespace r600cl::runtime

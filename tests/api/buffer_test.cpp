@@ -97,7 +97,7 @@ TEST_F(Buffers, TransfersRefuseBadRanges) {
   Bytes host(128);
   using Range = std::pair<size_t, size_t>;
   for (const auto& [offset, size] :
-       {Range{0, 65}, Range{64, 1}, Range{0, 0}, Range{kHuge, 2}, Range{2, kHuge}}) {
+       {Range{0, 65}, Range{64, 1}, Range{65, 0}, Range{kHuge, 2}, Range{2, kHuge}}) {
     EXPECT_THAT((std::vector{
                     clEnqueueReadBuffer(queue(), a, CL_TRUE, offset, size, host.data(), NO_EVENTS),
                     clEnqueueWriteBuffer(queue(), a, CL_TRUE, offset, size, host.data(), NO_EVENTS),
@@ -111,6 +111,24 @@ TEST_F(Buffers, TransfersRefuseBadRanges) {
   EXPECT_EQ(clEnqueueWriteBuffer(queue(), a, CL_TRUE, 0, 4, nullptr, NO_EVENTS), CL_INVALID_VALUE);
   EXPECT_EQ(clEnqueueCopyBuffer(queue(), a, a, 0, 7, 8, NO_EVENTS), CL_MEM_COPY_OVERLAP);
   EXPECT_EQ(error_of(clEnqueueMapBuffer, queue(), a, CL_TRUE, 64, 0, 4, NO_EVENTS),
+            CL_INVALID_VALUE);
+}
+
+TEST_F(Buffers, TransfersOfNoBytesOnlyTakeTheirTurn) {
+  const Buffer a = buffer(Words{1, 2});
+  const Event gate = user_event(context());
+  const cl_event wait = gate;
+  u32 word = 9;
+  Event copied;
+  check(clEnqueueCopyBuffer(queue(), a, a, 4, 4, 0, 1, &wait, Into(copied)));
+  check(clEnqueueWriteBuffer(queue(), a, CL_FALSE, 0, 0, &word, NO_EVENTS));
+  check(clEnqueueFillBuffer(queue(), a, &word, 4, 8, 0, NO_EVENTS));
+  EXPECT_EQ(status_of(copied), CL_QUEUED);
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  check(clEnqueueReadBuffer(queue(), a, CL_TRUE, 0, 0, &word, NO_EVENTS));
+  EXPECT_EQ(word, 9);
+  EXPECT_THAT(read<u32>(a), ElementsAre(1, 2));
+  EXPECT_EQ(error_of(clEnqueueMapBuffer, queue(), a, CL_TRUE, 0, 0, 0, NO_EVENTS),
             CL_INVALID_VALUE);
 }
 
@@ -305,6 +323,31 @@ TEST_F(Buffers, MapsAndUnmapsMayAllBeEnqueuedAheadOfTheirData) {
                                NO_EVENTS)));
   }
   EXPECT_THAT(read<u32>(mapped), ElementsAre(32));
+}
+
+TEST_F(Buffers, MappedMemoryLastsUntilItsUnmapHasRun) {
+  for (const cl_mem_flags flags : {CL_MEM_COPY_HOST_PTR, CL_MEM_USE_HOST_PTR}) {
+    for (const cl_map_flags access : {CL_MAP_READ, CL_MAP_WRITE}) {
+      Bytes host = random_bytes(100);
+      const Bytes expected = host;
+      Buffer mapped = flagged(flags, 100, host.data());
+      std::atomic<bool> destroyed = false;
+      const auto note = [](cl_mem, void* to) { *static_cast<std::atomic<bool>*>(to) = true; };
+      check(clSetMemObjectDestructorCallback(mapped, note, &destroyed));
+
+      const Buffer copy = buffer(100);
+      const Event gate = user_event(context());
+      const cl_event wait = gate;
+      u8* pointer = map(mapped, access, 0, 100);
+      check(clEnqueueWriteBuffer(queue(), copy, CL_FALSE, 0, 100, pointer, 1, &wait, nullptr));
+      check(unmap(mapped, pointer));
+      mapped.reset();
+      EXPECT_FALSE(destroyed);
+      check(clSetUserEventStatus(gate, CL_COMPLETE));
+      EXPECT_EQ(read<u8>(copy), expected);
+      ASSERT_TRUE(eventually([&] { return destroyed.load(); }));
+    }
+  }
 }
 
 TEST_F(Buffers, AWriteTakesWhatAnEarlierReadBrings) {

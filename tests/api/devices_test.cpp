@@ -1,5 +1,6 @@
 // Two devices in one context.
 #include "tests/api/helpers.h"
+#include "tests/harness/ioctl_tap.h"
 
 namespace r600cl::test {
 namespace {
@@ -81,6 +82,22 @@ TEST_F(Devices, AnImageFollowsItsUse) {
   check(clEnqueueReadImage(queues[0], image, CL_TRUE, Xyz{}, Xyz{3, 2, 1}, 0, 0, texels.data(),
                            NO_EVENTS));
   EXPECT_THAT(texels, ElementsAre(7, 2, 7, 8, 5, 8));
+}
+
+TEST_F(Devices, AnImageWithPaddedRowsIsNotFetchedToBeOverwritten) {
+  const Buffer image(create(clCreateImage2D, context, 0, &kRgba8, 3, 1000, 0, nullptr));
+  const Xyz all{3, 1000, 1};
+  Bytes texels;
+  for (u32 i = 0; i < 4; ++i) {
+    texels = random_bytes(12'000, i + 1);
+    const Traffic before = traffic();
+    check(clEnqueueWriteImage(queues[i % 2], image, CL_TRUE, Xyz{}, all, 0, 0, texels.data(),
+                              NO_EVENTS));
+    EXPECT_EQ((traffic() - before).copied_bytes, texels.size());
+  }
+  Bytes found(texels.size());
+  check(clEnqueueReadImage(queues[0], image, CL_TRUE, Xyz{}, all, 0, 0, found.data(), NO_EVENTS));
+  EXPECT_EQ(found, texels);
 }
 
 TEST_F(Devices, EachHasItsOwnBinary) {

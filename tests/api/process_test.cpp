@@ -98,6 +98,16 @@ TEST_F(Process, ListingDevicesStartsNoThreadAndNoCompiler) {
   });
 }
 
+// Programs file their cached binaries under the driver's version.
+TEST_F(Process, TheDriverVersionNamesTheOtherBackEnd) {
+  static const auto version_with = [](const char* backend) {
+    setenv("R600CL_BACKEND", backend, 1);
+    return query<std::string>(clGetDeviceInfo, find_devices().front(), CL_DRIVER_VERSION);
+  };
+  expect_clean_exit([] { EXPECT_THAT(version_with("own"), testing::Not(HasSubstr("LLVM"))); });
+  expect_clean_exit([] { EXPECT_THAT(version_with("llvm"), HasSubstr("LLVM")); });
+}
+
 TEST_F(Process, ExitsWithWorkInFlight) {
   expect_clean_exit([] {
     const Session cl;
@@ -127,7 +137,7 @@ TEST_F(Process, StaticObjectsMayCallTheDriverDuringExit) {
 }
 
 #if !__has_feature(thread_sanitizer)  // it lets the child of a threaded process start no thread
-TEST_F(Process, AForkedChildCanUseAContextOfItsOwn) {
+TEST_F(Process, AForkedChildCanUseAContextOfItsOwnAndNotItsParents) {
   expect_clean_exit([] {
     setenv("R600CL_DEVICE", "sim:cedar", 1);  // the shim's card does not outlive a fork
     const auto works = [](const Session& cl) {
@@ -143,8 +153,13 @@ TEST_F(Process, AForkedChildCanUseAContextOfItsOwn) {
     const pid_t child = fork();
     if (child == 0) {
       alarm(60);
+      const bool refused =
+          clFinish(parents->queue()) == CL_INVALID_COMMAND_QUEUE &&
+          error_of(clCreateBuffer, parents->context(), 0, 4, nullptr) == CL_INVALID_CONTEXT &&
+          clRetainContext(parents->context()) == CL_SUCCESS &&
+          clReleaseContext(parents->context()) == CL_SUCCESS;
       parents.reset();
-      _exit(works(Session()) ? 0 : 1);
+      _exit(refused && works(Session()) ? 0 : 1);
     }
     int status = 1;
     waitpid(child, &status, 0);
