@@ -49,6 +49,12 @@ u32 check_driver(const Device& device, const std::string& location) {
   return version.version_minor;
 }
 
+// Of a chip with two shader engines, Linux counts the SIMDs of only the last.
+u32 count_simds(const Device& device, const hw::Chip& chip) {
+  const u32 counted = query(device, RADEON_INFO_ACTIVE_CU_COUNT);
+  return counted <= chip.simds_per_engine ? counted * chip.shader_engines : counted;
+}
+
 DeviceInfo describe(const Device& device, const std::string& location) {
   DeviceInfo info{.location = location, .simulated = location.starts_with(kSimulatedPrefix)};
   info.driver_minor = check_driver(device, location);
@@ -65,7 +71,7 @@ DeviceInfo describe(const Device& device, const std::string& location) {
         location, info.chip->name));
   }
   info.shader_engines = query(device, RADEON_INFO_MAX_SE);
-  info.simds = query(device, RADEON_INFO_ACTIVE_CU_COUNT);
+  info.simds = count_simds(device, *info.chip);
   info.engine_khz = query(device, RADEON_INFO_MAX_SCLK);
   info.crystal_khz = query(device, RADEON_INFO_CLOCK_CRYSTAL_FREQ);
 

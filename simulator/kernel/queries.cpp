@@ -39,7 +39,7 @@ std::optional<u32> small_answer(const Card& card, u32 question, u32 argument) {
     case RADEON_INFO_MAX_PIPES: return chip.pipes;
     case RADEON_INFO_MAX_SE: return chip.shader_engines;
     case RADEON_INFO_MAX_SCLK: return chip.board.engine_mhz * 1000;
-    case RADEON_INFO_ACTIVE_CU_COUNT: return chip.simds();
+    case RADEON_INFO_ACTIVE_CU_COUNT: return chip.simds_per_engine;  // as Linux miscounts them
     case RADEON_INFO_GPU_RESET_COUNTER: return card.ring.reset_count();
     case RADEON_INFO_RING_WORKING:
       if (argument > RADEON_CS_RING_VCE) return std::nullopt;

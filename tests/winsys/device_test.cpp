@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <radeon_drm.h>
 
 #include "hardware/pm4/packets.h"
 #include "tests/device/rig.h"
@@ -62,9 +63,21 @@ TEST_F(Winsys, DescribesTheCard) {
   const winsys::DeviceInfo& info = device.info();
   EXPECT_EQ(info.chip->name, "CYPRESS");
   EXPECT_FALSE(info.simulated);
-  EXPECT_EQ(info.simds, 20);
   EXPECT_EQ(info.shader_engines, 2);
   EXPECT_EQ(info.engine_khz, 850000);
+}
+
+TEST(Simds, AreThoseOfAllEnginesThoughLinuxCountsOne) {
+  for (const auto& [chip, counted, all] :
+       {std::tuple{"juniper", 10, 10}, {"cypress", 10, 20}, {"barts", 7, 14}, {"cayman", 12, 24}}) {
+    const Rig rig(chip);
+    u32 answer = 0;
+    drm_radeon_info question{.request = RADEON_INFO_ACTIVE_CU_COUNT,
+                             .value = reinterpret_cast<u64>(&answer)};
+    ASSERT_EQ(rig.device().request(DRM_IOCTL_RADEON_INFO, &question), 0);
+    EXPECT_EQ(answer, counted) << chip;
+    EXPECT_EQ(rig.device().info().simds, all) << chip;
+  }
 }
 
 TEST_F(Winsys, TurnsEachFailedQuestionIntoASentence) {
