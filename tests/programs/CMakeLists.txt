@@ -6,9 +6,20 @@ set(programs $<TARGET_FILE:programs_test>)
 r600cl_card_test(programs CHIPS cedar cypress cayman COMMAND ${programs} --gtest_filter=-Long*:Hang*)
 r600cl_card_test(programs.hang CHIPS cedar ENVIRONMENT R600CL_SIM_LOCKUP_MS=50
                  COMMAND ${programs} --gtest_filter=Hang*)
-# LLVM divides rightly only if the integer reciprocal never errs upwards, and it stores 16 bytes at
-# any multiple of 4. Cards may well allow both; our own code does not count on it.
-r600cl_card_test(programs.llvm CHIPS cedar
-                 ENVIRONMENT R600CL_BACKEND=llvm R600CL_SIM_APPROXIMATION=low R600CL_SIM_ALLOW=unaligned
-                 COMMAND ${programs} --gtest_filter=-Long*:Hang*:OwnBackEnd*)
 r600cl_card_test(programs.all LONG CHIPS ${R600CL_ALL_CHIPS} COMMAND ${programs} --gtest_filter=-Hang*)
+
+# LLVM divides rightly only if the integer reciprocal never errs upwards, stores 16 bytes at any
+# multiple of 4, and trusts CEDAR's seventh ALU_PUSH_BEFORE, which Mesa does not. Cards may allow all
+# three; our own code counts on none. It takes 14 s to crash on private_bytes.
+set(llvm CHIPS cedar
+    ENVIRONMENT R600CL_BACKEND=llvm R600CL_SIM_APPROXIMATION=low R600CL_SIM_ALLOW=unaligned,push-erratum)
+r600cl_card_test(programs.llvm ${llvm}
+                 COMMAND ${programs} --gtest_filter=-Long*:Hang*:OwnBackEnd*:*/private_bytes)
+r600cl_card_test(programs.llvm.long LONG ${llvm} COMMAND ${programs} --gtest_filter=*/private_bytes)
+
+r600cl_card_test(programs.pyrit OUTSIDE CHIPS cedar
+                 COMMAND ${PROJECT_SOURCE_DIR}/tests/piglit/run.py pyrit-wpa-psk)
+
+add_test(NAME programs.libraries COMMAND ldd $<TARGET_FILE:r600cl_driver>)
+set_tests_properties(programs.libraries PROPERTIES PASS_REGULAR_EXPRESSION "libdrm\\.so"
+                     FAIL_REGULAR_EXPRESSION "LLVM;clang;Mesa;gallium")

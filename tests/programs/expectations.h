@@ -30,14 +30,4 @@ std::string build_failure(Action action) {
   return "";
 }
 
-// For an expected failure: a wrong result, or a launch that the simulator refuses.
-template <class IsRight>
-bool goes_wrong(IsRight is_right) {
-  try {
-    return !is_right();
-  } catch (const OpenClError&) {
-    return true;
-  }
-}
-
 }  // namespace r600cl::test

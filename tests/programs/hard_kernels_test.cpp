@@ -38,7 +38,12 @@ std::vector<u32> run(const std::string& name, size_t group_size = 64) {
 }
 
 // What LLVM's R600 back end makes of a kernel. Ours gets them all right.
-enum class Llvm { Right, FailsToBuild, Wrong };
+enum class Llvm {
+  Right,
+  FailsToBuild,
+  // It reads R[0+AR].x and R0.x through one port, as if they were one register.
+  BreaksReadPorts,
+};
 
 struct Hard {
   const char* name;
@@ -52,9 +57,11 @@ TEST_P(HardKernel, GivesItsChecksum) {
   const Hard& hard = GetParam();
   const Llvm expected = uses_llvm() ? hard.llvm : Llvm::Right;
   if (expected == Llvm::FailsToBuild) {
-    EXPECT_NE(build_failure([&] { run(hard.name); }), "");
-  } else if (expected == Llvm::Wrong) {
-    EXPECT_TRUE(goes_wrong([&] { return crc_of(run(hard.name)) == hard.crc; }));
+    EXPECT_THAT(build_failure([&] { run(hard.name); }), testing::HasSubstr("error: "));
+  } else if (expected == Llvm::BreaksReadPorts) {
+    testing::internal::CaptureStderr();
+    EXPECT_THROW(run(hard.name), OpenClError);
+    EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr("rule 'read-ports'"));
   } else {
     EXPECT_EQ(crc_of(run(hard.name)), hard.crc);
   }
@@ -71,11 +78,12 @@ INSTANTIATE_TEST_SUITE_P(, HardKernel,
                                          Hard{"irreducible_goto", 0xfc24926d, Llvm::Right},
                                          Hard{"local_barrier", 0x764a3bfd, Llvm::Right},
                                          Hard{"multi_exit_loops", 0x54d8118a, Llvm::Right},
-                                         kPrivate4k, Hard{"private_bytes", 0xf2d947b5, Llvm::Wrong},
+                                         kPrivate4k,
+                                         Hard{"private_bytes", 0xf2d947b5, Llvm::FailsToBuild},
                                          Hard{"private_matrix", 0xadc68d92, Llvm::FailsToBuild},
                                          kRegisterPressure,
-                                         Hard{"struct_argument", 0xf63ea965, Llvm::Wrong},
-                                         Hard{"struct_copy", 0x5aa02041, Llvm::Wrong},
+                                         Hard{"struct_argument", 0xf63ea965, Llvm::BreaksReadPorts},
+                                         Hard{"struct_copy", 0x5aa02041, Llvm::BreaksReadPorts},
                                          Hard{"switch_fallthrough", 0xfbfd89e6, Llvm::Right}),
                          [](const auto& test) { return test.param.name; });
 
