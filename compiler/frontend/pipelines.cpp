@@ -1,7 +1,8 @@
 // Left out on purpose: the vectorisers, as the hardware has no vector arithmetic; jump threading
 // and non-trivial unswitching, which make divergent lanes run more code; loop idioms, as there is
-// no memset to call; and every module pass, as those take a __local variable for one that a barrier
-// cannot change.
+// no memset to call; indvars, slsr and nary-reassociate, which take seconds on a hash function and
+// save next to nothing; and every module pass, as those take a __local variable for one that a
+// barrier cannot change.
 #include "compiler/frontend/pipelines.h"
 
 namespace r600cl::frontend {
@@ -15,7 +16,7 @@ std::string_view pipeline(Stage stage) {
     case Stage::Unroll:
       return "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,"
              "licm,simple-loop-unswitch<no-nontrivial>),simplifycfg,"
-             "instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion,loop-unroll-full),sroa,"
+             "instcombine<no-verify-fixpoint>,loop(loop-deletion,loop-unroll-full),sroa,"
              "early-cse,simplifycfg";
     case Stage::Eliminate:
       return "scalarizer,instcombine<no-verify-fixpoint>,reassociate,gvn,sccp,"

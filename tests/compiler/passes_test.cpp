@@ -56,6 +56,18 @@ TEST(Passes, UnrollLoopsThatKeepAnArrayOutOfRegisters) {
   EXPECT_THAT(ir_of(source, "-cl-opt-disable"), HasSubstr("alloca"));
 }
 
+TEST(Passes, UnrollLoopsWhoseTripsFollowFromAnotherLoop) {
+  EXPECT_THAT(ir_of(kernel_with(R"(
+    int v[12], i = 0;
+    for (; i < 4; ++i) v[i] = out[i];
+    for (int* p = v + i; p != v + 12; ++p) *p = p[-1] * p[-4];
+    for (i = 0; i < 12; ++i) {
+      for (int j = i + 1; j < 12; ++j) v[j] -= v[i] * v[j - 1];
+    }
+    out[0] = v[11];)")),
+              Not(HasSubstr("alloca")));
+}
+
 TEST(Passes, ReadAnUnchangedStructArgumentInPlace) {
   EXPECT_THAT(ir_of(R"(
     typedef struct __attribute__((packed)) { char c; int a[100]; } Table;
