@@ -37,4 +37,9 @@ BUILTIN float normalize(float x) {
   return magnitude(x) > 0 ? times_sign_of(1, x) : special_value(x);
 }
 
-BINARY(hypot, largest((float2)(x, y)) == INFINITY ? INFINITY : length((float2)(x, y)))
+// Beside a zero the result is prescribed, and the hardware's root is not exact.
+HELPER float hypotenuse(float2 v) {
+  const float general = v.x == 0 || v.y == 0 ? magnitude(v.x) + magnitude(v.y) : length(v);
+  return largest(v) == INFINITY ? INFINITY : general;
+}
+BINARY(hypot, hypotenuse((float2)(x, y)))
