@@ -96,6 +96,8 @@ void check_group(const AluGroup& group, const Chip& chip, Findings& findings) {
         std::ranges::count_if(alu.sources(), &AluSource::pops) + (alu.is_lds() ? 1 : 0);
     findings.require(accesses == 0 || alu.pred_sel == PredicateSelect::Always, Rule::LdsAccesses,
                      "an access has a predicate");
+    findings.require(!alu.is_lds() || !group.slots[kTransSlot], Rule::LdsAccesses,
+                     "slot t is filled beside an LDS instruction");
     lds_accesses += accesses;
     predicate_sets += op.sets_predicate() ? 1 : 0;
     has_barrier |= alu.op == AluOp::GroupBarrier;

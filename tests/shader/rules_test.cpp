@@ -121,6 +121,7 @@ const std::vector<Breach> kBreaches{
 
     {Rule::WrongSlot, "cedar", [](Code& c, Rig&) { c.alu(LdsIdxOp, y(0), 0, 0); }, "LDS"},
     {Rule::LdsAccesses, "cedar", [](Code& c, Rig&) { c.lds(LdsOp::ReadRet, 0).lds(LdsOp::Write, 0, 0).also(NotInt, y(2), kPop); }, "NOT_INT"},
+    {Rule::LdsAccesses, "cedar", [](Code& c, Rig&) { c.lds(LdsOp::Write, 0, 0).also(IntToFlt, x(2), 0); }, "INT_TO_FLT"},
     {Rule::LdsPop, "cedar", [](Code& c, Rig&) { c.lds(LdsOp::ReadRet, 0).alu(IntToFlt, x(2), kPop); }, "INT_TO_FLT"},
     {Rule::LdsQueue, "cedar", [](Code& c, Rig&) { c.alu(NotInt, x(2), kPop); }, "NOT_INT"},
     {Rule::LdsQueue, "cedar", [](Code& c, Rig&) { c.lds(LdsOp::ReadRet, 0); }, "READ_RET"},

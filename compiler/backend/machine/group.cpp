@@ -137,8 +137,7 @@ bool Draft::has_ports(const Members& members) const {
   return hw::fits_constant_ports(group) && hw::assign_bank_swizzles(group);
 }
 
-bool Draft::add(u32 id, const Instruction& instruction, std::array<Home, 3> homes, u8 channel,
-                bool may_take_trans) {
+bool Draft::add(u32 id, const Instruction& instruction, std::array<Home, 3> homes, u8 channel) {
   if (is_full()) return false;
   // Registers that are live together are different ones, so any numbering shows the conflicts.
   auto registers = registers_;
@@ -158,12 +157,15 @@ bool Draft::add(u32 id, const Instruction& instruction, std::array<Home, 3> home
   const auto count = static_cast<u32>(members.size());
   // First with t as it is, and then with each other member there, the new one first.
   const auto in_trans = std::ranges::find(members_, hw::kTransSlot, &Member::slot);
-  const u32 present = in_trans == members_.end() ? kNone : in_trans - members_.begin();
-  for (u32 turn = 0; turn <= (isa_ == hw::Isa::Cayman ? 0 : count); ++turn) {
+  const bool has_trans =
+      isa_ != hw::Isa::Cayman &&
+      std::ranges::none_of(members, [](const Member& member) { return member.alu.is_lds(); });
+  const u32 present =
+      !has_trans || in_trans == members_.end() ? kNone : in_trans - members_.begin();
+  for (u32 turn = 0; turn <= (has_trans ? count : 0); ++turn) {
     const u32 trans = turn == 0 ? present : count - turn;
-    if (turn != 0 &&
-        (trans == present || (members[trans].slots != SlotClass::Trans &&
-                              (members[trans].slots != SlotClass::Any || !may_take_trans)))) {
+    if (turn != 0 && (trans == present || (members[trans].slots != SlotClass::Trans &&
+                                           members[trans].slots != SlotClass::Any))) {
       continue;
     }
     const u32 filled = assign_slots(members, trans);
@@ -175,7 +177,7 @@ bool Draft::add(u32 id, const Instruction& instruction, std::array<Home, 3> home
     members_ = members;
     sources_ = sources;
     registers_ = registers;
-    filled_ = filled;
+    filled_ = has_trans ? filled : filled | 1U << hw::kTransSlot;
     return true;
   }
   return false;

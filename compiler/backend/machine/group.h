@@ -54,13 +54,11 @@ class Draft {
   Draft(hw::Isa isa, Pages pages) : isa_(isa), sources_{pages} {}
 
   // `homes` are those of its value operands. Changes nothing if the instruction does not fit.
-  // Unless `may_take_trans`, t is left for what can stand nowhere else.
-  bool add(u32 id, const Instruction& instruction, std::array<Home, 3> homes, u8 channel,
-           bool may_take_trans = true);
+  bool add(u32 id, const Instruction& instruction, std::array<Home, 3> homes, u8 channel);
 
   const ir::ShortList<Member, hw::kSlots>& members() const { return members_; }
   bool contains(u32 id) const;
-  bool is_full() const { return filled_ == (isa_ == hw::Isa::Cayman ? 0x0F : 0x1F); }
+  bool is_full() const { return filled_ == 0x1F; }
   const Sources& sources() const { return sources_; }
   // Whether adding failed for want of read ports, which other members might have spared.
   bool ran_out_of_ports() const { return ran_out_of_ports_; }
@@ -78,7 +76,7 @@ class Draft {
   Sources sources_;
   Members members_;
   std::array<ir::ShortList<u32, 3>, hw::kChannels> registers_;  // those read, by channel
-  u32 filled_ = 0;
+  u32 filled_ = 0;                                              // with t, where that cannot be used
   bool ran_out_of_ports_ = false;
 };
 

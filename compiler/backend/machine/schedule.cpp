@@ -283,7 +283,7 @@ class Scheduler {
     return instruction;
   }
 
-  bool add(Draft& draft, u32 id, bool may_take_trans = true) const {
+  bool add(Draft& draft, u32 id) const {
     const Instruction instruction = resolved(id);
     std::array<Home, 3> homes;
     for (size_t i = 0; i < instruction.operands.size(); ++i) {
@@ -292,7 +292,7 @@ class Scheduler {
     }
     const u8 channel =
         instruction.results.empty() ? kAnyChannel : channels_.of(instruction.results[0]);
-    return draft.add(id, instruction, homes, channel, may_take_trans);
+    return draft.add(id, instruction, homes, channel);
   }
 
   bool readers_are_done(u32 position, const Draft& draft) const {
