@@ -12,6 +12,7 @@ import tempfile
 
 HERE = pathlib.Path(__file__).resolve().parent
 APPLICATIONS = HERE.parents[1] / 'tests' / 'applications'
+PIGLIT = pathlib.Path('/usr/lib/x86_64-linux-gnu/piglit')
 COUNTS = (
     'wavefronts groups slots multiply_adds cf_instructions fetches memory_waits cycles'.split()
 )
@@ -65,6 +66,13 @@ def run_child(setup, *arguments):
 def workloads(setup, *names):
     output, kernels = run(setup, f'{setup.build}/tests/run_workloads', '1', *names)
     return {name: counts for name, counts in kernels.items() if f'{name}: ok' in output}
+
+
+def pyrit(setup):
+    """Pyrit's own kernel, which piglit carries with a test vector."""
+    test = PIGLIT / 'tests/cl/program/execute/pyrit-wpa-psk.cl'
+    output, kernels = run(setup, PIGLIT / 'bin/cl-program-tester', test)
+    return kernels if 'PIGLIT: {"result": "pass" }' in output else {}
 
 
 def clpeak(setup):

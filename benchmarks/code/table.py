@@ -13,13 +13,16 @@ import measure
 CHIPS = ('cypress', 'cayman')
 SLOTS = 5  # of CYPRESS
 GROUPS_PER_FETCH = 4  # a fetch takes the texture unit as long as four groups take the ALU
-PBKDF2_BLOCKS = 16  # that a work-item of the workload hashes
+PYRIT_BLOCKS = 4 * 4095  # that a work-item hashes
 WORST_RATIO = 1.05
 
 
 def measure_all(setup):
-    kernels = {**measure.workloads(setup), **measure.opencv(setup)}
-    return kernels, measure.clpeak(setup).get('compute_sp_v16')
+    return measure.workloads(setup) | measure.opencv(setup)
+
+
+def measure_peaks(setup):
+    return measure.pyrit(setup) | measure.clpeak(setup) | measure.workloads(setup, 'sgemm')
 
 
 def row(what, ours, theirs, target, holds):
@@ -54,27 +57,32 @@ def compare(chip, own, llvm, each):
         print('Right only with LLVM\'s:', *lost)
 
 
+def groups_per_block(counts):
+    return counts['groups'] / counts['wavefronts'] / PYRIT_BLOCKS
+
+
+def multiply_adds_per_group(counts):
+    return counts['multiply_adds'] / counts['groups']
+
+
+def share_of_peak(counts):
+    busy = max(counts['groups'], GROUPS_PER_FETCH * counts['fetches'])
+    return counts['multiply_adds'] / (SLOTS * busy)
+
+
 def peaks(own, llvm):
     """Each is of a whole kernel, so its inner loop does a little better."""
     print('\nCYPRESS')
 
-    def both(figure):
-        return [figure(*results) for results in (own, llvm)]
+    ours, theirs = (groups_per_block(kernels['opencl_pmk_kernel']) for kernels in (own, llvm))
+    title = 'Groups per SHA-1 block in pyrit'
+    row(title, f'{ours:.1f}', f'{theirs:.1f}', 'at most 195', ours <= 195)
 
-    ours, theirs = both(lambda k, _: k['pbkdf2']['groups'] / k['pbkdf2']['wavefronts'])
-    ours, theirs = ours / PBKDF2_BLOCKS, theirs / PBKDF2_BLOCKS
-    row('Groups per SHA-1 block in PBKDF2', f'{ours:.1f}', f'{theirs:.1f}', 'at most 195', ours <= 195)
-
-    ours, theirs = both(lambda _, peak: peak['multiply_adds'] / peak['groups'])
+    ours, theirs = (multiply_adds_per_group(kernels['compute_sp_v16']) for kernels in (own, llvm))
     title = 'Multiply-adds per group in clpeak float16'
     row(title, f'{ours:.2f}', f'{theirs:.2f}', 'at least 4.5', ours >= 4.5)
 
-    def share(kernels, _):
-        counts = kernels['sgemm']
-        busy = max(counts['groups'], GROUPS_PER_FETCH * counts['fetches'])
-        return counts['multiply_adds'] / (SLOTS * busy)
-
-    ours, theirs = both(share)
+    ours, theirs = (share_of_peak(kernels['sgemm']) for kernels in (own, llvm))
     title = 'Share of peak in SGEMM, by groups and fetches'
     row(title, f'{ours:.0%}', f'{theirs:.0%}', 'at least 70%', ours >= 0.7)
 
@@ -84,8 +92,8 @@ def main(build, *options):
     with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = {setup[1:]: found for setup, found in zip(setups, pool.map(measure_all, setups))}
     for chip in CHIPS:
-        compare(chip, results[chip, 'own'][0], results[chip, 'llvm'][0], '--each' in options)
-    peaks(results['cypress', 'own'], results['cypress', 'llvm'])
+        compare(chip, results[chip, 'own'], results[chip, 'llvm'], '--each' in options)
+    peaks(*(measure_peaks(setup) for setup in setups if setup.chip == 'cypress'))
 
 
 if __name__ == '__main__':

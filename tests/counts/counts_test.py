@@ -18,7 +18,8 @@ def measured(build, chip):
     sys.path.append(str(HERE.parents[1] / 'benchmarks' / 'code'))
     measure = importlib.import_module('measure')
     setup = measure.Setup(pathlib.Path(build).resolve(), chip, 'own')
-    return measure.workloads(setup) | measure.clpeak(setup) | measure.opencv(setup, *OPERATIONS)
+    peaks = measure.pyrit(setup) | measure.clpeak(setup)
+    return measure.workloads(setup) | peaks | measure.opencv(setup, *OPERATIONS)
 
 
 def line(name, columns):

@@ -21,8 +21,11 @@ FAULTY = {
 
 # The only reasons for which a test may skip itself.
 NOT_APPLICABLE = re.compile(
-    r'^(require_device_extensions\s*:.*(fp64|fp16|int64)|clc_version_(min\s*:\s*(12|20)|max\s*:\s*10)'
+    r'^(require_device_extensions\s*:.*(fp64|fp16|int64)'
+    r'|clc_version_(min\s*:\s*(12|20)|max\s*:\s*10)'
     r'|(device|platform)_regex\s*:)', re.MULTILINE)
+
+ROUTINE = re.compile(r'"pass"|PASS|^(Using|Running|Setting|Validating|> Running)')
 
 
 def all_tests():
@@ -53,8 +56,7 @@ def run(name, command):
     elif result != 'pass' or finished.returncode != 0:
         result = 'fail'
     if result == 'fail':
-        telling = [line for line in finished.stdout.splitlines()
-                   if not re.search(r'"pass"|PASS|^(Using|Running|Setting|Validating|> Running)', line)]
+        telling = [line for line in finished.stdout.splitlines() if not ROUTINE.search(line)]
         print(f'{name} fails:', *telling[-20:], sep='\n    ', flush=True)
     return result, subtests
 
