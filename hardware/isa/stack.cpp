@@ -49,9 +49,10 @@ unsigned least_stack_size(const Chip& chip, Nesting nesting) {
 }
 
 unsigned safe_stack_size(const Chip& chip, Nesting nesting) {
-  constexpr unsigned kLargestReserve = 3;
+  // Mesa's older compiler reserves the most on CAYMAN, and LLVM on BARTS, TURKS and CAICOS.
+  const unsigned reserve = chip.is_cayman() ? 3 : (chip.family >= Family::Barts ? 2 : 1);
   const unsigned frames = (nesting.loops * row_elements(chip.budget_lanes())) + nesting.pushes;
-  return divide_up(frames + kLargestReserve, kElementsPerUnit);
+  return divide_up(frames + reserve, kElementsPerUnit);
 }
 
 unsigned safe_stack_size(const Chip& chip, const Program& program) {

@@ -78,6 +78,7 @@ void run_pass(const std::string& name, ir::Function& f, const hw::Chip& chip) {
       {"expand_arithmetic", [&] { expand_arithmetic(f, chip); }},
       {"wrap_long_loops", [&] { wrap_long_loops(f); }},
       {"order_memory", [&] { order_memory(f); }},
+      {"pair_stores", [&] { pair_stores(f); }},
       {"lower_memory", [&] { lower_memory(f, chip, true); }},
   };
   passes.at(name)();

@@ -25,6 +25,7 @@ void wrap_long_loops(ir::Function& function);
 // Assumptions about strides that would spare a function some of its waits.
 using Wishes = std::map<u32, ir::Assumption>;
 Wishes order_memory(ir::Function& function);
+void pair_stores(ir::Function& function);
 // `disjoint` as for resolve_aliasing.
 void lower_memory(ir::Function& function, const hw::Chip& chip, bool disjoint);
 

@@ -52,8 +52,8 @@ class Allocator {
         return std::tuple(!info.is_local, std::popcount(info.channels),
                           info.is_local ? 0 : info.length);
       });
-      Packing other = pack(order, std::min(max_gprs, best.gprs - 1));
-      if (other.gprs < best.gprs) best = std::move(other);
+      Packing other = pack(order, max_gprs);
+      if (other.cost() < best.cost()) best = std::move(other);
     }
     if (best.gprs == kNone) return false;
     for (Home& home : code_.homes) home.reg = best.places[home.reg];
@@ -77,6 +77,9 @@ class Allocator {
   struct Packing {
     u32 gprs = kNone;
     std::vector<u32> places;
+    u32 splits = 0;  // of fetch clauses, by rivals that had to share a register
+
+    std::tuple<bool, u32, u32> cost() const { return std::tuple(gprs == kNone, splits, gprs); }
   };
 
   // A group is one moment. Only what stands in groups has a clause.
@@ -160,6 +163,7 @@ class Allocator {
         if (packing.places[rival] != kNone) best &= ~(Mask{1} << packing.places[rival]);
       }
       if ((best & kTemporaries) != 0) best &= kTemporaries;
+      packing.splits += best == 0 ? 1 : 0;
       put(reg, lowest(best != 0 ? best : free));
     }
     return packing;

@@ -95,6 +95,7 @@ Wishes specialise(ir::Function& function, const Options& options, bool disjoint)
   run("merge_loads", merge_loads);
   Wishes wishes = order_memory(function);
   run.check("order_memory");
+  run("pair_stores", pair_stores);
   const u32 stack_size = chip.stack_entries / chip.budget_waves(options.max_group_size);
   run("limit_nesting", limit_nesting, chip, std::min(stack_size, hw::kMaxStackSize));
   run("lower_memory", lower_memory, chip, disjoint);
