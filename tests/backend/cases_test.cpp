@@ -107,13 +107,16 @@ class Cases : public testing::TestWithParam<Case> {};
 TEST_P(Cases, Rewrite) {
   const Case& example = GetParam();
   if (const std::string error = "error: "; example.after.starts_with(error)) {
-    const std::string message = example.after.substr(error.size(), example.after.find('\n') - error.size());
-    EXPECT_THAT([&] { result_of(example); }, testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr(message)));
+    const std::string message =
+        example.after.substr(error.size(), example.after.find('\n') - error.size());
+    EXPECT_THAT([&] { result_of(example); },
+                testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr(message)));
     return;
   }
   const std::string& expected = example.after == "unchanged\n" ? example.before : example.after;
   const std::string result = result_of(example);
-  EXPECT_TRUE(result == ir::print(ir::parse(expected))) << "== " << example.name << " gives\n" << result << "--";
+  EXPECT_TRUE(result == ir::print(ir::parse(expected))) << "== " << example.name << " gives\n"
+                                                        << result << "--";
 }
 
 INSTANTIATE_TEST_SUITE_P(Text, Cases, testing::ValuesIn(read_cases()), [](const auto& named) {

@@ -14,7 +14,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (ir::validate(function)) return 0;
     const std::string text = ir::print(function);
     if (ir::print(ir::parse(text)) != text) std::abort();
-    const Options options{.family = size % 2 == 0 ? r600cl::hw::Family::Cedar : r600cl::hw::Family::Cayman};
+    const Options options{.family = size % 2 == 0 ? r600cl::hw::Family::Cedar
+                                                  : r600cl::hw::Family::Cayman};
     prepare(function, options);
     specialise(function, options, size % 4 < 2);
   } catch (const ir::ParseError&) {

@@ -31,11 +31,13 @@ struct Interpreter {
     std::array<u32, 5> in{};
     for (size_t i = 0; i < instruction.operands.size(); ++i) in[i] = read(instruction.operands[i]);
     if (const auto* alu = instruction.as<ir::Alu>()) {
-      const u32 result = hw::info(alu->op).approximate() ? hw::approximate(alu->op, in[0], error)
-                                                         : hw::evaluate(alu->op, in[0], in[1], in[2]);
+      const u32 result = hw::info(alu->op).approximate()
+                             ? hw::approximate(alu->op, in[0], error)
+                             : hw::evaluate(alu->op, in[0], in[1], in[2]);
       values[instruction.results[0].id] = hw::modify_result(result, {}, alu->clamp);
     } else if (const auto* divide = instruction.as<ir::Divide>()) {
-      values[instruction.results[0].id] = divide->is_signed ? i64{i32(in[0])} / i32(in[1]) : in[0] / in[1];
+      values[instruction.results[0].id] =
+          divide->is_signed ? i64{i32(in[0])} / i32(in[1]) : in[0] / in[1];
     } else if (instruction.is<ir::Store>()) {
       run.stored.push_back(in[1]);
     } else if (instruction.is<ir::Barrier>()) {
@@ -49,11 +51,13 @@ struct Interpreter {
     std::vector<u32> next;
     for (const ir::Loop::Phi& phi : loop.phis) next.push_back(read(phi.initial));
     for (u32 trip = 1;; ++trip) {
-      if (loop.max_trips != 0 && trip > loop.max_trips) throw std::logic_error("a loop passes its max_trips");
+      if (loop.max_trips != 0 && trip > loop.max_trips)
+        throw std::logic_error("a loop passes its max_trips");
       run.most_trips = std::max(run.most_trips, trip);
       for (size_t i = 0; i < next.size(); ++i) values[loop.phis[i].result.id] = next[i];
       if (const ir::Break* exit = execute(loop.body)) {
-        for (size_t i = 0; i < exit->values.size(); ++i) values[loop.results[i].id] = read(exit->values[i]);
+        for (size_t i = 0; i < exit->values.size(); ++i)
+          values[loop.results[i].id] = read(exit->values[i]);
         return;
       }
       for (size_t i = 0; i < next.size(); ++i) next[i] = read(loop.phis[i].next);
@@ -68,7 +72,8 @@ struct Interpreter {
       } else if (const auto* branch = std::get_if<ir::If>(&node)) {
         const bool taken = holds(branch->condition);
         execute(taken ? branch->then_region : branch->else_region);
-        for (const ir::If::Phi& phi : branch->phis) values[phi.result.id] = read(taken ? phi.then_value : phi.else_value);
+        for (const ir::If::Phi& phi : branch->phis)
+          values[phi.result.id] = read(taken ? phi.then_value : phi.else_value);
       } else if (const auto* loop = std::get_if<ir::Loop>(&node)) {
         execute(*loop);
       } else if (holds(std::get<ir::Break>(node).condition)) {

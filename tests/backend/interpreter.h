@@ -15,6 +15,7 @@ struct Run {
 
 // Knows only arithmetic, divisions, stores and barriers. Approximate instructions err by
 // `error`, from -1 to 1, times their bound.
-Run interpret(const backend::ir::Function& function, const std::vector<u32>& constants, float error = 0);
+Run interpret(const backend::ir::Function& function, const std::vector<u32>& constants,
+              float error = 0);
 
 }  // namespace r600cl::test

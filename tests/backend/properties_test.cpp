@@ -29,23 +29,29 @@ class Properties : public testing::Test {
   u32 number() {
     const u32 power = 1U << below(32);
     const u32 noise = random_();
-    const std::array choices{below(4), below(33), power, power - 1, -power, noise, noise >> below(32), -below(3)};
+    const std::array choices{below(4), below(33),          power,    power - 1, -power,
+                             noise,    noise >> below(32), -below(3)};
     return choices[below(choices.size())];
   }
 
-  const hw::Chip& any_chip() { return hw::chip_of(below(2) == 0 ? hw::Family::Cedar : hw::Family::Cayman); }
+  const hw::Chip& any_chip() {
+    return hw::chip_of(below(2) == 0 ? hw::Family::Cedar : hw::Family::Cayman);
+  }
 
   void add_arithmetic(const ir::Builder& b, std::vector<Operand>& visible) {
     static constexpr std::array kOps{
-        AddInt,   AddInt,   SubInt,    MulLoInt,  MulHiUint, MulUint24, AndInt,  AndInt,  AndInt,      OrInt,
-        OrInt,    XorInt,   NotInt,    LshlInt,   LshlInt,   LshrInt,   LshrInt, AshrInt, BfeInt,      BfeUint,
-        MinInt,   MaxInt,   MinUint,   MaxUint,   AddcUint,  SubbUint,  CndEInt, CndEInt, BitAlignInt, SetEInt,
-        SetNeInt, SetGtInt, SetGeInt,  SetGtUint, SetGeUint, BfiInt,    FfblInt};
+        AddInt,   AddInt,    SubInt,    MulLoInt, MulHiUint,   MulUint24, AndInt,   AndInt,
+        AndInt,   OrInt,     OrInt,     XorInt,   NotInt,      LshlInt,   LshlInt,  LshrInt,
+        LshrInt,  AshrInt,   BfeInt,    BfeUint,  MinInt,      MaxInt,    MinUint,  MaxUint,
+        AddcUint, SubbUint,  CndEInt,   CndEInt,  BitAlignInt, SetEInt,   SetNeInt, SetGtInt,
+        SetGeInt, SetGtUint, SetGeUint, BfiInt,   FfblInt};
     const hw::AluOp op = kOps[below(kOps.size())];
     ir::Operands operands;
     for (u32 i = 0; i < hw::info(op).operands; ++i) {
-      const bool is_count = i > 0 && ((op >= AshrInt && op <= LshlInt) || op == BfeInt || op == BfeUint);
-      operands.push_back(is_count ? literal(below(2) * below(32)) : operand(visible, i == 0 ? 8 : 2));
+      const bool is_count =
+          i > 0 && ((op >= AshrInt && op <= LshlInt) || op == BfeInt || op == BfeUint);
+      operands.push_back(is_count ? literal(below(2) * below(32))
+                                  : operand(visible, i == 0 ? 8 : 2));
     }
     visible.emplace_back(b.emit(ir::Alu{op}, operands, 1)[0]);
   }
@@ -56,7 +62,8 @@ class Properties : public testing::Test {
   }
 
   ir::Condition condition(const std::vector<Operand>& visible) {
-    return {static_cast<hw::AluOp>(static_cast<u32>(SetEInt) + below(6)), {operand(visible), operand(visible)}};
+    return {static_cast<hw::AluOp>(static_cast<u32>(SetEInt) + below(6)),
+            {operand(visible), operand(visible)}};
   }
 
   // Returns what is visible at its end.
@@ -66,7 +73,9 @@ class Properties : public testing::Test {
       if (depth > 0 && roll < 2) {
         ir::If branch{.condition = condition(visible)};
         const auto first = add_code({b.function(), branch.then_region}, visible, depth - 1);
-        const auto second = below(2) == 0 ? visible : add_code({b.function(), branch.else_region}, visible, depth - 1);
+        const auto second = below(2) == 0
+                                ? visible
+                                : add_code({b.function(), branch.else_region}, visible, depth - 1);
         for (int i = 0; i < 2; ++i) {
           branch.phis.push_back({b.function().new_value(), operand(first), operand(second)});
           visible.emplace_back(branch.phis.back().result);
@@ -88,7 +97,8 @@ class Properties : public testing::Test {
     const u32 step = 1 + below(4);
     const bool rises = below(2) == 0;
     const Operand start = b.bit_and(operand(visible), literal(0xFFFF));
-    const Operand span = b.multiply(b.add(b.bit_and(operand(visible), literal(15)), literal(1)), literal(step));
+    const Operand span =
+        b.multiply(b.add(b.bit_and(operand(visible), literal(15)), literal(1)), literal(step));
     const Operand end = rises ? b.add(start, span) : b.subtract(start, span);
     ir::Loop loop{.phis = {{f.new_value(), operand(visible), {}}, {f.new_value(), start, {}}},
                   .results = {f.new_value()},
@@ -105,7 +115,8 @@ class Properties : public testing::Test {
     loop.phis[1].next = body.add(loop.phis[1].result, literal(rises ? step : -step));
     const Operand tested = below(4) == 0 ? loop.phis[1].result : loop.phis[1].next;
     const hw::AluOp compare = std::array{SetEInt, SetGeInt, SetGtInt}[below(3)];
-    loop.body.emplace_back(ir::Break{{compare, {rises ? tested : end, rises ? end : tested}}, {operand(inside)}});
+    loop.body.emplace_back(
+        ir::Break{{compare, {rises ? tested : end, rises ? end : tested}}, {operand(inside)}});
     visible.emplace_back(loop.results[0]);
     b.region().emplace_back(std::move(loop));
   }
@@ -123,7 +134,8 @@ class Properties : public testing::Test {
     for (int trial = 0; trial < 6; ++trial) {
       const std::vector inputs{number(), number(), number()};
       ASSERT_EQ(interpret(after, inputs).stored, interpret(before, inputs).stored)
-          << ir::print(before) << "became\n" << ir::print(after) << "for " << testing::PrintToString(inputs);
+          << ir::print(before) << "became\n"
+          << ir::print(after) << "for " << testing::PrintToString(inputs);
     }
   }
 
@@ -132,8 +144,9 @@ class Properties : public testing::Test {
       ir::Function function = any_function(trial % 3);
       const auto combine = [&](ir::Function& f) { combine_integers(f, any_chip()); };
       for (const auto& pass : std::initializer_list<std::function<void(ir::Function&)>>{
-               simplify, remove_dead_code, bound_loops, convert_ifs, simplify, hoist_invariants, remove_dead_code, unroll_loops, repeat_trips,
-               simplify, remove_dead_code, combine_logic, combine, wrap_long_loops}) {
+               simplify, remove_dead_code, bound_loops, convert_ifs, simplify, hoist_invariants,
+               remove_dead_code, unroll_loops, repeat_trips, simplify, remove_dead_code,
+               combine_logic, combine, wrap_long_loops}) {
         const ir::Function before = function;
         pass(function);
         ASSERT_NO_FATAL_FAILURE(expect_alike(before, function));
@@ -161,9 +174,12 @@ u32 stack_size_of(const ir::Region& region, const hw::Chip& chip, hw::Nesting op
   u32 size = hw::safe_stack_size(chip, open);
   for (const ir::Node& node : region) {
     hw::Nesting inside = open;
-    if (!std::holds_alternative<ir::Block>(node)) ++(std::holds_alternative<ir::Loop>(node) ? inside.loops : inside.pushes);
+    if (!std::holds_alternative<ir::Block>(node))
+      ++(std::holds_alternative<ir::Loop>(node) ? inside.loops : inside.pushes);
     size = std::max(size, hw::safe_stack_size(chip, inside));
-    ir::for_each_child(node, [&](const ir::Region& child) { size = std::max(size, stack_size_of(child, chip, inside)); });
+    ir::for_each_child(node, [&](const ir::Region& child) {
+      size = std::max(size, stack_size_of(child, chip, inside));
+    });
   }
   return size;
 }
@@ -181,7 +197,8 @@ TEST_F(Properties, FlattenedNestingFitsTheStackAndKeepsResults) {
         inner.emplace_back(ir::Break{.condition = ir::kAlways});
         function.body.emplace_back(ir::Loop{.body = std::move(inner)});
       } else {
-        function.body.emplace_back(ir::If{.condition = ir::kAlways, .then_region = std::move(inner)});
+        function.body.emplace_back(
+            ir::If{.condition = ir::kAlways, .then_region = std::move(inner)});
       }
     }
     ir::Function flat = function;
@@ -217,11 +234,13 @@ TEST_F(Properties, DivisionIsExactAtBothEndsOfTheReciprocalsError) {
     ir::Function expanded = function;
     expand_arithmetic(expanded, any_chip());
     const u32 multiple = round_down(number() & most, divisor);
-    for (const u32 x : {number(), multiple, multiple - 1, most, round_down(most, divisor) - 1, 0x80000000}) {
+    for (const u32 x :
+         {number(), multiple, multiple - 1, most, round_down(most, divisor) - 1, 0x80000000}) {
       const std::vector inputs{x & most, divisor};
       for (const float error : {-1.0F, 1.0F}) {
         ASSERT_EQ(interpret(expanded, inputs, error).stored, interpret(function, inputs).stored)
-            << inputs[0] << " / " << divisor << " by\n" << ir::print(expanded);
+            << inputs[0] << " / " << divisor << " by\n"
+            << ir::print(expanded);
       }
     }
   }
@@ -242,7 +261,8 @@ TEST_F(Properties, IntegersOfAnyWidthAgreeWithTheHost) {
     };
     const auto top = [&](const Scalar& scalar) {  // at the top of 128 bits
       Wide value = 0;
-      for (size_t i = 0; i < scalar.words.size(); ++i) value |= Wide{scalar.words[i].bits} << 32 * i;
+      for (size_t i = 0; i < scalar.words.size(); ++i)
+        value |= Wide{scalar.words[i].bits} << 32 * i;
       return value << spare;
     };
     const Scalar a = any();
@@ -251,7 +271,9 @@ TEST_F(Properties, IntegersOfAnyWidthAgreeWithTheHost) {
     const Scalar count = ints.resize(dword(literal(n)), bits, Sign::Unsigned);
     const Wide x = top(a);
     const Wide y = top(b);
-    const auto is = [&](const Scalar& result, Wide value) { return top(result) == value >> spare << spare; };
+    const auto is = [&](const Scalar& result, Wide value) {
+      return top(result) == value >> spare << spare;
+    };
     SCOPED_TRACE(fmt::format("i{} {:#x}, {:#x}, {}", bits, x >> spare, y >> spare, n));
     ASSERT_TRUE(is(ints.add(a, b), x + y));
     ASSERT_TRUE(is(ints.subtract(a, b), x - y));
@@ -260,7 +282,8 @@ TEST_F(Properties, IntegersOfAnyWidthAgreeWithTheHost) {
     ASSERT_TRUE(is(ints.shift_right(a, count, Sign::Unsigned), x >> n));
     ASSERT_TRUE(is(ints.shift_right(a, count, Sign::Signed), __int128(x) >> n));
     if (bits >= 32 || std::has_single_bit(bits)) {  // other widths divide
-    ASSERT_TRUE(is(ints.funnel_left(a, b, count), n == 0 ? x : x << n | y >> (bits - n)));}
+      ASSERT_TRUE(is(ints.funnel_left(a, b, count), n == 0 ? x : x << n | y >> (bits - n)));
+    }
     ASSERT_TRUE(is(ints.maximum(a, b, Sign::Signed), std::max(__int128(x), __int128(y))));
     ASSERT_TRUE(is(ints.minimum(a, b, Sign::Unsigned), std::min(x, y)));
     ASSERT_TRUE(is(ints.absolute(a), __int128(x) < 0 ? -x : x));

@@ -18,7 +18,8 @@ TEST(Parse, NamesTheLineAndTheFault) {
            {"if SETE_INT 1, 2 {", "expected '}'"},
            {"%a = if SETE_INT 1, 2 { }", "expected 1 values"},
            {"}", "closes nothing"}}) {
-    EXPECT_THAT([&] { parse(text); }, testing::ThrowsMessage<ParseError>(HasSubstr(message))) << text;
+    EXPECT_THAT([&] { parse(text); }, testing::ThrowsMessage<ParseError>(HasSubstr(message)))
+        << text;
   }
 }
 
@@ -26,7 +27,8 @@ TEST(Validate, FindsEachKindOfBreach) {
   for (const auto& [text, message] : std::initializer_list<std::pair<const char*, const char*>>{
            {"%a = MOV 1; %a = MOV 2", "defined twice"},
            {"if SETE_INT 1, 2 { %a = MOV 1 }; %b = MOV %a", "not visible"},
-           {"loop { if SETE_INT 1, 2 { break SETE_INT 1, 2 } }", "does not stand directly in a loop"},
+           {"loop { if SETE_INT 1, 2 { break SETE_INT 1, 2 } }",
+            "does not stand directly in a loop"},
            {"%a = loop { break SETE_INT 1, 2 }", "does not match its loop's results"},
            {"if ADD_INT 1, 2 { }", "not a comparison"},
            {"%a = ADD_INT -c[0], 2", "modifier is misplaced"},

@@ -21,11 +21,13 @@ using testing::HasSubstr;
 std::vector<Variant> variants_of(const std::string& body, Options options = {}) {
   const std::array arguments{compiler::Argument{.offset = 4 * 26, .size = 8}};
   options.arguments = arguments;
-  return make_variants(ir::parse("assume c[24] align=256; assume c[25] align=256\n" + body), options);
+  return make_variants(ir::parse("assume c[24] align=256; assume c[25] align=256\n" + body),
+                       options);
 }
 
 TEST(Variants, OneServesAllWhereNothingIsGained) {
-  const auto variants = variants_of("%a = load.global.32 c[24] object=0; store.global.32 c[25], %a object=1");
+  const auto variants =
+      variants_of("%a = load.global.32 c[24] object=0; store.global.32 c[25], %a object=1");
   ASSERT_EQ(variants.size(), 1);
   EXPECT_FALSE(variants[0].assumes_disjoint_buffers);
   EXPECT_EQ(variants[0].max_group_size, 256);
@@ -33,7 +35,8 @@ TEST(Variants, OneServesAllWhereNothingIsGained) {
 
 TEST(Variants, OnlyOverlappingBuffersPayForOrder) {
   const auto variants = variants_of(
-      "store.global.32 c[25], 1 object=1; %a = load.global.32 c[24] object=0; store.local.32 0, %a");
+      "store.global.32 c[25], 1 object=1; %a = load.global.32 c[24] object=0; store.local.32 0, "
+      "%a");
   ASSERT_EQ(variants.size(), 2);
   EXPECT_TRUE(variants[0].assumes_disjoint_buffers && !variants[0].uses_uncached_view);
   EXPECT_TRUE(!variants[1].assumes_disjoint_buffers && variants[1].uses_uncached_view);
@@ -41,7 +44,8 @@ TEST(Variants, OnlyOverlappingBuffersPayForOrder) {
 
 TEST(Variants, AShortLoopNeedsNoWrappers) {
   const auto variants = variants_of(
-      "loop (%i = 0) { store.local.32 0, %i; barrier; %j = ADD_INT %i, 1; break SETGE_INT %j, c[26] } (%j)");
+      "loop (%i = 0) { store.local.32 0, %i; barrier; %j = ADD_INT %i, 1; break SETGE_INT %j, "
+      "c[26] } (%j)");
   ASSERT_EQ(variants.size(), 2);
   EXPECT_THAT(variants[0].limits, ElementsAre(ParameterLimit{.dword = 26, .max = 4094}));
   EXPECT_LT(variants[0].stack_size, variants[1].stack_size);
@@ -59,12 +63,15 @@ TEST(Variants, AnAlignedOffsetMergesBytes) {
 }
 
 TEST(Variants, AStrideKeepsStoresApart) {
-  const auto variants = variants_of("%p = ADD_INT c[24], c[27]; store.global.32 c[24], 1; store.global.32 %p, 2");
-  EXPECT_THAT(variants[0].limits, Contains(testing::AllOf(Field(&ParameterLimit::dword, 27), Field(&ParameterLimit::min, 4))));
+  const auto variants =
+      variants_of("%p = ADD_INT c[24], c[27]; store.global.32 c[24], 1; store.global.32 %p, 2");
+  EXPECT_THAT(variants[0].limits, Contains(testing::AllOf(Field(&ParameterLimit::dword, 27),
+                                                          Field(&ParameterLimit::min, 4))));
 }
 
 TEST(Variants, OnlyValueArgumentsAreLimited) {
-  const auto variants = variants_of("%p = ADD_INT c[24], c[30]; store.global.32 c[24], 1; store.global.32 %p, 2");
+  const auto variants =
+      variants_of("%p = ADD_INT c[24], c[30]; store.global.32 c[24], 1; store.global.32 %p, 2");
   ASSERT_EQ(variants.size(), 1);
   EXPECT_TRUE(variants[0].limits.empty());
 }
@@ -86,14 +93,16 @@ TEST(Variants, OnlyLargeGroupsSpill) {
 
 TEST(Variants, ADumpListsEachPass) {
   std::string listing;
-  variants_of("store.global.32 c[24], 1", {.dump = [&](std::string_view text) { listing += text; }});
+  variants_of("store.global.32 c[24], 1",
+              {.dump = [&](std::string_view text) { listing += text; }});
   EXPECT_THAT(listing, HasSubstr("after simplify\n"));
   EXPECT_THAT(listing, HasSubstr("after lower_memory\n"));
 }
 
 TEST(Variants, AFailedCheckNamesItsPass) {
   EXPECT_THAT([] { variants_of("store.global.32 c[24], %nowhere"); },
-              testing::ThrowsMessage<InternalError>(HasSubstr("import: value 0 is used where it is not visible")));
+              testing::ThrowsMessage<InternalError>(
+                  HasSubstr("import: value 0 is used where it is not visible")));
 }
 
 }  // namespace

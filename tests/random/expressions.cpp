@@ -11,7 +11,9 @@ std::string Type::name() const {
   return format("{}{}{}", is_signed ? "" : "u", size, lanes == 1 ? "" : std::to_string(lanes));
 }
 
-Type Expressions::scalar_type() { return {dice_.pick({8U, 16U, 32U, 32U, 32U, 64U}), dice_.one_in(2)}; }
+Type Expressions::scalar_type() {
+  return {dice_.pick({8U, 16U, 32U, 32U, 32U, 64U}), dice_.one_in(2)};
+}
 
 Type Expressions::any_type() {
   Type type = scalar_type();
@@ -23,8 +25,10 @@ Type Expressions::any_type() {
 std::string Expressions::constant(Type type) {
   const u64 power = u64{1} << dice_.below(type.bits);
   const u64 noise = u64{dice_.bits()} << 32 | dice_.bits();
-  const u64 bits = dice_.pick<u64>({dice_.below(10), dice_.below(300), power, power - 1, -power, noise});
-  return format("({})({}){:#x}UL", type.name(), type.element().name(), bits & (~u64{0} >> (64 - type.bits)));
+  const u64 bits =
+      dice_.pick<u64>({dice_.below(10), dice_.below(300), power, power - 1, -power, noise});
+  return format("({})({}){:#x}UL", type.name(), type.element().name(),
+                bits & (~u64{0} >> (64 - type.bits)));
 }
 
 std::string Expressions::cast(std::string text, Type from, Type to) {
@@ -33,7 +37,8 @@ std::string Expressions::cast(std::string text, Type from, Type to) {
     return format("as_{}(({})({}))", to.name(), from.name(), text);
   }
   if (from.lanes == to.lanes) {
-    return format("convert_{}{}(({})({}))", to.name(), dice_.one_in(4) ? "_sat" : "", from.name(), text);
+    return format("convert_{}{}(({})({}))", to.name(), dice_.one_in(4) ? "_sat" : "", from.name(),
+                  text);
   }
   if (from.lanes == 1) return format("({})({})({})", to.name(), to.element().name(), text);
   std::string lanes;
@@ -44,7 +49,8 @@ std::string Expressions::cast(std::string text, Type from, Type to) {
 std::string Expressions::index(u32 count, u32 depth) {
   if (dice_.one_in(3)) return std::to_string(dice_.below(count));
   if (!counters.empty() && dice_.one_in(2)) {
-    return format("(uint)({} + {}) % {}", counters[dice_.below(counters.size())], dice_.below(3), count);
+    return format("(uint)({} + {}) % {}", counters[dice_.below(counters.size())], dice_.below(3),
+                  count);
   }
   return format("(uint)({}) % {}", value(kUint, depth / 2), count);
 }
@@ -63,7 +69,8 @@ std::string Expressions::leaf(Type type, u32 depth) {
     return cast(element(place, depth), place.type, type);
   }
   const Type wide{place.type.bits, place.type.is_signed, dice_.pick({2U, 3U, 4U})};
-  return cast(format("vload{}(0, {} + {})", wide.lanes, place.name, index(place.count - 3, depth)), wide, type);
+  return cast(format("vload{}(0, {} + {})", wide.lanes, place.name, index(place.count - 3, depth)),
+              wide, type);
 }
 
 // Only unsigned arithmetic may overflow, and a narrow scalar would be promoted to int.
@@ -71,7 +78,8 @@ std::string Expressions::arithmetic(Type type, u32 depth) {
   const Type safe{type.lanes == 1 ? std::max(type.bits, 32U) : type.bits, false, type.lanes};
   const auto operand = [&] {
     const std::string text = value(type, depth);
-    return type.lanes == 1 ? format("({})({})", safe.name(), text) : format("as_{}({})", safe.name(), text);
+    return type.lanes == 1 ? format("({})({})", safe.name(), text)
+                           : format("as_{}({})", safe.name(), text);
   };
   const std::string left = operand();
   const char* op = dice_.pick({"+", "+", "-", "*", "*", "&", "|", "^", "<<"});
@@ -84,7 +92,8 @@ std::string Expressions::division(Type type, u32 depth) {
   const std::string name = type.name();
   std::string divisor = dice_.one_in(2) ? constant(type) : value(type, depth);
   divisor = format("({0})((({1}) | ({0}){2}) & ~({0})1)", name, divisor, 2 << dice_.below(4));
-  if (dice_.one_in(3)) divisor = format("({})({})", name, dice_.pick({3, 5, 7, 8, 10, 19, 25, 100, 127}));
+  if (dice_.one_in(3))
+    divisor = format("({})({})", name, dice_.pick({3, 5, 7, 8, 10, 19, 25, 100, 127}));
   return format("({})({} {} {})", name, value(type, depth), dice_.pick({"/", "%"}), divisor);
 }
 
@@ -107,14 +116,16 @@ std::string Expressions::bit_trick(Type type, u32 depth) {
       "{0} + ({1} < {2})",
   });
   const auto whole = [](const std::string& text) { return "(uint)(" + text + ")"; };
-  return cast(whole(format(fmt::runtime(shape), whole(a), whole(b), whole(c), 1 + dice_.below(31), 1 + dice_.below(31))),
+  return cast(whole(format(fmt::runtime(shape), whole(a), whole(b), whole(c), 1 + dice_.below(31),
+                           1 + dice_.below(31))),
               kUint, type);
 }
 
 std::string Expressions::built_in(Type type, u32 depth) {
   const std::string a = value(type, depth);
   if (dice_.one_in(4)) return format("as_{}({}({}))", type.name(), dice_.pick({"abs", "clz"}), a);
-  const char* name = dice_.pick({"min", "max", "min", "max", "rotate", "add_sat", "sub_sat", "hadd", "mul_hi"});
+  const char* name =
+      dice_.pick({"min", "max", "min", "max", "rotate", "add_sat", "sub_sat", "hadd", "mul_hi"});
   return format("{}({}, {})", name, a, value(type, depth));
 }
 
@@ -161,15 +172,16 @@ std::string Expressions::value(Type type, u32 depth) {
       case 4: return built_in(type, depth);
       case 5: return cast(through_floats(depth), {32, true}, type);
       case 6: return format("{} >> {}", value(type, depth), value(type, depth));
-      case 7: return format("{} ? {} : {}", condition(depth), value(type, depth), value(type, depth));
+      case 7:
+        return format("{} ? {} : {}", condition(depth), value(type, depth), value(type, depth));
       case 8: {
         const Type other = any_type();
         return cast(value(other, depth), other, type);
       }
       case 9:
         if (functions.empty()) return "~" + value(type, depth);
-        return cast(format("{}({}, {})", functions[dice_.below(functions.size())], value(kUint, depth),
-                           value(kUint, depth)),
+        return cast(format("{}({}, {})", functions[dice_.below(functions.size())],
+                           value(kUint, depth), value(kUint, depth)),
                     kUint, type);
       case 10:
       case 11:

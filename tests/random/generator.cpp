@@ -16,13 +16,15 @@ constexpr u32 kMaxLoopDepth = 3;
 
 class Generator {
  public:
-  explicit Generator(u32 seed) : seed_(seed), dice_(seed), e_(dice_), group_size_(seed % 3 == 0 ? 256 : 64) {}
+  explicit Generator(u32 seed)
+      : seed_(seed), dice_(seed), e_(dice_), group_size_(seed % 3 == 0 ? 256 : 64) {}
 
   RandomKernel run() {
     const std::string name = format("random_{}", seed_);
     line("typedef struct {{ char c; long l; short s[3]; uint u; }} {} Record{};",
          dice_.one_in(3) ? "__attribute__((packed))" : "", seed_);
-    line("constant ushort table{}[8] = {{3, 60000, 17, 0, 255, 256, 32768, {}}};", seed_, seed_ % 65536);
+    line("constant ushort table{}[8] = {{3, 60000, 17, 0, 255, 256, 32768, {}}};", seed_,
+         seed_ % 65536);
     for (u32 count = dice_.below(3); count > 0; --count) function();
     line("kernel void {}(global uint* results, global const uint* in, global uint* mixed,", name);
     line("    global uint* words, global uint* more_words, global uint* counters,");
@@ -41,7 +43,8 @@ class Generator {
  private:
   template <typename... Arguments>
   void line(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
-    text_ += std::string(2 * depth_, ' ') + format(pattern, std::forward<Arguments>(arguments)...) + "\n";
+    text_ += std::string(2 * depth_, ' ') + format(pattern, std::forward<Arguments>(arguments)...) +
+             "\n";
   }
 
   std::string fresh(const char* prefix) { return format("{}{}", prefix, names_++); }
@@ -69,7 +72,8 @@ class Generator {
 
   void function() {
     const std::string name = format("{}_{}", fresh("f"), seed_);
-    line("{} uint {}(uint a, uint b) {{", dice_.pick({"", "static", "__attribute__((noinline))"}), name);
+    line("{} uint {}(uint a, uint b) {{", dice_.pick({"", "static", "__attribute__((noinline))"}),
+         name);
     e_.places = {{"a", kUint}, {"b", kUint}};
     in_function_ = true;
     for (budget_ = 1 + dice_.below(3); budget_ > 0;) statement();
@@ -87,15 +91,22 @@ class Generator {
   // Parts of `mixed` have different types, and only bytes reach across them.
   void declare_memory() {
     line("uint id = get_global_id(0), lid = get_local_id(0);");
-    e_.places = {{"id", kUint, 0, false}, {"p", kUint, 0, false}, {"q", kUint, 0, false},
-                 {"in", kUint, kInputWords, false, true}, {format("table{}", seed_), {16}, 8, false}};
-    const auto part = [](u32 number) { return format("mixed + id * {} + {}", kMixedPerItem, number * 16); };
+    e_.places = {{"id", kUint, 0, false},
+                 {"p", kUint, 0, false},
+                 {"q", kUint, 0, false},
+                 {"in", kUint, kInputWords, false, true},
+                 {format("table{}", seed_), {16}, 8, false}};
+    const auto part = [](u32 number) {
+      return format("mixed + id * {} + {}", kMixedPerItem, number * 16);
+    };
     if (dice_.one_in(3)) declare_array("global", part(0), {8, dice_.one_in(2)}, 256);
     if (dice_.one_in(4)) declare_array("global", part(1), {16, dice_.one_in(2)}, 32);
     if (dice_.one_in(4)) declare_array("global", part(2), {64, dice_.one_in(2)}, 8);
     if (dice_.one_in(4)) declare_array("global", part(3), {16, true, 4}, 8);
     for (const char* buffer : {"words", "more_words"}) {
-      if (dice_.one_in(2)) declare_array("global", format("{} + id * {}", buffer, kWordsPerItem), kUint, kWordsPerItem);
+      if (dice_.one_in(2))
+        declare_array("global", format("{} + id * {}", buffer, kWordsPerItem), kUint,
+                      kWordsPerItem);
     }
     if (dice_.one_in(2)) {
       const Type type = e_.scalar_type();
@@ -105,7 +116,8 @@ class Generator {
     }
     for (u32 count = dice_.below(3); count > 0; --count) {
       const Type type = e_.any_type();
-      const Place array{fresh("a"), type, dice_.pick({2U, 3U, 5U, 8U, 12U, 40U, 100U}), true, type.lanes == 1};
+      const Place array{fresh("a"), type, dice_.pick({2U, 3U, 5U, 8U, 12U, 40U, 100U}), true,
+                        type.lanes == 1};
       line("{} {}[{}];", type.name(), array.name, array.count);
       e_.places.push_back(array);
       fill(array);
@@ -114,8 +126,8 @@ class Generator {
   }
 
   void fill(const Place& array) {
-    line("for (int i = 0; i < {}; i++) {}[i] = ({})({})(in[id] >> i % 8 ^ i * 77);", array.count, array.name,
-         array.type.name(), array.type.element().name());
+    line("for (int i = 0; i < {}; i++) {}[i] = ({})({})(in[id] >> i % 8 ^ i * 77);", array.count,
+         array.name, array.type.name(), array.type.element().name());
     kept_.push_back(array);
   }
 
@@ -134,7 +146,8 @@ class Generator {
   void declare_crowd(u32 count) {
     for (u32 i = 0; i < count; ++i) line("uint c{} = in[id + {}];", i, i);
     line("for (uint i = 0; i <= p % 3; i++) {{");
-    for (u32 i = 0; i < count; ++i) line("  c{} += c{} ^ c{};", i, dice_.below(count), dice_.below(count));
+    for (u32 i = 0; i < count; ++i)
+      line("  c{} += c{} ^ c{};", i, dice_.below(count), dice_.below(count));
     line("}}");
   }
 
@@ -150,8 +163,9 @@ class Generator {
       const u32 sum = dice_.below(2);
       for (u32 lane = 0; lane < place.type.lanes; ++lane) {
         line("{0}sums[{1}] = (sums[{1}] << 1 | sums[{1}] >> 63) + {2}{3}{4};",
-             place.count == 0 ? "" : format("for (int i = 0; i < {}; i++) ", place.count), sum, place.name,
-             place.count == 0 ? "" : "[i]", place.type.lanes == 1 ? "" : format(".s{:x}", lane));
+             place.count == 0 ? "" : format("for (int i = 0; i < {}; i++) ", place.count), sum,
+             place.name, place.count == 0 ? "" : "[i]",
+             place.type.lanes == 1 ? "" : format(".s{:x}", lane));
       }
     }
     line("vstore4(as_uint4((ulong2)(sums[0], sums[1])), id, results);");
@@ -165,12 +179,15 @@ class Generator {
     line("for (uint round = 0; round <= {}; round++) {{", repeats ? "q % 3" : "0");
     const std::string other = format("(lid + {}) % {}", 1 + dice_.below(group_size_), group_size_);
     const bool is_global = dice_.one_in(3);
-    const std::string barrier = format("barrier(CLK_{}_MEM_FENCE);", is_global ? "GLOBAL" : "LOCAL");
+    const std::string barrier =
+        format("barrier(CLK_{}_MEM_FENCE);", is_global ? "GLOBAL" : "LOCAL");
     const auto slot = [&](const std::string& item) {
-      return is_global ? format("results[(id - lid + {}) * {}]", item, kResultsPerItem) : format("shared[{}]", item);
+      return is_global ? format("results[(id - lid + {}) * {}]", item, kResultsPerItem)
+                       : format("shared[{}]", item);
     };
     line("{} = {};\n{}", slot("lid"), word(), barrier);
-    if (!is_global && dice_.one_in(3)) line("atomic_add(&shared[lid % 5], {});\n{}", word(), barrier);
+    if (!is_global && dice_.one_in(3))
+      line("atomic_add(&shared[lid % 5], {});\n{}", word(), barrier);
     absorb(slot(other));
     line("{}", barrier);
     if (repeats) statement();
@@ -187,7 +204,8 @@ class Generator {
   // `text` is a uint, which may have a side effect.
   void absorb(const std::string& text) {
     const Place& place = writable();
-    line("{{ uint t = {}; {} ^= ({})t; }}", text, e_.element(place, 1), place.type.element().name());
+    line("{{ uint t = {}; {} ^= ({})t; }}", text, e_.element(place, 1),
+         place.type.element().name());
   }
 
   void assignment() {
@@ -199,17 +217,23 @@ class Generator {
     }
     const std::string target = e_.element(place, 2);
     if (place.type.lanes > 1 && dice_.one_in(3)) {
-      return line("{}.s{:x} = {};", target, dice_.below(place.type.lanes), e_.value(place.type.element(), 2));
+      return line("{}.s{:x} = {};", target, dice_.below(place.type.lanes),
+                  e_.value(place.type.element(), 2));
     }
-    line("{} {} {};", target, dice_.pick({"=", "^=", "^="}), e_.value(place.type, 1 + dice_.below(3)));
+    line("{} {} {};", target, dice_.pick({"=", "^=", "^="}),
+         e_.value(place.type, 1 + dice_.below(3)));
   }
 
   void atomic() {
     static constexpr std::array kUpdates{"add", "sub", "or", "and", "xor", "min", "max"};
     const u32 which = dice_.below(kUpdates.size());
-    if (dice_.one_in(2)) return line("atomic_{}(&counters[{}], {});", kUpdates[which], which, word());
-    const std::string own = format("&words[id * {} + {}]", kWordsPerItem, e_.index(kWordsPerItem, 1));
-    if (dice_.one_in(4)) return absorb(format("atomic_cmpxchg({0}, {1} ? *{0} : 5, {2})", own, e_.condition(0), word(1)));
+    if (dice_.one_in(2))
+      return line("atomic_{}(&counters[{}], {});", kUpdates[which], which, word());
+    const std::string own =
+        format("&words[id * {} + {}]", kWordsPerItem, e_.index(kWordsPerItem, 1));
+    if (dice_.one_in(4))
+      return absorb(
+          format("atomic_cmpxchg({0}, {1} ? *{0} : 5, {2})", own, e_.condition(0), word(1)));
     absorb(format("atomic_{}({}, {})", dice_.one_in(4) ? "xchg" : kUpdates[which], own, word(1)));
   }
 
@@ -232,8 +256,10 @@ class Generator {
   void loop() {
     const std::string i = fresh("i");
     const bool is_alone = e_.counters.empty() && !in_function_;
-    const std::string bound = dice_.one_in(3) ? std::to_string(1 + dice_.below(is_alone ? 40 : 5))
-                                              : format("{} % {}", is_alone && dice_.one_in(3) ? "p" : word(1), is_alone ? 19 : 4);
+    const std::string bound =
+        dice_.one_in(3)
+            ? std::to_string(1 + dice_.below(is_alone ? 40 : 5))
+            : format("{} % {}", is_alone && dice_.one_in(3) ? "p" : word(1), is_alone ? 19 : 4);
     const char* header = dice_.pick({"for (int {0} = 0, n = {1}; {0} < n; {0}++) {{",
                                      "for (int {0} = 1, n = {1}; {0} <= n; {0} += 2) {{",
                                      "for (int {0} = {1}; {0} > 0; {0}--) {{",
@@ -252,12 +278,14 @@ class Generator {
 
   // A body that walks through arrays, with a counter of at most 40.
   void stream(const std::string& i) {
-    absorb(format("in[id + {} * {} + {}]", i, dice_.pick({"1", "2", "4", "(q % 5)"}), dice_.below(4)));
+    absorb(
+        format("in[id + {} * {} + {}]", i, dice_.pick({"1", "2", "4", "(q % 5)"}), dice_.below(4)));
     const auto own = [&] {
       return format("{}[id * {} + {} + {}]", dice_.pick({"words", "more_words"}), kWordsPerItem,
                     dice_.one_in(4) ? "0" : i, dice_.below(3));
     };
-    if (dice_.one_in(2)) line("if ({} < {}) {} += {} ^ {};", i, kWordsPerItem - 2, own(), own(), word(1));
+    if (dice_.one_in(2))
+      line("if ({} < {}) {} += {} ^ {};", i, kWordsPerItem - 2, own(), own(), word(1));
   }
 
   void choice() {
@@ -288,7 +316,8 @@ class Generator {
 
   void leave() {
     const std::string test = e_.condition(1);
-    if (!exits_.empty() && dice_.one_in(2)) return line("if ({}) goto {};", test, exits_[dice_.below(exits_.size())]);
+    if (!exits_.empty() && dice_.one_in(2))
+      return line("if ({}) goto {};", test, exits_[dice_.below(exits_.size())]);
     if (!e_.counters.empty()) return line("if ({}) {};", test, dice_.pick({"break", "continue"}));
     if (in_function_) return line("if ({}) return {};", test, word());
     assignment();

@@ -20,7 +20,8 @@ std::string run(const Session& cl, cl_program program, const RandomKernel& rando
   const auto filled = [&](u32 count) {
     std::vector<u32> words(count);
     for (u32& word : words) {
-      word = dice.one_in(6) ? dice.pick({0U, 1U, ~0U, 0x80000000, 0x7FFFFFFFU, 0xFFFFU}) : dice.bits();
+      word =
+          dice.one_in(6) ? dice.pick({0U, 1U, ~0U, 0x80000000, 0x7FFFFFFFU, 0xFFFFU}) : dice.bits();
     }
     return cl.buffer(words);
   };

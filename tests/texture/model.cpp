@@ -109,7 +109,8 @@ u32 Format::encode(double value) const {
   const double whole = is_integer() ? value : std::rint(single * static_cast<float>(largest()));
   return std::isnan(value)
              ? 0
-             : static_cast<i64>(std::clamp(whole, is_signed() ? -largest() - (is_integer() ? 1 : 0) : 0, largest()));
+             : static_cast<i64>(std::clamp(
+                   whole, is_signed() ? -largest() - (is_integer() ? 1 : 0) : 0, largest()));
 }
 
 Color Format::unpack(const u8* texel) const {

@@ -60,8 +60,10 @@ const Sum& Addresses::sum_of(Operand operand, u32 depth) {
 Range Addresses::range_of(const Sum& sum) const {
   Known total = Known::exactly(0);
   for (const auto& [term, multiple] : sum.terms()) {
-    const Known product = Known::result_of(MulLoInt, values_.known(term.first), values_.known(term.second), {});
-    total = Known::result_of(AddInt, total, Known::result_of(MulLoInt, product, Known::exactly(multiple), {}), {});
+    const Known product =
+        Known::result_of(MulLoInt, values_.known(term.first), values_.known(term.second), {});
+    total = Known::result_of(AddInt, total,
+                             Known::result_of(MulLoInt, product, Known::exactly(multiple), {}), {});
   }
   return total.as_signed();
 }

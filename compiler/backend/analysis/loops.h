@@ -15,7 +15,9 @@ class Varying {
  public:
   explicit Varying(const ir::Loop& loop);
 
-  bool contains(ir::Operand operand) const { return operand.is_value() && ids_.contains(operand.bits); }
+  bool contains(ir::Operand operand) const {
+    return operand.is_value() && ids_.contains(operand.bits);
+  }
   void erase(ir::Value value) { ids_.erase(value.id); }
 
  private:

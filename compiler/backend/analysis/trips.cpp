@@ -14,13 +14,15 @@ constexpr u32 kMaxDepth = 4;
 constexpr u32 kMaxShifts = 33;
 
 // The comparisons of which each alone makes `e` true, or with `holds` false, makes it false.
-void collect(const Values& values, const Expression& e, bool holds, u32 depth, std::vector<Expression>& tests) {
+void collect(const Values& values, const Expression& e, bool holds, u32 depth,
+             std::vector<Expression>& tests) {
   const auto descend = [&](Operand part, bool sense) {
     if (depth < kMaxDepth) collect(values, values.definition(part), sense, depth + 1, tests);
   };
   if (is_comparison(e.op) && hw::info(e.op).source == hw::AluType::Int) {
     tests.push_back(holds ? e : *inverse_of(e));
-    if (e.b == ir::kFalse && (e.op == SetNeInt || e.op == SetEInt)) descend(e.a, holds == (e.op == SetNeInt));
+    if (e.b == ir::kFalse && (e.op == SetNeInt || e.op == SetEInt))
+      descend(e.a, holds == (e.op == SetNeInt));
   } else if (e.op == (holds ? OrInt : AndInt)) {
     descend(e.a, holds);
     descend(e.b, holds);
@@ -39,11 +41,15 @@ std::pair<Operand, u32> without_literal(const Values& values, Operand operand) {
 
 // for (i = a; i < min(b, a + 4); ++i)
 u64 trips_by_distance(const Values& values, const Limit& limit, Operand step) {
-  if (step != ir::literal(1) || !limit.is_first || !limit.lead.is_literal() || is_strict(limit.test.op)) return 0;
+  if (step != ir::literal(1) || !limit.is_first || !limit.lead.is_literal() ||
+      is_strict(limit.test.op))
+    return 0;
   const auto [base, start] = without_literal(values, limit.phi->initial);
   const Expression least = values.definition(limit.bound());
-  const bool is_least = is_ordered(limit.test.op) && least.op == (is_unsigned(limit.test.op) ? MinUint : MinInt);
-  for (const Operand bound : is_least ? std::array{least.a, least.b} : std::array{limit.bound(), limit.bound()}) {
+  const bool is_least =
+      is_ordered(limit.test.op) && least.op == (is_unsigned(limit.test.op) ? MinUint : MinInt);
+  for (const Operand bound :
+       is_least ? std::array{least.a, least.b} : std::array{limit.bound(), limit.bound()}) {
     const auto [other, end] = without_literal(values, bound);
     if (other == base && limit.test.op != SetNeInt) return u64{end - start - limit.lead.bits} + 1;
   }
@@ -69,20 +75,23 @@ std::optional<Climb> climb_of(const Values& values, const Limit& limit, Operand 
   const i64 highest = std::max(climb.start.high + climb.lead.high, climb.end + climb.step.high);
   const Range tested = limit.is_first ? Range{lowest, highest} : Range{-highest, -lowest};
   // An unsigned test agrees with the signed one where nothing is negative.
-  const bool is_plain = is_unsigned(limit.test.op) ? tested.within(0, INT32_MAX) && values.known(limit.bound()).fits(31)
-                                                   : tested.within(INT32_MIN, INT32_MAX);
+  const bool is_plain = is_unsigned(limit.test.op)
+                            ? tested.within(0, INT32_MAX) && values.known(limit.bound()).fits(31)
+                            : tested.within(INT32_MIN, INT32_MAX);
   if (!is_ordered(limit.test.op) || climb.step.low < 0 || !is_plain) return std::nullopt;
   return climb;
 }
 
 u64 trips_by_shifts(const Values& values, const Limit& limit) {
   const Expression next = values.definition(limit.phi->next);
-  if (next.a != limit.phi->result || !next.b.is_literal() || next.b.bits - 1 >= 8 || limit.lead != ir::kFalse) return 0;
+  if (next.a != limit.phi->result || !next.b.is_literal() || next.b.bits - 1 >= 8 ||
+      limit.lead != ir::kFalse)
+    return 0;
   const Known start = values.known(limit.phi->initial);
   const Known bound = values.known(limit.bound());
   if (next.op == LshlInt) {
-    const bool passes = limit.is_first && is_ordered(limit.test.op) && bound.fits(30 - next.b.bits) &&
-                        start.as_signed().within(1, 1 << 22);
+    const bool passes = limit.is_first && is_ordered(limit.test.op) &&
+                        bound.fits(30 - next.b.bits) && start.as_signed().within(1, 1 << 22);
     return passes ? kMaxShifts : 0;
   }
   const Known zero = Known::exactly(0);
@@ -109,7 +118,9 @@ std::vector<Limit> limits_of(const ir::Loop& loop, const Values& values) {
   std::vector<Expression> tests;
   for (const ir::Node& node : loop.body) {
     if (const auto* exit = std::get_if<ir::Break>(&node)) {
-      collect(values, {exit->condition.compare, exit->condition.operands[0], exit->condition.operands[1]}, true, 0, tests);
+      collect(values,
+              {exit->condition.compare, exit->condition.operands[0], exit->condition.operands[1]},
+              true, 0, tests);
     }
   }
   std::vector<Limit> limits;
@@ -137,7 +148,8 @@ u32 most_trips(const ir::Loop& loop, const Values& values) {
   return static_cast<u32>(most);
 }
 
-Known known_counter(const ir::Loop& loop, const ir::Loop::Phi& phi, u32 trips, const Values& values) {
+Known known_counter(const ir::Loop& loop, const ir::Loop::Phi& phi, u32 trips,
+                    const Values& values) {
   const Known start = values.known(phi.initial);
   const Expression next = values.definition(phi.next);
   if (next.op == LshrInt && next.a == phi.result) return {0, start.as_unsigned().high};
@@ -149,14 +161,17 @@ Known known_counter(const ir::Loop& loop, const ir::Loop::Phi& phi, u32 trips, c
     best = Known::result_of(AddInt, start, moved, {}).range();
   }
   for (const Limit& limit : limits_of(loop, values)) {
-    const std::optional<Climb> climb = limit.phi == &phi ? climb_of(values, limit, *step) : std::nullopt;
+    const std::optional<Climb> climb =
+        limit.phi == &phi ? climb_of(values, limit, *step) : std::nullopt;
     if (!climb) continue;
     // The trip before was not the last.
     const i64 beyond = limit.lead == *step ? 0 : climb->step.high - climb->lead.low;
     const Range range{climb->start.low, std::max(climb->start.high, climb->end - 1 + beyond)};
-    if (range.high - range.low < best.high - best.low) best = limit.is_first ? range : Range{-range.high, -range.low};
+    if (range.high - range.low < best.high - best.low)
+      best = limit.is_first ? range : Range{-range.high, -range.low};
   }
-  return {best.low, best.high, low_bits(std::min(start.trailing_zeros(), values.known(*step).trailing_zeros()))};
+  return {best.low, best.high,
+          low_bits(std::min(start.trailing_zeros(), values.known(*step).trailing_zeros()))};
 }
 
 }  // namespace r600cl::backend

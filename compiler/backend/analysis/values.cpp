@@ -115,7 +115,8 @@ Known Values::known_result(const ir::Instruction& instruction) const {
       Overloaded{
           [](const ir::Input& input) {
             const bool is_local = input.source == ir::Input::Source::LocalId;
-            return Known(0, (is_local ? compiler::kMaxGroupSize : compiler::kMaxDispatchGroups) - 1);
+            return Known(0,
+                         (is_local ? compiler::kMaxGroupSize : compiler::kMaxDispatchGroups) - 1);
           },
           [](const ir::Load& load) {
             return known_element(load.access.element_bytes, load.sign_extend);
@@ -144,10 +145,10 @@ void Values::note(const ir::Instruction& instruction) {
   const auto* input = instruction.as<ir::Input>();
   const bool computes = instruction.is<ir::Alu>() || instruction.is<ir::Divide>();
   const bool uniform =
-      input != nullptr ? input->source == ir::Input::Source::GroupId
-                       : computes && std::ranges::all_of(instruction.operands, [&](Operand operand) {
-                           return is_uniform(operand);
-                         });
+      input != nullptr
+          ? input->source == ir::Input::Source::GroupId
+          : computes && std::ranges::all_of(instruction.operands,
+                                            [&](Operand operand) { return is_uniform(operand); });
   for (const ir::Value value : instruction.results) {
     Entry& noted = entry_for(value);
     noted = {expression, result, noted.uses, uniform, {}};
@@ -169,7 +170,8 @@ void Values::analyse(const ir::Region& region) {
       analyse(branch->else_region);
       for (const ir::If::Phi& phi : branch->phis) note(phi);
     } else if (const auto* loop = std::get_if<ir::Loop>(&node)) {
-      // Nothing is known yet of what the body computes, so a step or a bound from there tells nothing.
+      // Nothing is known yet of what the body computes, so a step or a bound from there tells
+      // nothing.
       const u32 trips = most_trips(*loop, *this);
       for (const ir::Loop::Phi& phi : loop->phis) {
         entries_[phi.result.id].known = known_counter(*loop, phi, trips, *this);
@@ -181,7 +183,8 @@ void Values::analyse(const ir::Region& region) {
         if (exit == nullptr) continue;
         for (size_t i = 0; i < exit->values.size(); ++i) {
           Known& result = entries_[loop->results[i].id].known;
-          result = is_first ? known(exit->values[i]) : Known::either(result, known(exit->values[i]));
+          result =
+              is_first ? known(exit->values[i]) : Known::either(result, known(exit->values[i]));
         }
         is_first = false;
       }

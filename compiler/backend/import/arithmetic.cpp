@@ -72,7 +72,8 @@ Scalar Translator::arithmetic(const llvm::User& user, unsigned opcode, const Lan
     case Instruction::Select: return ints.select(in[0].low(), in[1], in[2]);
     case Instruction::GetElementPtr: return address(llvm::cast<llvm::GEPOperator>(user), in);
     case Instruction::FCmp: floats(0); [[fallthrough]];
-    case Instruction::ICmp: return truth(compare(llvm::cast<CmpInst>(user).getPredicate(), in[0], in[1]));
+    case Instruction::ICmp:
+      return truth(compare(llvm::cast<CmpInst>(user).getPredicate(), in[0], in[1]));
     default: refuse(user);
   }
 }

@@ -37,7 +37,8 @@ Lanes Translator::call(const llvm::CallInst& call) {
     transfer(*bytes);
     return {};
   }
-  if (const auto* checked = llvm::dyn_cast<llvm::BinaryOpIntrinsic>(known)) return with_overflow(*checked);
+  if (const auto* checked = llvm::dyn_cast<llvm::BinaryOpIntrinsic>(known))
+    return with_overflow(*checked);
 
   const std::vector<u32> widths = widths_of(call.getType());
   if (widths.empty() || call.arg_empty() || call.getType()->isStructTy()) refuse(call);
@@ -72,7 +73,8 @@ Lanes Translator::hardware_call(const llvm::CallInst& call) {
   };
   const auto emit = [&](const ir::Operation& what, const ir::Operands& operands, size_t count) {
     Lanes result;
-    for (const ir::Value value : builder_.emit(what, operands, count)) result.push_back(dword(value));
+    for (const ir::Value value : builder_.emit(what, operands, count))
+      result.push_back(dword(value));
     return result;
   };
 
@@ -124,7 +126,8 @@ Lanes Translator::with_overflow(const llvm::BinaryOpIntrinsic& call) {
     const u32 bits = in[0].bits;
     const Scalar zero = Integers::constant(bits, 0);
     const Scalar ones = Integers::constant(bits, -1);
-    const Scalar largest = sign == Sign::Signed ? ints.shift_right(ones, dword(literal(1)), Sign::Unsigned) : ones;
+    const Scalar largest =
+        sign == Sign::Signed ? ints.shift_right(ones, dword(literal(1)), Sign::Unsigned) : ones;
     const Scalar least = ints.wordwise(XorInt, largest, ones);
     const auto compute = [&](const Scalar& a, const Scalar& b) {
       return multiplies ? ints.multiply(a, b) : (subtracts ? ints.subtract(a, b) : ints.add(a, b));
@@ -145,7 +148,8 @@ Lanes Translator::with_overflow(const llvm::BinaryOpIntrinsic& call) {
       overflow = builder_.bit_not(ints.equal(full, ints.resize(wrapped, 2 * bits, sign)));
     } else {
       // The result must lie on that side of the first operand to which the second moves it.
-      const Operand backward = subtracts ? ints.greater(wrapped, in[0], sign) : ints.greater(in[0], wrapped, sign);
+      const Operand backward =
+          subtracts ? ints.greater(wrapped, in[0], sign) : ints.greater(in[0], wrapped, sign);
       overflow = sign == Sign::Signed ? builder_.bit_xor(backward, ints.negative(in[1])) : backward;
     }
     overflows.push_back(truth(overflow));

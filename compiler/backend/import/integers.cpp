@@ -58,7 +58,8 @@ std::vector<Scalar> Integers::regroup(const std::vector<Scalar>& from,
   std::vector<Scalar> result;
   for (const u32 bits : widths) {
     Scalar& scalar = result.emplace_back(Scalar{.bits = bits});
-    for (u32 done = 0; done < bits; done += 32) scalar.words.push_back(take(std::min(bits - done, 32U)));
+    for (u32 done = 0; done < bits; done += 32)
+      scalar.words.push_back(take(std::min(bits - done, 32U)));
   }
   return result;
 }
@@ -190,9 +191,11 @@ Scalar Integers::shift_right(const Scalar& a, const Scalar& count, Sign sign) co
 
 Scalar Integers::modulo_width(const Scalar& count) const {
   const Scalar width = constant(count.bits, static_cast<i32>(count.bits));
-  if (std::has_single_bit(count.bits)) return dword(b_.bit_and(count.low(), literal(count.bits - 1)));
+  if (std::has_single_bit(count.bits))
+    return dword(b_.bit_and(count.low(), literal(count.bits - 1)));
   if (count.bits <= 32) {
-    return whole(subtract(count, multiply(divide(count, width, Sign::Unsigned), width)), Sign::Unsigned);
+    return whole(subtract(count, multiply(divide(count, width, Sign::Unsigned), width)),
+                 Sign::Unsigned);
   }
   // Optimisation makes such widths only of counts that are known to be small.
   return dword(count.low());
@@ -241,11 +244,13 @@ Operand Integers::negative(const Scalar& a) const {
 
 Scalar Integers::count_ones(const Scalar& a) const {
   Operand sum = kFalse;
-  for (const Operand word : whole(a, Sign::Unsigned).words) sum = b_.add(sum, b_.alu(BcntInt, word));
+  for (const Operand word : whole(a, Sign::Unsigned).words)
+    sum = b_.add(sum, b_.alu(BcntInt, word));
   return resize(dword(sum), a.bits, Sign::Unsigned);
 }
 
-// FFBH and FFBL give -1 for a dword of zeros, which an OR keeps and an unsigned minimum passes over.
+// FFBH and FFBL give -1 for a dword of zeros, which an OR keeps and an unsigned minimum passes
+// over.
 Scalar Integers::leading_zeros(const Scalar& a) const {
   const Scalar x = whole(a, Sign::Unsigned);
   Operand count = literal(x.bits);

@@ -32,7 +32,8 @@ class Integers {
   // Extends or truncates.
   Scalar resize(const Scalar& a, u32 bits, Sign sign) const;
   // The same bits, cut into scalars of the given widths.
-  std::vector<Scalar> regroup(const std::vector<Scalar>& from, const std::vector<u32>& widths) const;
+  std::vector<Scalar> regroup(const std::vector<Scalar>& from,
+                              const std::vector<u32>& widths) const;
 
   Scalar wordwise(hw::AluOp op, const Scalar& a, const Scalar& b) const;
   Scalar select(ir::Operand test, const Scalar& if_set, const Scalar& if_clear) const;

@@ -52,7 +52,8 @@ std::vector<Member> members_of(llvm::Type* aggregate, const llvm::DataLayout& la
   } else {
     llvm::Type* element = aggregate->getArrayElementType();
     const u32 stride = layout.getTypeAllocSize(element).getFixedValue();
-    for (u32 i = 0; i < aggregate->getArrayNumElements(); ++i) members.push_back({element, i * stride});
+    for (u32 i = 0; i < aggregate->getArrayNumElements(); ++i)
+      members.push_back({element, i * stride});
   }
   return members;
 }
@@ -104,7 +105,8 @@ Lanes Translator::load(const Place& from, llvm::Type* type) {
   Lanes parts;
   if (type->isAggregateType()) {
     for (const Member& member : members_of(type, layout_)) {
-      llvm::append_range(parts, load({from.address, moved(from.access, member.offset)}, member.type));
+      llvm::append_range(parts,
+                         load({from.address, moved(from.access, member.offset)}, member.type));
     }
     return parts;
   }
@@ -141,10 +143,12 @@ Lanes Translator::atomic(const llvm::Instruction& instruction) {
   if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
     const auto op = atomic_op(update->getOperation());
     if (!op) refuse(instruction);
-    return {dword(builder_.emit(ir::Atomic{place.access, *op}, {place.address, operand.low()}, 1)[0])};
+    return {
+        dword(builder_.emit(ir::Atomic{place.access, *op}, {place.address, operand.low()}, 1)[0])};
   }
-  const ir::Value old = builder_.emit(ir::Atomic{place.access, ir::AtomicOp::CompareExchange},
-                                      {place.address, word(instruction.getOperand(2)), operand.low()}, 1)[0];
+  const ir::Value old =
+      builder_.emit(ir::Atomic{place.access, ir::AtomicOp::CompareExchange},
+                    {place.address, word(instruction.getOperand(2)), operand.low()}, 1)[0];
   return {dword(old), truth(builder_.alu(SetEInt, old, operand.low()))};
 }
 
@@ -156,7 +160,8 @@ void Translator::transfer(const llvm::MemIntrinsic& call) {
   if (copy != nullptr) {
     from = place_of(copy->getRawSource(), copy->getSourceAlign(), call.isVolatile());
   } else {
-    const Operand byte = builder_.extract(word(llvm::cast<llvm::MemSetInst>(call).getValue()), 0, 8);
+    const Operand byte =
+        builder_.extract(word(llvm::cast<llvm::MemSetInst>(call).getValue()), 0, 8);
     pattern = builder_.multiply(byte, literal(0x01010101));
   }
   const u32 unit = std::min({to.access.alignment, from.access.alignment, u8{4}});
@@ -187,9 +192,12 @@ void Translator::transfer(const llvm::MemIntrinsic& call) {
   }
   const bool may_overlap = llvm::isa<llvm::MemMoveInst>(call);
   const u32 zeros = llvm::computeKnownBits(call.getLength(), layout_).countMinTrailingZeros();
-  const u32 step = length.is_literal() && !may_overlap ? 8 * unit : std::min(8 * unit, 1U << std::min(zeros, 5U));
+  const u32 step = length.is_literal() && !may_overlap
+                       ? 8 * unit
+                       : std::min(8 * unit, 1U << std::min(zeros, 5U));
   const Operand end = builder_.bit_and(length, literal(-step));
-  const Operand backward = may_overlap ? builder_.alu(SetGtUint, to.address, from.address) : ir::kFalse;
+  const Operand backward =
+      may_overlap ? builder_.alu(SetGtUint, to.address, from.address) : ir::kFalse;
   const Operand last = builder_.subtract(end, literal(step));
 
   ir::Function& function = builder_.function();

@@ -97,8 +97,8 @@ void Objects::lay_out_private(const llvm::Function& kernel, ir::Function& functi
   u64 end = kPrivateArrayAlignment;
   u64 total = 0;
   for (const auto& [leader, variables] : members) {
-    const u64 start = end = llvm::alignTo(
-        round_up(end, kPrivateArrayAlignment), variables.front()->getAlign());
+    const u64 start = end =
+        llvm::alignTo(round_up(end, kPrivateArrayAlignment), variables.front()->getAlign());
     for (const llvm::AllocaInst* variable : variables) {
       const auto size = variable->getAllocationSize(kernel.getDataLayout());
       if (!size) throw Unsupported("a private array has no fixed size");
@@ -117,8 +117,10 @@ void Objects::lay_out_private(const llvm::Function& kernel, ir::Function& functi
 }
 
 std::optional<u32> narrow_texels_of(const llvm::StoreInst& store) {
-  const auto* image = llvm::dyn_cast<llvm::Argument>(llvm::getUnderlyingObject(store.getPointerOperand(), 0));
-  if (image == nullptr || store.getValueOperand()->getType()->getPrimitiveSizeInBits() >= 32) return std::nullopt;
+  const auto* image =
+      llvm::dyn_cast<llvm::Argument>(llvm::getUnderlyingObject(store.getPointerOperand(), 0));
+  if (image == nullptr || store.getValueOperand()->getType()->getPrimitiveSizeInBits() >= 32)
+    return std::nullopt;
   const llvm::Function& kernel = *image->getParent();
   if (!kernel.getAttributes().hasParamAttr(image->getArgNo(), "r600-image")) return std::nullopt;
   return ir::kFirstRestricted + kernel.arg_size() + image->getArgNo();

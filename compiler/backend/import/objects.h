@@ -31,7 +31,7 @@ class Objects {
   void lay_out_private(const llvm::Function& kernel, ir::Function& function);
 
   llvm::EquivalenceClasses<const llvm::Value*> classes_;
-  std::vector<const llvm::Value*> untraced_;          // global pointers of unknown origin
+  std::vector<const llvm::Value*> untraced_;         // global pointers of unknown origin
   llvm::DenseMap<const llvm::Value*, u32> objects_;  // by class leader
   llvm::DenseMap<const llvm::Value*, u32> addresses_;
 };

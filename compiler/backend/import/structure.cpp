@@ -3,9 +3,9 @@
 // Blocks are emitted in the order of the dominator tree, each loop as one node of the graph around
 // it. At every point there is a set of pending edges: the blocks that work-items are waiting to
 // enter, each with a flag that says which work-items, and with what its phis will take. Exactly one
-// flag is true in each work-item. A block is emitted bare if its edge is the only one, and otherwise
-// in an if on its flag; the edges that leave the if join the others through its phis. So plain
-// if-else and loops come out as they were written, and only jumps across them cost flags.
+// flag is true in each work-item. A block is emitted bare if its edge is the only one, and
+// otherwise in an if on its flag; the edges that leave the if join the others through its phis. So
+// plain if-else and loops come out as they were written, and only jumps across them cost flags.
 #include <map>
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -48,7 +48,8 @@ class Structurer {
         library_info_(library_),
         assumptions_(kernel),
         evolution_(kernel, library_info_, assumptions_, dominators_, loops_) {
-    for (llvm::Loop* loop : loops_) llvm::formLCSSARecursively(*loop, dominators_, &loops_, nullptr);
+    for (llvm::Loop* loop : loops_)
+      llvm::formLCSSARecursively(*loop, dominators_, &loops_, nullptr);
     for (const llvm::Loop* loop : loops_.getLoopsInPreorder()) order_exit_tests(*loop);
     translator_.emplace(kernel, function);
     for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&kernel)) {
@@ -69,14 +70,19 @@ class Structurer {
   void order_exit_tests(const llvm::Loop& loop) {
     using llvm::CmpInst;
     const llvm::BasicBlock* latch = loop.getLoopLatch();
-    const auto* jump = latch == nullptr ? nullptr : llvm::dyn_cast<llvm::BranchInst>(latch->getTerminator());
-    auto* test = jump != nullptr && jump->isConditional() ? llvm::dyn_cast<llvm::ICmpInst>(jump->getCondition()) : nullptr;
-    if (test == nullptr || !test->isEquality() || !test->getOperand(0)->getType()->isIntegerTy(32)) return;
+    const auto* jump =
+        latch == nullptr ? nullptr : llvm::dyn_cast<llvm::BranchInst>(latch->getTerminator());
+    auto* test = jump != nullptr && jump->isConditional()
+                     ? llvm::dyn_cast<llvm::ICmpInst>(jump->getCondition())
+                     : nullptr;
+    if (test == nullptr || !test->isEquality() || !test->getOperand(0)->getType()->isIntegerTy(32))
+      return;
     const bool is_equal = test->getPredicate() == CmpInst::ICMP_EQ;
-    const auto* counter = llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution_.getSCEV(test->getOperand(0)));
+    const auto* counter =
+        llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution_.getSCEV(test->getOperand(0)));
     const llvm::SCEV* bound = evolution_.getSCEV(test->getOperand(1));
-    if (loop.contains(jump->getSuccessor(is_equal ? 0 : 1)) || counter == nullptr || counter->getLoop() != &loop ||
-        !evolution_.isLoopInvariant(bound, &loop)) {
+    if (loop.contains(jump->getSuccessor(is_equal ? 0 : 1)) || counter == nullptr ||
+        counter->getLoop() != &loop || !evolution_.isLoopInvariant(bound, &loop)) {
       return;
     }
     const llvm::SCEV* step = counter->getStepRecurrence(evolution_);
@@ -85,7 +91,8 @@ class Structurer {
     for (const CmpInst::Predicate below : {CmpInst::ICMP_SLT, CmpInst::ICMP_ULT}) {
       const CmpInst::Predicate near = step->isOne() ? below : CmpInst::getSwappedPredicate(below);
       if (evolution_.isLoopEntryGuardedByCond(&loop, near, before, bound) ||
-          evolution_.isLoopEntryGuardedByCond(&loop, CmpInst::getNonStrictPredicate(near), counter->getStart(), bound)) {
+          evolution_.isLoopEntryGuardedByCond(&loop, CmpInst::getNonStrictPredicate(near),
+                                              counter->getStart(), bound)) {
         return test->setPredicate(is_equal ? CmpInst::getInversePredicate(near) : near);
       }
     }
@@ -134,7 +141,8 @@ class Structurer {
         continue;
       }
       ir::If branch{.condition = ir::where_set(entry.mapped().taken)};
-      Edges from_then = emit(node, std::move(entry.mapped().inputs), branch.then_region, loop, nullptr);
+      Edges from_then =
+          emit(node, std::move(entry.mapped().inputs), branch.then_region, loop, nullptr);
       if (pending.size() == 1 && !waiting.empty() && pending.contains(waiting.back()) &&
           !from_then.contains(waiting.back())) {
         const Position other = waiting.back();
@@ -148,12 +156,13 @@ class Structurer {
     }
   }
 
-  // Adds the edges out of an if's first arm to `pending`. Those already there come out of its second
-  // arm, or else were pending before it, and are then still visible.
+  // Adds the edges out of an if's first arm to `pending`. Those already there come out of its
+  // second arm, or else were pending before it, and are then still visible.
   void join(ir::If& branch, const Edges& from_then, Edges& pending, bool from_else) {
     const auto phi = [&](Operand then_value, Operand else_value) -> Operand {
       if (then_value == else_value) return then_value;
-      return branch.phis.emplace_back(ir::If::Phi{function_.new_value(), then_value, else_value}).result;
+      return branch.phis.emplace_back(ir::If::Phi{function_.new_value(), then_value, else_value})
+          .result;
     };
     const bool is_sole = pending.size() == 1;
     if (from_else) {
@@ -164,7 +173,8 @@ class Structurer {
       }
     }
     for (const auto& [target, edge] : from_then) {
-      const auto [entry, is_new] = pending.try_emplace(target, Edge{ir::kFalse, std::vector<Operand>(edge.inputs.size())});
+      const auto [entry, is_new] =
+          pending.try_emplace(target, Edge{ir::kFalse, std::vector<Operand>(edge.inputs.size())});
       Edge& joined = entry->second;
       joined.taken = phi(from_then.size() == 1 ? ir::kTrue : edge.taken,
                          is_sole && !is_new ? ir::kTrue : joined.taken);
@@ -203,7 +213,8 @@ class Structurer {
     ir::Condition condition = ir::where_clear(pending.begin()->second.taken);
     if (pending.size() > 1 || leaving.size() == 1) {
       Operand any = ir::kFalse;
-      for (const auto& [_, edge] : leaving) any = ir::Builder(function_, body).bit_or(any, edge.taken);
+      for (const auto& [_, edge] : leaving)
+        any = ir::Builder(function_, body).bit_or(any, edge.taken);
       condition = ir::where_set(any);
     }
     if (leaving.size() == 1) leaving.begin()->second.taken = ir::kTrue;
@@ -211,11 +222,13 @@ class Structurer {
     body.emplace_back(ir::Break{.condition = condition});
   }
 
-  Edges emit_loop(const llvm::Loop& source, const std::vector<Operand>& inputs, ir::Region& region) {
+  Edges emit_loop(const llvm::Loop& source, const std::vector<Operand>& inputs,
+                  ir::Region& region) {
     ir::Loop loop{.max_trips = evolution_.getSmallConstantMaxTripCount(&source)};
     std::vector<Operand> carried;
     for (const Operand initial : inputs) {
-      carried.emplace_back(loop.phis.emplace_back(ir::Loop::Phi{function_.new_value(), initial, {}}).result);
+      carried.emplace_back(
+          loop.phis.emplace_back(ir::Loop::Phi{function_.new_value(), initial, {}}).result);
     }
     const Position header = positions_[source.getHeader()];
     Exits exits;
@@ -228,7 +241,9 @@ class Structurer {
       for (const auto& [place, edges] : exits) {
         std::vector<Operand>& values = std::get<ir::Break>(loop.body[place]).values;
         const auto found = edges.find(target);
-        const Edge edge = found != edges.end() ? found->second : Edge{ir::kFalse, std::vector<Operand>(result.inputs.size())};
+        const Edge edge = found != edges.end()
+                              ? found->second
+                              : Edge{ir::kFalse, std::vector<Operand>(result.inputs.size())};
         values.push_back(edge.taken);
         llvm::append_range(values, edge.inputs);
       }

@@ -37,13 +37,16 @@ Scalar from_bits(const llvm::APInt& bits) {
 // Whether an i1 that comes of it is a truth value already.
 bool keeps_truth(unsigned opcode) {
   return Instruction::isBitwiseLogicOp(opcode) ||
-         llvm::is_contained<unsigned>({Instruction::ICmp, Instruction::FCmp, Instruction::Select}, opcode);
+         llvm::is_contained<unsigned>({Instruction::ICmp, Instruction::FCmp, Instruction::Select},
+                                      opcode);
 }
 
 }  // namespace
 
 Translator::Translator(const llvm::Function& kernel, ir::Function& function)
-    : layout_(kernel.getDataLayout()), objects_(kernel, function), builder_(function, function.body) {
+    : layout_(kernel.getDataLayout()),
+      objects_(kernel, function),
+      builder_(function, function.body) {
   for (const auto source : {ir::Input::Source::LocalId, ir::Input::Source::GroupId}) {
     for (u8 dimension = 0; dimension < 3; ++dimension) {
       inputs_[static_cast<size_t>(source)][dimension] =
@@ -53,7 +56,8 @@ Translator::Translator(const llvm::Function& kernel, ir::Function& function)
   assume_launch_limits(function);
   for (const llvm::Argument& argument : kernel.args()) {
     u32 offset = 0;
-    const llvm::Attribute place = kernel.getAttributes().getParamAttr(argument.getArgNo(), "r600-offset");
+    const llvm::Attribute place =
+        kernel.getAttributes().getParamAttr(argument.getArgNo(), "r600-offset");
     if (place.getValueAsString().getAsInteger(10, offset)) refuse(argument);
     values_[&argument] = {dword(ir::constant(offset / 4))};
     function.assumptions[offset / 4].alignment = kBufferAlignment;
@@ -153,16 +157,12 @@ Lanes Translator::operation(const llvm::User& user) {
     case Instruction::ShuffleVector:
     case Instruction::ExtractValue:
     case Instruction::InsertValue:
-    case Instruction::Freeze:
-      return rearrangement(user, opcode);
+    case Instruction::Freeze: return rearrangement(user, opcode);
     case Instruction::Alloca:
       return {dword(ir::literal(objects_.address_of(llvm::cast<llvm::AllocaInst>(user))))};
     case Instruction::AtomicRMW:
-    case Instruction::AtomicCmpXchg:
-      return atomic(llvm::cast<Instruction>(user));
-    case Instruction::Fence:
-      builder_.emit(ir::Fence{}, {});
-      return {};
+    case Instruction::AtomicCmpXchg: return atomic(llvm::cast<Instruction>(user));
+    case Instruction::Fence: builder_.emit(ir::Fence{}, {}); return {};
     case Instruction::Store: {
       const auto& write = llvm::cast<llvm::StoreInst>(user);
       Place place = place_of(write.getPointerOperand(), write.getAlign(), write.isVolatile());
@@ -179,15 +179,14 @@ Lanes Translator::operation(const llvm::User& user) {
     case Instruction::BitCast:
       result = integers().regroup(lanes(user.getOperand(0)), widths);
       break;
-    case Instruction::Call:
-      result = call(llvm::cast<llvm::CallInst>(user));
-      break;
+    case Instruction::Call: result = call(llvm::cast<llvm::CallInst>(user)); break;
     default:
       result = each_lane(widths.size(), user.operands(),
                          [&](const Lanes& in) { return arithmetic(user, opcode, in); });
   }
   for (Scalar& lane : result) {
-    if (lane.bits == 1 && !keeps_truth(opcode)) lane = truth(builder_.extract(lane.low(), 0, 1, true));
+    if (lane.bits == 1 && !keeps_truth(opcode))
+      lane = truth(builder_.extract(lane.low(), 0, 1, true));
   }
   return result;
 }
@@ -215,7 +214,8 @@ Lanes Translator::rearrangement(const llvm::User& user, unsigned opcode) {
       return {all[index->getLimitedValue(all.size() - 1)]};
     }
     // A tree of selects, with a level for each bit of the index.
-    const ir::Operand index = integers().resize(scalar(user.getOperand(1)), 32, Sign::Unsigned).low();
+    const ir::Operand index =
+        integers().resize(scalar(user.getOperand(1)), 32, Sign::Unsigned).low();
     for (u32 bit = 1; bit < all.size(); bit *= 2) {
       const ir::Operand is_set = builder_.bit_and(index, ir::literal(bit));
       for (size_t i = 0; i + bit < all.size(); i += 2 * bit) {

@@ -36,7 +36,7 @@ struct If {
     Value result;
     Operand then_value;
     Operand else_value;
-  friend bool operator==(const Phi&, const Phi&) = default;
+    friend bool operator==(const Phi&, const Phi&) = default;
   };
 
   Condition condition;
@@ -53,7 +53,7 @@ struct Loop {
     Value result;
     Operand initial;
     Operand next;
-  friend bool operator==(const Phi&, const Phi&) = default;
+    friend bool operator==(const Phi&, const Phi&) = default;
   };
 
   std::vector<Phi> phis;

@@ -37,9 +37,8 @@ class Validator {
             "a private array has no place");
     require(function_.private_bytes % 16 == 0, "private memory is not made of whole rows");
     for (const auto& [dword, assumed] : function_.assumptions) {
-      require(
-          std::has_single_bit(assumed.alignment) && assumed.min <= assumed.max,
-          "an assumption cannot hold");
+      require(std::has_single_bit(assumed.alignment) && assumed.min <= assumed.max,
+              "an assumption cannot hold");
     }
     region(function_.body, nullptr);
   }

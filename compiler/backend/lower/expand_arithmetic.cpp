@@ -61,7 +61,9 @@ Operand divide_unsigned(const ir::Builder& b, Operand x, u32 most, Operand y) {
 }
 
 Operand divide_signed(const ir::Builder& b, Operand x, Range xs, Operand y, Range ys) {
-  const auto sign_of = [&](Operand v, Range r) { return r.low >= 0 ? ir::kFalse : b.extract(v, 31, 1, true); };
+  const auto sign_of = [&](Operand v, Range r) {
+    return r.low >= 0 ? ir::kFalse : b.extract(v, 31, 1, true);
+  };
   const auto magnitude = [&](Operand v, Range r) {
     return r.low >= 0 ? v : b.alu(MaxInt, v, b.subtract(ir::kFalse, v));
   };
@@ -72,7 +74,8 @@ Operand divide_signed(const ir::Builder& b, Operand x, Range xs, Operand y, Rang
   const Operand x_sign = sign_of(x, xs);
   const Operand sign = b.bit_xor(x_sign, sign_of(y, ys));
   const Operand dividend = magnitude(x, xs);
-  const Operand quotient = divide_unsigned(b, dividend, std::max(-xs.low, xs.high), magnitude(y, ys));
+  const Operand quotient =
+      divide_unsigned(b, dividend, std::max(-xs.low, xs.high), magnitude(y, ys));
   return b.subtract(b.bit_xor(quotient, sign), sign);
 }
 

@@ -33,7 +33,8 @@ u32 size_for(const hw::Chip& chip, u32 loops) {
 // The stack is measured in elements: one for a push, and a row for a loop.
 class Stack {
  public:
-  explicit Stack(const hw::Chip& chip) : row_(kElementsPerEntry * (size_for(chip, 1) - size_for(chip, 0))) {}
+  explicit Stack(const hw::Chip& chip)
+      : row_(kElementsPerEntry * (size_for(chip, 1) - size_for(chip, 0))) {}
 
   u32 own_need(const ir::Node& node) const {
     if (const auto* loop = std::get_if<ir::Loop>(&node)) return row_ * (1 + wrappers_for(*loop));
@@ -59,7 +60,8 @@ class Stack {
 bool has_barrier(const ir::Node& node) {
   bool found = false;
   ir::for_each_child(node, [&](const ir::Region& child) {
-    ir::for_each_instruction(child, [&](const ir::Instruction& i) { found |= i.is<ir::Barrier>(); });
+    ir::for_each_instruction(child,
+                             [&](const ir::Instruction& i) { found |= i.is<ir::Barrier>(); });
   });
   return found;
 }
@@ -117,7 +119,8 @@ class Flattener {
 
   ir::Access new_variable() {
     function_.private_arrays.push_back({.bytes = 4});
-    return {.space = ir::Space::Private, .object = static_cast<u32>(function_.private_arrays.size() - 1)};
+    return {.space = ir::Space::Private,
+            .object = static_cast<u32>(function_.private_arrays.size() - 1)};
   }
   ir::Access variable_of(ir::Value value) {
     const auto [entry, is_new] = variables_.try_emplace(value.id);
@@ -137,7 +140,8 @@ class Flattener {
   void give(ir::Value phi, Operand value) { store(here(), variable_of(phi), value); }
   void jump(u32 label) { store(here(), next_stage_, literal(label)); }
   void branch(const ir::Condition& condition, u32 taken, u32 otherwise) {
-    store(here(), next_stage_, here().select(here().test(condition), literal(taken), literal(otherwise)));
+    store(here(), next_stage_,
+          here().select(here().test(condition), literal(taken), literal(otherwise)));
   }
 
   void add(ir::Node& node) {
@@ -160,7 +164,8 @@ class Flattener {
     for (const bool holds : {true, false}) {
       begin(arms[holds ? 0 : 1]);
       for (ir::Node& part : holds ? choice.then_region : choice.else_region) add(part);
-      for (const ir::If::Phi& phi : choice.phis) give(phi.result, holds ? phi.then_value : phi.else_value);
+      for (const ir::If::Phi& phi : choice.phis)
+        give(phi.result, holds ? phi.then_value : phi.else_value);
       jump(after);
     }
     begin(after);
@@ -248,7 +253,8 @@ void limit(ir::Function& function, const Stack& stack, ir::Region& region, u32 a
 void limit_nesting(ir::Function& function, const hw::Chip& chip, u32 stack_size) {
   const Stack stack(chip);
   const size_t arrays = function.private_arrays.size();
-  limit(function, stack, function.body, std::max(kElementsPerEntry * (stack_size - size_for(chip, 0)), stack.reserve()));
+  limit(function, stack, function.body,
+        std::max(kElementsPerEntry * (stack_size - size_for(chip, 0)), stack.reserve()));
   if (function.private_arrays.size() != arrays) promote_arrays(function, arrays);
 }
 

@@ -57,20 +57,24 @@ void lower_local_load(const ir::Builder& b, const ir::Instruction& instruction, 
   const ir::Load& load = *instruction.as<ir::Load>();
   const u32 size = load.access.element_bytes;
   const u32 count = instruction.results.size();
-  const u32 together = std::has_single_bit(count) ? std::min({size * count, u32{load.access.alignment}, 4U}) : size;
+  const u32 together =
+      std::has_single_bit(count) ? std::min({size * count, u32{load.access.alignment}, 4U}) : size;
   const bool is_signed = load.sign_extend && together == size;
   LdsOp op = LdsOp::ReadRet;
   if (together == 1) op = is_signed ? LdsOp::ByteReadRet : LdsOp::UbyteReadRet;
   if (together == 2) op = is_signed ? LdsOp::ShortReadRet : LdsOp::UshortReadRet;
   Operand read;
   for (u32 i = 0; i < count; ++i) {
-    if (i * size % together == 0) read = b.emit(ir::Lds{op}, {b.add(address, literal(i * size))}, 1)[0];
-    b.define(instruction.results[i],
-             together == size ? read : b.extract(read, i * size % together * 8, size * 8, load.sign_extend));
+    if (i * size % together == 0)
+      read = b.emit(ir::Lds{op}, {b.add(address, literal(i * size))}, 1)[0];
+    b.define(instruction.results[i], together == size ? read
+                                                      : b.extract(read, i * size % together * 8,
+                                                                  size * 8, load.sign_extend));
   }
 }
 
-void lower_local(const ir::Builder& b, const ir::Instruction& instruction, const ir::Access& access) {
+void lower_local(const ir::Builder& b, const ir::Instruction& instruction,
+                 const ir::Access& access) {
   const ir::Operands& in = instruction.operands;
   const Operand address = b.add(in[0], literal(access.offset));
   if (instruction.is<ir::Load>()) return lower_local_load(b, instruction, address);
@@ -88,7 +92,8 @@ void lower_local(const ir::Builder& b, const ir::Instruction& instruction, const
       b.emit(ir::Lds{LdsOp::WriteRel, 1}, {here, in[i], in[i + 1]});
       ++i;
     } else {
-      b.emit(ir::Lds{size == 4 ? LdsOp::Write : (size == 2 ? LdsOp::ShortWrite : LdsOp::ByteWrite)}, {here, in[i]});
+      b.emit(ir::Lds{size == 4 ? LdsOp::Write : (size == 2 ? LdsOp::ShortWrite : LdsOp::ByteWrite)},
+             {here, in[i]});
     }
   }
 }
@@ -108,7 +113,8 @@ class Lowerer {
     ir::for_each_instruction(function_.body, [&](const ir::Instruction& instruction) {
       const ir::Access* access = ir::access_of(instruction);
       if (access == nullptr || instruction.is<ir::Load>()) return;
-      if (instruction.is<ir::Atomic>() || access->element_bytes < 4) complete_.insert(path_of(*access));
+      if (instruction.is<ir::Atomic>() || access->element_bytes < 4)
+        complete_.insert(path_of(*access));
       writes_anywhere_ |= access->space == Space::Global && access->object == ir::kAnyObject;
     });
     place_arrays();
@@ -125,7 +131,8 @@ class Lowerer {
   }
 
   bool is_complete(const ir::Access& access) const {
-    if (access.space != Space::Global || !writes_anywhere_) return complete_.contains(path_of(access));
+    if (access.space != Space::Global || !writes_anywhere_)
+      return complete_.contains(path_of(access));
     return std::ranges::count(complete_, Space::Global, &Path::first) != 0;
   }
 
@@ -137,19 +144,25 @@ class Lowerer {
       end += round_up(std::max(u64{array.bytes}, u64{1}), kRowBytes);
     }
     if (end > compiler::kMaxPrivateBytes) {
-      throw Unsupported(fmt::format("it needs {} bytes of private memory, and the limit is {}", end, compiler::kMaxPrivateBytes));
+      throw Unsupported(fmt::format("it needs {} bytes of private memory, and the limit is {}", end,
+                                    compiler::kMaxPrivateBytes));
     }
     function_.private_bytes = end;
 
     std::array<Operand, 6> ids;
     for (u8 i = 0; i < ids.size(); ++i) {
-      ids[i] = ir::input_of(function_, {static_cast<ir::Input::Source>(i / 3), static_cast<u8>(i % 3)});
+      ids[i] =
+          ir::input_of(function_, {static_cast<ir::Input::Source>(i / 3), static_cast<u8>(i % 3)});
     }
     ir::Region start;
     const ir::Builder b(function_, start);
-    const auto fold = [&](Operand high, Operand radix, Operand low) { return b.alu(MulAddUint24, high, radix, low); };
-    const Operand item = fold(fold(ids[2], header::local_size(1), ids[1]), header::local_size(0), ids[0]);
-    const Operand group = fold(fold(ids[5], header::kDispatchGroupsY, ids[4]), header::kDispatchGroupsX, ids[3]);
+    const auto fold = [&](Operand high, Operand radix, Operand low) {
+      return b.alu(MulAddUint24, high, radix, low);
+    };
+    const Operand item =
+        fold(fold(ids[2], header::local_size(1), ids[1]), header::local_size(0), ids[0]);
+    const Operand group =
+        fold(fold(ids[5], header::kDispatchGroupsY, ids[4]), header::kDispatchGroupsX, ids[3]);
     item_ = fold(group, header::kGroupSize, item);
     row_items_ = b.shift_right(header::kPrivateStride, kRowShift);
     std::vector<ir::Instruction>& first = std::get<ir::Block>(function_.body.front()).instructions;
@@ -162,7 +175,8 @@ class Lowerer {
     for (const ir::Instruction& instruction : block.instructions) {
       if (ir::access_of(instruction) == nullptr) continue;
       const Footprint place(instruction);
-      i64& lowest = lowest_.try_emplace({place.access.space, place.base}, place.start()).first->second;
+      i64& lowest =
+          lowest_.try_emplace({place.access.space, place.base}, place.start()).first->second;
       lowest = std::min(lowest, place.start());
     }
     ir::Region lowered;
@@ -202,13 +216,17 @@ class Lowerer {
     Operand position = b.alu(MinUint, b.add(place.base, literal(shift)), literal(last));
     // Where the base is made of whole rows, only the row varies.
     const bool has_whole_rows = values_.known(place.base).trailing_zeros() >= kRowShift;
-    const Operand column = b.bit_and(has_whole_rows ? literal(shift) : position, literal(kRowBytes - unit));
-    const Operand row = b.add(b.shift_right(position, kRowShift), literal(starts_[place.access.object] / kRowBytes));
-    const Operand start = b.shift_left(row == ir::kFalse ? item_ : b.alu(MulAddUint24, row, row_items_, item_), kRowShift);
+    const Operand column =
+        b.bit_and(has_whole_rows ? literal(shift) : position, literal(kRowBytes - unit));
+    const Operand row = b.add(b.shift_right(position, kRowShift),
+                              literal(starts_[place.access.object] / kRowBytes));
+    const Operand start = b.shift_left(
+        row == ir::kFalse ? item_ : b.alu(MulAddUint24, row, row_items_, item_), kRowShift);
     return column.is_literal() ? Address{start, column.bits} : Address{b.add(start, column)};
   }
 
-  static void fetch(const ir::Builder& b, const ir::Instruction& instruction, const Address& address) {
+  static void fetch(const ir::Builder& b, const ir::Instruction& instruction,
+                    const Address& address) {
     const ir::Load& load = *instruction.as<ir::Load>();
     u32 resource = load.access.ordered ? compiler::kUncachedSlabResource : compiler::kSlabResource;
     if (load.access.space == Space::Private) resource = compiler::kPrivateResource;
@@ -219,12 +237,14 @@ class Lowerer {
               instruction.results});
   }
 
-  void write(const ir::Builder& b, const ir::Instruction& instruction, const Address& address) const {
+  void write(const ir::Builder& b, const ir::Instruction& instruction,
+             const Address& address) const {
     const ir::Access& access = *ir::access_of(instruction);
     const ir::Operands& in = instruction.operands;
-    ir::Rat rat{.rat = access.space == Space::Private ? u8{compiler::kPrivateRat} : u8{compiler::kSlabRat},
-                .cacheless = !is_complete(access),
-                .acknowledged = access.ordered};
+    ir::Rat rat{
+        .rat = access.space == Space::Private ? u8{compiler::kPrivateRat} : u8{compiler::kSlabRat},
+        .cacheless = !is_complete(access),
+        .acknowledged = access.ordered};
     const auto emit = [&](RatOp op, const ir::Operands& operands) {
       rat.op = op;
       b.append({rat, operands, instruction.results});
@@ -237,12 +257,14 @@ class Lowerer {
       const AtomicOpcodes& opcodes = kAtomics[static_cast<size_t>(atomic->op)];
       const Operand dword = index(address.offset, 4);
       emit(instruction.results.empty() ? opcodes.rat : opcodes.rat_returning,
-           in.size() == 3 ? ir::Operands{dword, in[1], {}, in[2], in[2]} : ir::Operands{dword, in[1]});
+           in.size() == 3 ? ir::Operands{dword, in[1], {}, in[2], in[2]}
+                          : ir::Operands{dword, in[1]});
       return;
     }
     const u32 size = access.element_bytes;
     const u32 count = in.size() - 1;
-    const u32 together = rat.cacheless && std::has_single_bit(count) ? std::min(count, access.alignment / 4U) : 1;
+    const u32 together =
+        rat.cacheless && std::has_single_bit(count) ? std::min(count, access.alignment / 4U) : 1;
     for (u32 i = 0; i < count; i += together) {
       const u32 offset = address.offset + i * size;
       if (size == 4) {
@@ -253,7 +275,8 @@ class Lowerer {
       } else if (chip_.is_cayman()) {
         emit(size == 1 ? RatOp::StoreByte : RatOp::StoreShort, {index(offset, size), in[1 + i]});
       } else {
-        const Operand bit = b.shift_left(b.bit_and(b.add(address.base, literal(offset % 4)), literal(3)), 3);
+        const Operand bit =
+            b.shift_left(b.bit_and(b.add(address.base, literal(offset % 4)), literal(3)), 3);
         const Operand mask = literal(low_bits(8 * size));
         const Operand data = b.alu(LshlInt, b.bit_and(in[1 + i], mask), bit);
         emit(RatOp::Mskor, {index(offset, 4), data, {}, {}, b.alu(LshlInt, mask, bit)});
@@ -267,9 +290,9 @@ class Lowerer {
   Values values_;
   std::set<Path> complete_;
   bool writes_anywhere_ = false;
-  std::vector<u32> starts_;  // of the private arrays
-  Operand item_;             // the work-item's position in the dispatch
-  Operand row_items_;        // from one row to the next
+  std::vector<u32> starts_;                          // of the private arrays
+  Operand item_;                                     // the work-item's position in the dispatch
+  Operand row_items_;                                // from one row to the next
   std::map<std::pair<Space, Operand>, i64> lowest_;  // the block's lowest offset from each base
 };
 

@@ -9,8 +9,8 @@
 #include <algorithm>
 #include <set>
 
-#include "compiler/backend/analysis/loops.h"
 #include "compiler/backend/analysis/addresses.h"
+#include "compiler/backend/analysis/loops.h"
 #include "compiler/backend/analysis/values.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/lower/passes.h"
@@ -84,7 +84,8 @@ bool synchronises(const ir::Instruction& instruction) {
 
 class Orderer {
  public:
-  explicit Orderer(ir::Function& function) : function_(function), values_(function), addresses_(values_) {
+  explicit Orderer(ir::Function& function)
+      : function_(function), values_(function), addresses_(values_) {
     ir::for_each_instruction(function.body, [&](const ir::Instruction& instruction) {
       const ir::Access* access = ir::access_of(instruction);
       if (!is_in_memory(access) || access->space != ir::Space::Global) return;
@@ -99,7 +100,8 @@ class Orderer {
     region(function_.body, state, outside, false);
     for (ir::Loop* loop : waiting_loops_) {
       std::vector<ir::Instruction>& top = std::get<ir::Block>(loop->body.front()).instructions;
-      top.insert(std::ranges::find_if(top, [](const ir::Instruction& i) { return ir::effects_of(i).any(); }),
+      top.insert(std::ranges::find_if(
+                     top, [](const ir::Instruction& i) { return ir::effects_of(i).any(); }),
                  {ir::WaitAck{}, {}, {}});
     }
     return wishes_;
@@ -124,7 +126,8 @@ class Orderer {
 
   static bool names(const std::set<u32>& objects, const ir::Access& access) {
     if (access.space != ir::Space::Global || objects.empty()) return false;
-    return access.object == ir::kAnyObject || objects.contains(access.object) || objects.contains(ir::kAnyObject);
+    return access.object == ir::kAnyObject || objects.contains(access.object) ||
+           objects.contains(ir::kAnyObject);
   }
 
   // Notes the stride that would keep two accesses apart, if their distance is a multiple of one.
@@ -132,7 +135,9 @@ class Orderer {
     constexpr u32 kMaxDistance = 1 << 28;
     if (distance.terms().size() != 1) return;
     const auto [term, multiple] = *distance.terms().begin();
-    if (term.first != ir::literal(1) || !term.second.is_constant() || multiple > kMaxDistance / 1024) return;
+    if (term.first != ir::literal(1) || !term.second.is_constant() ||
+        multiple > kMaxDistance / 1024)
+      return;
     ir::Assumption& wished = wishes_[term.second.bits];
     const auto needed = static_cast<u32>(std::clamp<i64>(a.end() - b.start(), 1, 256));
     wished.min = std::max(wished.min, divide_up(needed, multiple));
@@ -148,8 +153,11 @@ class Orderer {
   }
 
   Touch touch_of(const ir::Instruction& instruction, const Trip& trip, bool on_each_trip) {
-    Touch touch{.place = Footprint(instruction), .writes = !instruction.is<ir::Load>(),
-                .on_each_trip = on_each_trip, .loop = trip.loop, .number = ++numbers_};
+    Touch touch{.place = Footprint(instruction),
+                .writes = !instruction.is<ir::Load>(),
+                .on_each_trip = on_each_trip,
+                .loop = trip.loop,
+                .number = ++numbers_};
     const auto* atomic = instruction.as<ir::Atomic>();
     if (atomic != nullptr && instruction.results.empty() && atomic->op < AtomicOp::Exchange) {
       touch.update = atomic->op == AtomicOp::Sub ? AtomicOp::Add : atomic->op;
@@ -161,7 +169,8 @@ class Orderer {
   bool must_wait(const ir::Instruction& instruction, const Touches& pending) const {
     return std::ranges::any_of(pending, [&](const Touch& store) {
       const ir::Access& access = store.place.access;
-      return instruction.is<ir::Barrier>() ? names(loaded_, access) : access.space == ir::Space::Global;
+      return instruction.is<ir::Barrier>() ? names(loaded_, access)
+                                           : access.space == ir::Space::Global;
     });
   }
 
@@ -175,18 +184,22 @@ class Orderer {
     };
     for (const ir::Instruction& instruction : code) {
       std::optional<Touch> touch;
-      if (is_in_memory(ir::access_of(instruction))) touch = touch_of(instruction, trip, on_each_trip);
+      if (is_in_memory(ir::access_of(instruction)))
+        touch = touch_of(instruction, trip, on_each_trip);
       const auto meets = [&](const Touch& store) { return interferes(store, *touch); };
       const bool fences = !touch && synchronises(instruction);
       // A wait also keeps the loads on its two sides in order, as a barrier does by itself.
-      const bool orders_loads = instruction.is<ir::Fence>() && fences && !shared_.empty() &&
-                                (&instruction == &code.back() || !(&instruction)[1].is<ir::Barrier>());
-      if (touch ? std::ranges::any_of(state.pending, meets) : orders_loads || (fences && must_wait(instruction, state.pending))) {
+      const bool orders_loads =
+          instruction.is<ir::Fence>() && fences && !shared_.empty() &&
+          (&instruction == &code.back() || !(&instruction)[1].is<ir::Barrier>());
+      if (touch ? std::ranges::any_of(state.pending, meets)
+                : orders_loads || (fences && must_wait(instruction, state.pending))) {
         block.instructions.push_back({ir::WaitAck{}, {}, {}});
         wait();
       }
       if (!state.has_waited && touch) trip.early.add(*touch);
-      if (!state.has_waited && fences) trip.fences_early |= !instruction.is<ir::Barrier>() || !loaded_.empty();
+      if (!state.has_waited && fences)
+        trip.fences_early |= !instruction.is<ir::Barrier>() || !loaded_.empty();
       ir::Access* access = ir::access_of(block.instructions.emplace_back(instruction));
       if (touch && touch->writes) {
         for (Touches* stores : {&state.done, &state.pending, &trip.stores}) stores->add(*touch);
@@ -194,7 +207,8 @@ class Orderer {
         if (!instruction.results.empty()) wait();
       } else if (touch) {
         const bool may_be_others = state.has_synchronised || names(shared_, *access);
-        access->ordered = (may_be_others && names(written_, *access)) || std::ranges::any_of(state.done, meets);
+        access->ordered =
+            (may_be_others && names(written_, *access)) || std::ranges::any_of(state.done, meets);
         if (!access->ordered) trip.cached.emplace_back(*touch, access);
       }
       state.has_synchronised |= synchronises(instruction);
@@ -213,7 +227,8 @@ class Orderer {
 
   // Whether a store can meet an access of a later trip. An address that is used on each trip and
   // moves one way stays within its buffer, so it cannot come round again.
-  bool meets_later(const Touch& store, const Touch& later, const ir::Loop& loop, u32 number, const Varying& varying) {
+  bool meets_later(const Touch& store, const Touch& later, const ir::Loop& loop, u32 number,
+                   const Varying& varying) {
     if (!may_interfere(store, later)) return false;
     const Footprint& a = store.place;
     const Footprint& b = later.place;
@@ -236,7 +251,9 @@ class Orderer {
     if (varies(step)) return true;
     const Range steps = addresses_.range_of(step);
     const Range next = addresses_.range_of(Sum(apart).add(step));
-    const auto is_regular = [&](const Touch& touch) { return touch.on_each_trip && touch.loop == number; };
+    const auto is_regular = [&](const Touch& touch) {
+      return touch.on_each_trip && touch.loop == number;
+    };
     const i64 reach = std::max(-steps.low, steps.high);
     const bool cannot_return = is_regular(store) || is_regular(later) ||
                                (loop.max_trips != 0 && reach * loop.max_trips < i64{1} << 31);
@@ -256,10 +273,13 @@ class Orderer {
 
     const Varying varying(loop);
     const auto any_meets = [&](const Touches& stores, const Touch& later) {
-      return std::ranges::any_of(stores, [&](const Touch& store) { return meets_later(store, later, loop, trip.loop, varying); });
+      return std::ranges::any_of(stores, [&](const Touch& store) {
+        return meets_later(store, later, loop, trip.loop, varying);
+      });
     };
     for (const auto& [touch, access] : trip.cached) {
-      access->ordered = (state.has_synchronised && names(written_, *access)) || any_meets(trip.stores, touch);
+      access->ordered =
+          (state.has_synchronised && names(written_, *access)) || any_meets(trip.stores, touch);
       if (!access->ordered) around.cached.emplace_back(touch, access);
     }
     Touches carried;
@@ -267,7 +287,9 @@ class Orderer {
       if (store.is_vague || store.number > trip.loop) carried.add(store);
     }
     const bool waits = (trip.fences_early && must_wait({ir::Fence{}, {}, {}}, carried)) ||
-                       std::ranges::any_of(trip.early, [&](const Touch& later) { return any_meets(carried, later); });
+                       std::ranges::any_of(trip.early, [&](const Touch& later) {
+                         return any_meets(carried, later);
+                       });
     if (waits) waiting_loops_.push_back(&loop);
     state.pending = trip.pending_at_breaks;
     if (!waits) state.pending.add(carried);
@@ -302,7 +324,8 @@ class Orderer {
 bool waits(const ir::Instruction& instruction) {
   const auto* atomic = instruction.as<ir::Atomic>();
   return instruction.is<ir::WaitAck>() ||
-         (atomic != nullptr && atomic->access.space == ir::Space::Global && !instruction.results.empty());
+         (atomic != nullptr && atomic->access.space == ir::Space::Global &&
+          !instruction.results.empty());
 }
 
 // Stores ask for an acknowledgement only if a wait can follow. Returns whether one can follow the
@@ -312,13 +335,16 @@ bool acknowledge(ir::Region& region, bool wait_follows) {
     if (auto* block = std::get_if<ir::Block>(&*node)) {
       for (auto i = block->instructions.rbegin(); i != block->instructions.rend(); ++i) {
         wait_follows |= waits(*i);
-        if (is_in_memory(ir::access_of(*i)) && !i->is<ir::Load>()) ir::access_of(*i)->ordered |= wait_follows;
+        if (is_in_memory(ir::access_of(*i)) && !i->is<ir::Load>())
+          ir::access_of(*i)->ordered |= wait_follows;
       }
     } else if (auto* loop = std::get_if<ir::Loop>(&*node)) {
-      ir::for_each_instruction(loop->body, [&](const ir::Instruction& i) { wait_follows |= waits(i); });
+      ir::for_each_instruction(loop->body,
+                               [&](const ir::Instruction& i) { wait_follows |= waits(i); });
     }
     const bool after = wait_follows;
-    ir::for_each_child(*node, [&](ir::Region& child) { wait_follows |= acknowledge(child, after); });
+    ir::for_each_child(*node,
+                       [&](ir::Region& child) { wait_follows |= acknowledge(child, after); });
   }
   return wait_follows;
 }

@@ -25,7 +25,8 @@ Operand count_trips(ir::Function& function, ir::Loop& loop) {
     last = std::get<ir::Break>(std::move(loop.body.back()));
     loop.body.pop_back();
     const auto& [compare, operands] = last.condition;
-    is_done = compare == SetNeInt && operands[1] == kFalse ? operands[0] : body.test(last.condition);
+    is_done =
+        compare == SetNeInt && operands[1] == kFalse ? operands[0] : body.test(last.condition);
   }
   const ir::Value left = function.new_value();
   const Operand next = body.add(left, ir::kTrue);
@@ -48,7 +49,8 @@ ir::Loop wrapped(ir::Function& function, ir::Loop&& inner) {
   ir::Break exit{.values = {inner.results.begin(), inner.results.end()}};
 
   const auto give = [&](Operand at_last, Operand at_others) {
-    for (ir::Break* other : exits) other->values.push_back(other == exits.back() ? at_last : at_others);
+    for (ir::Break* other : exits)
+      other->values.push_back(other == exits.back() ? at_last : at_others);
     return inner.results.emplace_back(function.new_value());
   };
   const std::vector<Operand> given = exits.back()->values;
@@ -67,7 +69,8 @@ ir::Loop wrapped(ir::Function& function, ir::Loop&& inner) {
 
 void wrap_long_loops(ir::Function& function) {
   rewrite_loops(function, [&](const ir::Builder& b, ir::Loop&& loop) {
-    for (u32 wrappers = wrappers_for(loop); wrappers > 0; --wrappers) loop = wrapped(function, std::move(loop));
+    for (u32 wrappers = wrappers_for(loop); wrappers > 0; --wrappers)
+      loop = wrapped(function, std::move(loop));
     b.region().emplace_back(std::move(loop));
   });
 }

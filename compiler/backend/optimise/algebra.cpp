@@ -95,8 +95,8 @@ void Algebra::decide(Operand truth, bool holds) {
 }
 
 Operand Algebra::decided(Operand operand) const {
-  const bool is_decided = operand.is_value() && !operand.has_modifiers() && operand.bits < decisions_.size() &&
-                          decisions_[operand.bits].is_literal();
+  const bool is_decided = operand.is_value() && !operand.has_modifiers() &&
+                          operand.bits < decisions_.size() && decisions_[operand.bits].is_literal();
   return is_decided ? decisions_[operand.bits] : operand;
 }
 
@@ -172,7 +172,8 @@ Algebra::Result Algebra::simpler(const Expression& e) {
     case CndEInt: return simpler_select(e);
     case MinInt:
     case MaxInt:
-      return bounded(values_.known(e.a).as_signed(), values_.known(e.b).as_signed(), e.op == MaxInt);
+      return bounded(values_.known(e.a).as_signed(), values_.known(e.b).as_signed(),
+                     e.op == MaxInt);
     case MinUint:
     case MaxUint:
       return bounded(values_.known(e.a).as_unsigned(), values_.known(e.b).as_unsigned(),
@@ -199,7 +200,8 @@ Algebra::Result Algebra::simpler_sum(const Expression& e) {
     return std::nullopt;
   }
   if (is_one_if(x)) return make(SubInt, e.b, x.a);
-  if (e.b.is_literal() && x.by_literal(AddInt)) return make(AddInt, x.a, literal(x.b.bits + e.b.bits));
+  if (e.b.is_literal() && x.by_literal(AddInt))
+    return make(AddInt, x.a, literal(x.b.bits + e.b.bits));
   if (x.op == SubInt && x.a == kFalse) return make(SubInt, e.b, x.b);
   if (y.op == SubInt && y.a == kFalse) return make(SubInt, e.a, y.b);
   return std::nullopt;
@@ -270,7 +272,8 @@ Algebra::Result Algebra::simpler_field(const Expression& e) {
     return make(e.op, x.a, literal(x.b.bits + offset), e.c);
   }
   // The low bit of a number that is 0 or 1, as a truth value.
-  if (e.op == BfeInt && offset == 0 && width == 1 && whole.fits(1)) return make(SetNeInt, e.a, kFalse);
+  if (e.op == BfeInt && offset == 0 && width == 1 && whole.fits(1))
+    return make(SetNeInt, e.a, kFalse);
   return std::nullopt;
 }
 

@@ -62,8 +62,8 @@ class Algebra {
   ir::Function& function_;
   Values& values_;
   ir::Region* region_ = nullptr;
-  std::vector<Visible> visible_;  // oldest first
-  std::vector<u32> buckets_;      // the newest of each, counted from 1
+  std::vector<Visible> visible_;        // oldest first
+  std::vector<u32> buckets_;            // the newest of each, counted from 1
   std::vector<ir::Operand> decisions_;  // by value
   std::vector<u32> decided_;            // the values, oldest first
 };

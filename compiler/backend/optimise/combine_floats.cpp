@@ -23,7 +23,9 @@ Operand negated(Operand operand) {
 }
 
 Operand bare(Operand operand) { return {operand.kind, operand.bits}; }
-bool is_zero(Operand operand) { return operand.is_literal() && (operand.bits & ~hw::kSignBit) == 0; }
+bool is_zero(Operand operand) {
+  return operand.is_literal() && (operand.bits & ~hw::kSignBit) == 0;
+}
 
 bool gives_flushed_float(hw::AluOp op) {
   return hw::info(op).result == hw::AluType::Float && op != MaxDx10 && op != MinDx10;
@@ -40,11 +42,13 @@ class Combiner {
       return std::nullopt;
     }
     const bool has_abs = hw::info(e.op).operands < 3;
-    const Expression signed_e{e.op, with_sign(e.a, has_abs), with_sign(e.b, has_abs), with_sign(e.c, has_abs)};
+    const Expression signed_e{e.op, with_sign(e.a, has_abs), with_sign(e.b, has_abs),
+                              with_sign(e.c, has_abs)};
     if (signed_e != e) return signed_e;
     if (e.op != Add) return std::nullopt;
     // The later product is the one worth taking off the chain.
-    const auto [early, late] = std::minmax(e.a, e.b, [](Operand x, Operand y) { return bare(x) < bare(y); });
+    const auto [early, late] =
+        std::minmax(e.a, e.b, [](Operand x, Operand y) { return bare(x) < bare(y); });
     return either_way({Add, late, early}, [&](Operand term, Operand other) -> Result {
       const Expression x = values_.definition(bare(term));
       if (x.op != MulIeee || term.abs || other.abs || x.a.abs || x.b.abs) return {};
@@ -68,9 +72,12 @@ class Combiner {
   void clamp(ir::Instruction& instruction) const {
     const Expression e = expression_of(instruction);
     const Expression floor = values_.definition(e.a);
-    if (e.op != MinDx10 || e.b != ir::float_literal(1) || floor.op != MaxDx10 || floor.b != ir::kFalse) return;
+    if (e.op != MinDx10 || e.b != ir::float_literal(1) || floor.op != MaxDx10 ||
+        floor.b != ir::kFalse)
+      return;
     Expression source = values_.definition(floor.a);
-    if (source.op != Add && source.op != MulIeee && source.op != MulAddIeee) source = {Mov, floor.a};
+    if (source.op != Add && source.op != MulIeee && source.op != MulAddIeee)
+      source = {Mov, floor.a};
     instruction = instruction_for(source, instruction.results[0]);
     instruction.as<ir::Alu>()->clamp = true;
   }
@@ -83,7 +90,8 @@ class Combiner {
 
   Result selected(const Expression& e) const {
     const Expression test = values_.definition(e.a);
-    if (test.op < SetEDx10 || test.op > SetNeDx10 || !is_flushed(e.b) || !is_flushed(e.c)) return {};
+    if (test.op < SetEDx10 || test.op > SetNeDx10 || !is_flushed(e.b) || !is_flushed(e.c))
+      return {};
     if (!is_zero(test.a) && !is_zero(test.b)) return {};
     const Operand x = is_zero(test.b) ? test.a : negated(test.b);
     if (x.abs) return {};
@@ -111,7 +119,8 @@ void combine_floats(ir::Function& function) {
   Values values(function);
   const Combiner combiner(values);
   improve_expressions(function, values, combiner);
-  ir::for_each_instruction(function.body, [&](ir::Instruction& instruction) { combiner.clamp(instruction); });
+  ir::for_each_instruction(function.body,
+                           [&](ir::Instruction& instruction) { combiner.clamp(instruction); });
   ir::for_each_node(function.body, [&](ir::Node& node) {
     ir::Condition* condition = nullptr;
     if (auto* branch = std::get_if<ir::If>(&node)) condition = &branch->condition;

@@ -42,7 +42,8 @@ class Combiner {
     const Known a = values_.known(e.a);
     const Known b = values_.known(e.b);
     if (a.fits(24) && b.fits(24)) return {{e.op == MulLoInt ? MulUint24 : MulHiUint24, e.a, e.b}};
-    if (e.op == MulLoInt && hw::has_opcode(chip_, MulInt24) && a.fits_signed(24) && b.fits_signed(24)) {
+    if (e.op == MulLoInt && hw::has_opcode(chip_, MulInt24) && a.fits_signed(24) &&
+        b.fits_signed(24)) {
       return {{MulInt24, e.a, e.b}};
     }
     return std::nullopt;
@@ -61,11 +62,14 @@ class Combiner {
     if (aligned) return aligned;
     // The later product is the one worth taking off the chain.
     const Expression ordered{e.op, std::max(e.a, e.b), std::min(e.a, e.b)};
-    const Result fused = either_way(ordered, [&](Operand term, Operand other) { return multiply_add(term, other); });
+    const Result fused =
+        either_way(ordered, [&](Operand term, Operand other) { return multiply_add(term, other); });
     if (fused || !are_apart) return fused;
     return either_way(e, [&](Operand field, Operand rest) -> Result {
       const Expression x = values_.definition(field);
-      if (!x.by_literal(AndInt) || !is_sole(field) || (x.b.bits & ~values_.known(rest).zeros()) != 0) return {};
+      if (!x.by_literal(AndInt) || !is_sole(field) ||
+          (x.b.bits & ~values_.known(rest).zeros()) != 0)
+        return {};
       return {{BfiInt, x.b, x.a, rest}};
     });
   }
@@ -73,7 +77,8 @@ class Combiner {
   Result multiply_add(Operand term, Operand other) const {
     const Expression x = values_.definition(term);
     if (x.op == MulUint24) return {{MulAddUint24, x.a, x.b, other}};
-    if (x.op == MulInt24 && hw::has_opcode(chip_, MulAddInt24)) return {{MulAddInt24, x.a, x.b, other}};
+    if (x.op == MulInt24 && hw::has_opcode(chip_, MulAddInt24))
+      return {{MulAddInt24, x.a, x.b, other}};
     if (!shifts(x, LshlInt) || x.b.bits > 22) return std::nullopt;
     const Operand factor = literal(1U << x.b.bits);
     if (values_.known(x.a).fits(24)) return {{MulAddUint24, x.a, factor, other}};
@@ -100,7 +105,8 @@ class Combiner {
     const u32 count = e.b.bits;
     const Expression x = values_.definition(e.a);
     if (shifts(x, LshlInt) && x.b.bits <= count) {
-      return {{e.op == AshrInt ? BfeInt : BfeUint, x.a, literal(count - x.b.bits), literal(32 - count)}};
+      return {{e.op == AshrInt ? BfeInt : BfeUint, x.a, literal(count - x.b.bits),
+               literal(32 - count)}};
     }
     if (e.op == LshrInt && x.by_literal(AndInt) && is_low_mask(x.b.bits >> count)) {
       return {{BfeUint, x.a, e.b, literal(std::popcount(x.b.bits >> count))}};
@@ -116,8 +122,10 @@ class Combiner {
     switch (test.op) {
       case SetEInt: return {{CndEInt, x, e.c, e.b}};
       case SetNeInt: return {{CndEInt, x, e.b, e.c}};
-      case SetGtInt: return is_reversed ? Expression{CndGeInt, x, e.b, e.c} : Expression{CndGtInt, x, e.c, e.b};
-      case SetGeInt: return is_reversed ? Expression{CndGtInt, x, e.b, e.c} : Expression{CndGeInt, x, e.c, e.b};
+      case SetGtInt:
+        return is_reversed ? Expression{CndGeInt, x, e.b, e.c} : Expression{CndGtInt, x, e.c, e.b};
+      case SetGeInt:
+        return is_reversed ? Expression{CndGtInt, x, e.b, e.c} : Expression{CndGeInt, x, e.c, e.b};
       default: return std::nullopt;
     }
   }

@@ -39,7 +39,8 @@ std::array<Recipe, 256> find_recipes() {
       for (u8 code = 0; code < source_count * source_count * source_count; ++code) {
         const std::array in{u8(code % source_count), u8(code / source_count % source_count),
                             u8(code / source_count / source_count)};
-        visit(Step{op, in}, static_cast<u8>(hw::evaluate(op, tables[in[0]], tables[in[1]], tables[in[2]])));
+        visit(Step{op, in},
+              static_cast<u8>(hw::evaluate(op, tables[in[0]], tables[in[1]], tables[in[2]])));
       }
     }
   };
@@ -93,7 +94,8 @@ std::optional<Cut> joined(hw::AluOp op, const Cut& a, const Cut& b) {
 
 class Combiner {
  public:
-  explicit Combiner(const ir::Function& function) : values_(function), cuts_(function.value_count) {}
+  explicit Combiner(const ir::Function& function)
+      : values_(function), cuts_(function.value_count) {}
 
   bool improve(const ir::Builder& b, const ir::Instruction& instruction) {
     const Expression e = expression_of(instruction);
@@ -110,7 +112,8 @@ class Combiner {
 
     static const std::array<Recipe, 256> kRecipes = find_recipes();
     const auto gain = [](const Cut& cut) {
-      return kRecipes[cut.table].empty() ? 0 : cut.dying - static_cast<int>(kRecipes[cut.table].size());
+      return kRecipes[cut.table].empty() ? 0
+                                         : cut.dying - static_cast<int>(kRecipes[cut.table].size());
     };
     const Cut& best = *std::ranges::max_element(cuts, {}, gain);
     if (gain(best) <= 0) return false;
@@ -118,8 +121,11 @@ class Combiner {
     std::ranges::copy(best.leaves, sources.begin());
     const Recipe& recipe = kRecipes[best.table];
     for (const Step& step : recipe) {
-      const ir::Value result = &step + 1 == recipe.end() ? instruction.results[0] : b.function().new_value();
-      b.append(instruction_for({step.op, sources[step.sources[0]], sources[step.sources[1]], sources[step.sources[2]]}, result));
+      const ir::Value result =
+          &step + 1 == recipe.end() ? instruction.results[0] : b.function().new_value();
+      b.append(instruction_for(
+          {step.op, sources[step.sources[0]], sources[step.sources[1]], sources[step.sources[2]]},
+          result));
       sources.back() = result;
     }
     return true;

@@ -34,7 +34,8 @@ u64 cost_of(const ir::Node& node, bool allows_loads = true) {
   const auto* block = std::get_if<ir::Block>(&node);
   if (block == nullptr) return kForbidden;
   u64 cost = 0;
-  for (const ir::Instruction& instruction : block->instructions) cost += cost_of(instruction, allows_loads);
+  for (const ir::Instruction& instruction : block->instructions)
+    cost += cost_of(instruction, allows_loads);
   return cost;
 }
 
@@ -71,7 +72,8 @@ class Converter {
   }
 
   u32 allowance(const ir::Condition& condition) const {
-    const bool is_uniform = values_.is_uniform(condition.operands[0]) && values_.is_uniform(condition.operands[1]);
+    const bool is_uniform =
+        values_.is_uniform(condition.operands[0]) && values_.is_uniform(condition.operands[1]);
     return is_uniform ? kMaxUniformCost : kMaxCost;
   }
 
@@ -116,7 +118,8 @@ class Converter {
       const bool is_chosen = std::ranges::any_of(inner_phis, [&](const ir::If::Phi& first) {
         return phi.then_value == first.result && phi.else_value == first.else_value;
       });
-      b.define(phi.result, is_chosen ? phi.then_value : b.select(truth, phi.then_value, phi.else_value));
+      b.define(phi.result,
+               is_chosen ? phi.then_value : b.select(truth, phi.then_value, phi.else_value));
     }
     return true;
   }
@@ -146,7 +149,8 @@ class Converter {
   }
 
   static void delay_last_break(ir::Region& body) {
-    if (std::optional<ir::Break> exit = take_last_break(body, 0)) body.emplace_back(std::move(*exit));
+    if (std::optional<ir::Break> exit = take_last_break(body, 0))
+      body.emplace_back(std::move(*exit));
   }
 
   ir::Function& function_;

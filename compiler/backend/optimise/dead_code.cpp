@@ -64,7 +64,8 @@ class Sweeper {
         for (const ir::Instruction& instruction : block->instructions) link(instruction, around);
       } else if (const auto* exit = std::get_if<ir::Break>(&node)) {
         for (const Operand operand : exit->condition.operands) use(around, operand);
-        for (size_t i = 0; i < exit->values.size(); ++i) use(parent->results[i].id, exit->values[i]);
+        for (size_t i = 0; i < exit->values.size(); ++i)
+          use(parent->results[i].id, exit->values[i]);
       } else {
         const Thing control = new_control(around);
         ir::for_each_own_result(node, [&](ir::Value result) { need(result.id, control); });

@@ -30,7 +30,8 @@ struct Waiting {
 
 class Delayer {
  public:
-  Delayer(ir::Function& function, Addresses& addresses, ir::Block& block) : function_(function), addresses_(addresses), code_(block.instructions) {}
+  Delayer(ir::Function& function, Addresses& addresses, ir::Block& block)
+      : function_(function), addresses_(addresses), code_(block.instructions) {}
 
   void run() {
     std::vector<bool> is_removed(code_.size());
@@ -64,14 +65,18 @@ class Delayer {
     const Footprint place(instruction);
     const bool is_single = place.bytes == access->element_bytes;
     Stores& stores = waiting_[access->space];
-    const auto same = std::ranges::find_if(stores, [&](const Waiting& w) { return coincide(w.place, place); });
+    const auto same =
+        std::ranges::find_if(stores, [&](const Waiting& w) { return coincide(w.place, place); });
     if (same != stores.end() && instruction.is<ir::Load>() && is_single) {
       instruction = forwarded(instruction, same->data.front());
       return false;
     }
     if (same != stores.end() && instruction.is<ir::Store>()) stores.erase(same);
-    const bool is_full = stores.size() >= (instruction.is<ir::Load>() ? kMaxPassed + 1 : kMaxWaiting);
-    if (is_full || std::ranges::any_of(stores, [&](const Waiting& w) { return addresses_.may_overlap(w.place, place); })) {
+    const bool is_full =
+        stores.size() >= (instruction.is<ir::Load>() ? kMaxPassed + 1 : kMaxWaiting);
+    if (is_full || std::ranges::any_of(stores, [&](const Waiting& w) {
+          return addresses_.may_overlap(w.place, place);
+        })) {
       release(stores);
     }
     if (instruction.is<ir::Load>()) {
@@ -85,7 +90,8 @@ class Delayer {
 
   static ir::Instruction forwarded(const ir::Instruction& instruction, Operand data) {
     const ir::Load& load = *instruction.as<ir::Load>();
-    if (load.access.element_bytes == 4) return {ir::Alu{hw::AluOp::Mov}, {data}, instruction.results};
+    if (load.access.element_bytes == 4)
+      return {ir::Alu{hw::AluOp::Mov}, {data}, instruction.results};
     return {ir::Alu{load.sign_extend ? hw::AluOp::BfeInt : hw::AluOp::BfeUint},
             {data, ir::kFalse, ir::literal(8 * load.access.element_bytes)},
             instruction.results};
@@ -96,13 +102,18 @@ class Delayer {
   static bool pair_up(const Waiting& low, const Waiting& high, i64 bytes) {
     const Footprint& a = low.place;
     const Footprint& b = high.place;
-    const bool fits = a.access.space == ir::Space::Local && bytes >= 4 ? bytes == 4 : a.access.alignment >= 2 * bytes;
-    return fits && a.bytes == bytes && b.bytes == bytes && a.base == b.base && a.end() == b.start() &&
-           a.access.object == b.access.object && low.data_bytes == high.data_bytes;
+    const bool fits = a.access.space == ir::Space::Local && bytes >= 4
+                          ? bytes == 4
+                          : a.access.alignment >= 2 * bytes;
+    return fits && a.bytes == bytes && b.bytes == bytes && a.base == b.base &&
+           a.end() == b.start() && a.access.object == b.access.object &&
+           low.data_bytes == high.data_bytes;
   }
 
   void release(Stores& stores) {
-    const auto key = [](const Waiting& w) { return std::tuple(w.place.access.object, w.place.base, w.place.start()); };
+    const auto key = [](const Waiting& w) {
+      return std::tuple(w.place.access.object, w.place.base, w.place.start());
+    };
     std::ranges::sort(stores, {}, key);
     for (i64 bytes = 1; bytes <= 8; bytes *= 2) {
       Stores paired;
@@ -130,7 +141,8 @@ class Delayer {
     ir::Operands operands{store.place.base};
     for (size_t first = 0; first < store.data.size(); first += parts) {
       Operand element = parts == 1 ? store.data[first] : ir::kFalse;
-      for (u32 i = 0; parts > 1 && i < parts; ++i) element = b.pack(element, store.data[first + i], i * width, width);
+      for (u32 i = 0; parts > 1 && i < parts; ++i)
+        element = b.pack(element, store.data[first + i], i * width, width);
       operands.push_back(element);
     }
     b.emit(ir::Store{access}, operands);
@@ -148,7 +160,8 @@ class Delayer {
 void delay_stores(ir::Function& function) {
   const Values values(function);
   Addresses addresses(values);
-  ir::for_each_block(function.body, [&](ir::Block& block) { Delayer(function, addresses, block).run(); });
+  ir::for_each_block(function.body,
+                     [&](ir::Block& block) { Delayer(function, addresses, block).run(); });
 }
 
 }  // namespace r600cl::backend

@@ -22,7 +22,8 @@ struct Split {
 
 class Folder {
  public:
-  explicit Folder(const ir::Function& function) : values_(function), splits_(function.value_count) {}
+  explicit Folder(const ir::Function& function)
+      : values_(function), splits_(function.value_count) {}
 
   void visit(const ir::Builder& b, ir::Instruction& instruction) {
     if (instruction.is<ir::Alu>()) {
@@ -34,7 +35,8 @@ class Folder {
     const Split address = split_of(instruction.operands[0]);
     instruction.operands[0] = address.base;
     access->offset += address.offset;
-    const u32 zeros = std::min<u32>(values_.known(address.base).trailing_zeros(), std::countr_zero(access->offset));
+    const u32 zeros = std::min<u32>(values_.known(address.base).trailing_zeros(),
+                                    std::countr_zero(access->offset));
     access->alignment = std::max<u32>(access->alignment, 1U << std::min(zeros, kMaxAlignmentBits));
   }
 

@@ -18,8 +18,11 @@ void hoist_invariants(ir::Function& function) {
       auto* block = std::get_if<ir::Block>(&node);
       if (block == nullptr) continue;
       for (const ir::Instruction& instruction : std::exchange(block->instructions, {})) {
-        const bool may_move = instruction.is<ir::Alu>() || (always_runs && !ir::effects_of(instruction).any());
-        if (may_move && std::ranges::none_of(instruction.operands, [&](ir::Operand operand) { return varying.contains(operand); })) {
+        const bool may_move =
+            instruction.is<ir::Alu>() || (always_runs && !ir::effects_of(instruction).any());
+        if (may_move && std::ranges::none_of(instruction.operands, [&](ir::Operand operand) {
+              return varying.contains(operand);
+            })) {
           before.append(instruction);
           for (const ir::Value result : instruction.results) varying.erase(result);
         } else {

@@ -20,7 +20,8 @@ constexpr size_t kMaxDistance = 512;
 
 class Merger {
  public:
-  Merger(ir::Function& function, ir::Block& block) : function_(function), code_(block.instructions) {}
+  Merger(ir::Function& function, ir::Block& block)
+      : function_(function), code_(block.instructions) {}
 
   void run() {
     is_removed_.resize(code_.size());
@@ -61,7 +62,8 @@ class Merger {
     if (group.loads.empty()) group.start = position;
     const auto [entry, is_new] = group.loads.emplace(Footprint(code_[position]).start(), position);
     if (is_new) return;
-    code_[position] = {ir::Alu{hw::AluOp::Mov}, {code_[entry->second].results[0]}, code_[position].results};
+    code_[position] = {
+        ir::Alu{hw::AluOp::Mov}, {code_[entry->second].results[0]}, code_[position].results};
   }
 
   // `written` is null for a barrier or a fence.
@@ -81,7 +83,8 @@ class Merger {
     u32 count = 1;
     while (count < 4 && has(count)) ++count;
     const u32 aligned = std::min(access.alignment / size, 4U);
-    if (access.space == ir::Space::Local) return std::bit_floor(std::min({count, aligned, 4 / size}));
+    if (access.space == ir::Space::Local)
+      return std::bit_floor(std::min({count, aligned, 4 / size}));
     if (size == 4) return access.space == ir::Space::Private ? std::min(count, aligned) : count;
     if (access.read_only && aligned == 4 && (has(2) || has(3))) return 4;
     const bool is_free = access.alignment >= 4 && access.space != ir::Space::Private;

@@ -82,7 +82,8 @@ class Promoter {
 
   // What to add to the address for the element's position in its array.
   u32 shift_of(const ir::Access& access, u32 element) const {
-    return access.offset + element * access.element_bytes - function_.private_arrays[access.object].address;
+    return access.offset + element * access.element_bytes -
+           function_.private_arrays[access.object].address;
   }
 
   Choices choices_of(const ir::Instruction& instruction, u32 element) const {
@@ -121,7 +122,8 @@ class Promoter {
       if (!array.is_read) {
         array.fate = Fate::Dropped;
       } else if (array.most_choices <= kMaxChoices && array.selects <= kMaxSelects &&
-                 indexed + cost <= kMaxIndexedDwords && dwords_of(i) <= compiler::kMaxPrivateBytes / 4) {
+                 indexed + cost <= kMaxIndexedDwords &&
+                 dwords_of(i) <= compiler::kMaxPrivateBytes / 4) {
         indexed += cost;
         array.fate = Fate::Promoted;
         array.first_variable = current_.size();
@@ -159,7 +161,8 @@ class Promoter {
     const ir::Builder builder(function_, rewritten);
     for (ir::Node& node : region) {
       if (auto* block = std::get_if<ir::Block>(&node)) {
-        for (const ir::Instruction& instruction : block->instructions) rewrite(builder, instruction);
+        for (const ir::Instruction& instruction : block->instructions)
+          rewrite(builder, instruction);
         continue;
       }
       if (auto* branch = std::get_if<ir::If>(&node)) rewrite(*branch, stored_in(node));
@@ -210,10 +213,12 @@ class Promoter {
     for (u32 element = 0; element < element_count(instruction); ++element) {
       const Choices choices = choices_of(instruction, element);
       const Operand position = b.add(instruction.operands[0], literal(shift_of(access, element)));
-      const Operand bit = width == 32 ? ir::kFalse : b.shift_left(b.bit_and(position, literal(3)), 3);
+      const Operand bit =
+          width == 32 ? ir::kFalse : b.shift_left(b.bit_and(position, literal(3)), 3);
       if (const auto* load = instruction.as<ir::Load>()) {
         Operand value = read(b, dwords, choices, position);
-        if (width < 32) value = b.alu(load->sign_extend ? BfeInt : BfeUint, value, bit, literal(width));
+        if (width < 32)
+          value = b.alu(load->sign_extend ? BfeInt : BfeUint, value, bit, literal(width));
         b.define(instruction.results[element], value);
       } else {
         const Operand data = b.alu(LshlInt, instruction.operands[1 + element], bit);
@@ -240,7 +245,8 @@ class Promoter {
   static void write(const ir::Builder& b, std::span<Operand> dwords, const Choices& choices,
                     Operand position, Operand data, Operand mask) {
     const bool is_whole = mask == ir::kTrue;
-    const Operand start = is_whole && !choices.position ? position : b.bit_and(position, literal(~3U));
+    const Operand start =
+        is_whole && !choices.position ? position : b.bit_and(position, literal(~3U));
     for (u32 i = 0; i < choices.count; ++i) {
       Operand& dword = dwords[choices[i]];
       const Operand changed = is_whole ? data : b.alu(BfiInt, mask, data, dword);

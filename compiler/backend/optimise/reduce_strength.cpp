@@ -70,7 +70,8 @@ class Reducer {
     const std::optional<Progression> y = progression_of(e.b);
     if (!x || !y || (!adds && varying_.contains(e.b))) return;
     const Operand start = before_.alu(e.op, x->start, y->start);
-    progressions_[instruction.results[0].id] = {start, before_.alu(e.op, x->step, adds ? y->step : e.b)};
+    progressions_[instruction.results[0].id] = {start,
+                                                before_.alu(e.op, x->step, adds ? y->step : e.b)};
   }
 
   void reduce(Operand& address) {

@@ -42,9 +42,11 @@ void repeat(ir::Function& function, ir::Loop& loop, size_t factor) {
   Operand has_ended = ir::kFalse;
   for (size_t trip = 0; trip < factor; ++trip) {
     trips.add_trip();
-    for (size_t i = 0; i < values.size(); ++i) values[i] = body.select(has_ended, values[i], trips.copy_of(exit.values[i]));
+    for (size_t i = 0; i < values.size(); ++i)
+      values[i] = body.select(has_ended, values[i], trips.copy_of(exit.values[i]));
     const auto& [compare, operands] = exit.condition;
-    has_ended = body.bit_or(has_ended, body.alu(compare, trips.copy_of(operands[0]), trips.copy_of(operands[1])));
+    has_ended = body.bit_or(
+        has_ended, body.alu(compare, trips.copy_of(operands[0]), trips.copy_of(operands[1])));
   }
   loop.phis = trips.phis();
   loop.body.emplace_back(ir::Break{ir::where_set(has_ended), values});
@@ -57,7 +59,8 @@ void peel(const ir::Builder& b, ir::Loop&& loop) {
   for (const ir::Loop::Phi& phi : first.phis()) b.define(phi.result, phi.initial);
   first.add_trip();
   const auto& [compare, operands] = exit.condition;
-  ir::If rest{.condition = ir::where_clear(b.alu(compare, first.copy_of(operands[0]), first.copy_of(operands[1])))};
+  ir::If rest{.condition = ir::where_clear(
+                  b.alu(compare, first.copy_of(operands[0]), first.copy_of(operands[1])))};
   for (size_t i = 0; i < loop.results.size(); ++i) {
     const ir::Value result = std::exchange(loop.results[i], b.function().new_value());
     rest.phis.push_back({result, loop.results[i], first.copy_of(exit.values[i])});

@@ -90,9 +90,11 @@ class Simplifier {
     }
     const auto* load = instruction.as<ir::Load>();
     if (load != nullptr && load->access.space == ir::Space::Arguments &&
-        instruction.operands[0].is_literal() && load->access.element_bytes == 4 && old.size() == 1) {
+        instruction.operands[0].is_literal() && load->access.element_bytes == 4 &&
+        old.size() == 1) {
       const u32 offset = instruction.operands[0].bits + load->access.offset;
-      replacements_[old[0].id] = offset < compiler::kMaxParameterBytes ? ir::constant(offset / 4) : kFalse;
+      replacements_[old[0].id] =
+          offset < compiler::kMaxParameterBytes ? ir::constant(offset / 4) : kFalse;
       return;
     }
     if (const auto* store = instruction.as<ir::Store>()) {
@@ -144,7 +146,8 @@ class Simplifier {
     std::map<Arms, Operand> joined;
     for (size_t i = 0; i < all.size(); ++i) {
       Arms& arms = all[i];
-      if (arms.second.is_undefined() && !precedes(arms.first, first)) arms.second = other_for[arms.first];
+      if (arms.second.is_undefined() && !precedes(arms.first, first))
+        arms.second = other_for[arms.first];
       const auto [entry, is_new] = joined.try_emplace(arms);
       if (is_new) entry->second = join(branch, truth, arms.first, arms.second, first);
       replacements_[old.phis[i].result.id] = entry->second;
@@ -156,7 +159,8 @@ class Simplifier {
     if (precedes(then_value, first) && precedes(else_value, first)) {
       return algebra_.make(CndEInt, truth, else_value, then_value);
     }
-    values_.note(branch.phis.emplace_back(ir::If::Phi{function_.new_value(), then_value, else_value}));
+    values_.note(
+        branch.phis.emplace_back(ir::If::Phi{function_.new_value(), then_value, else_value}));
     return branch.phis.back().result;
   }
 

@@ -36,8 +36,9 @@ Accesses accesses_of(ir::Loop& loop) {
     if (block == nullptr) continue;
     for (ir::Instruction& instruction : block->instructions) {
       const auto* store = instruction.as<ir::Store>();
-      if (store != nullptr && store->access.element_bytes == 4 && instruction.operands.size() == 2 &&
-          !varying.contains(instruction.operands[0]) && found.candidates.size() < kMaxCandidates) {
+      if (store != nullptr && store->access.element_bytes == 4 &&
+          instruction.operands.size() == 2 && !varying.contains(instruction.operands[0]) &&
+          found.candidates.size() < kMaxCandidates) {
         found.candidates.push_back(&instruction);
       }
     }
@@ -50,7 +51,8 @@ bool overlaps(const ir::Instruction* instruction, const Footprint& place) {
 }
 
 // Returns the store that is to follow the loop.
-ir::Instruction sink(const ir::Builder& before, ir::Loop& loop, const Accesses& accesses, ir::Instruction& store) {
+ir::Instruction sink(const ir::Builder& before, ir::Loop& loop, const Accesses& accesses,
+                     ir::Instruction& store) {
   ir::Function& function = before.function();
   const Footprint place(store);
   const ir::Operand data = store.operands[1];
@@ -65,7 +67,8 @@ ir::Instruction sink(const ir::Builder& before, ir::Loop& loop, const Accesses& 
     *other = {ir::Alu{hw::AluOp::Mov}, {*current}, other->results};
   }
   for (ir::Break* exit : breaks_of(loop)) exit->values.push_back(data);
-  ir::Instruction after = std::exchange(store, {ir::Alu{hw::AluOp::Mov}, {data}, {function.new_value()}});
+  ir::Instruction after =
+      std::exchange(store, {ir::Alu{hw::AluOp::Mov}, {data}, {function.new_value()}});
   after.operands[1] = loop.results.emplace_back(function.new_value());
   return after;
 }

@@ -20,7 +20,8 @@ inline bool can_speculate(const ir::Instruction& instruction) {
 }
 
 // The program ran it where `truth` is `holds`.
-inline void speculate(const ir::Builder& b, ir::Instruction instruction, ir::Operand truth, bool holds) {
+inline void speculate(const ir::Builder& b, ir::Instruction instruction, ir::Operand truth,
+                      bool holds) {
   if (auto* load = instruction.as<ir::Load>()) {
     ir::Access& access = load->access;
     const ir::Operand idle = ir::literal(-round_down(access.offset, ir::kUnusedSlabBytes / 2));

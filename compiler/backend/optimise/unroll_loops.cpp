@@ -1,9 +1,9 @@
 // Repeats the body of a short counted loop, so that several trips share one test and one fetch
 // clause, and fill each other's slots.
 //
-// Before the loop, the counter and its bound tell which trips cannot be the last. The long body runs
-// while all its copies but the last are among those. The loop as it was then makes the trips that
-// remain, if the last copy's test has not ended it.
+// Before the loop, the counter and its bound tell which trips cannot be the last. The long body
+// runs while all its copies but the last are among those. The loop as it was then makes the trips
+// that remain, if the last copy's test has not ended it.
 #include "compiler/backend/analysis/loops.h"
 #include "compiler/backend/analysis/trips.h"
 #include "compiler/backend/optimise/passes.h"
@@ -29,7 +29,7 @@ struct Plan {
   u32 factor = 0;
   hw::AluOp compare{};
   Operand end;
-  Operand runs;        // whether it does at all
+  Operand runs;         // whether it does at all
   Operand final_value;  // of the counter, if that is known beforehand
 };
 
@@ -51,14 +51,17 @@ class Unroller {
     ir::If first{.condition = ir::where_set(plan.runs)};
     ir::Loop fast = repeated(plan);
     for (size_t i = 0; i < fast.results.size(); ++i) {
-      first.phis.push_back({function_.new_value(), fast.results[i], i < carried ? loop_.phis[i].initial : ir::kUndefined});
+      first.phis.push_back({function_.new_value(), fast.results[i],
+                            i < carried ? loop_.phis[i].initial : ir::kUndefined});
     }
     first.then_region.emplace_back(std::move(fast));
     const std::vector<ir::If::Phi> given = first.phis;
     b_.region().emplace_back(std::move(first));
 
-    const Operand counter = plan.final_value.is_undefined() ? given[index_].result : plan.final_value;
-    const Operand ended = b_.select(plan.runs, b_.test(condition_at(b_.subtract(counter, step_))), kFalse);
+    const Operand counter =
+        plan.final_value.is_undefined() ? given[index_].result : plan.final_value;
+    const Operand ended =
+        b_.select(plan.runs, b_.test(condition_at(b_.subtract(counter, step_))), kFalse);
     ir::If rest{.condition = ir::where_clear(ended)};
     for (size_t i = 0; i < carried; ++i) loop_.phis[i].initial = given[i].result;
     for (size_t i = 0; i < loop_.results.size(); ++i) {
@@ -66,7 +69,8 @@ class Unroller {
       rest.phis.push_back({result, loop_.results[i], given[carried + i].result});
     }
     const hw::AluOp compare = limit_.test.op;
-    const bool meets_bound = has_plain_step() && stride() == 1 && compare != SetGtInt && compare != SetGtUint;
+    const bool meets_bound =
+        has_plain_step() && stride() == 1 && compare != SetGtInt && compare != SetGtUint;
     if (meets_bound || !may_wrap()) loop_.max_trips = plan.factor + 2;
     rest.then_region.emplace_back(std::move(loop_));
     b_.region().emplace_back(std::move(rest));
@@ -76,19 +80,28 @@ class Unroller {
  private:
   bool rises() const { return static_cast<i32>(step_.bits) > 0; }
   u32 stride() const { return rises() ? step_.bits : -step_.bits; }
-  bool has_plain_step() const { return step_.is_literal() && std::has_single_bit(stride()) && stride() >> kMaxStepBits == 0; }
-  bool may_wrap() const { return loop_.max_trips == 0 || (has_plain_step() && u64{loop_.max_trips} * stride() > ~stride()); }
+  bool has_plain_step() const {
+    return step_.is_literal() && std::has_single_bit(stride()) && stride() >> kMaxStepBits == 0;
+  }
+  bool may_wrap() const {
+    return loop_.max_trips == 0 ||
+           (has_plain_step() && u64{loop_.max_trips} * stride() > ~stride());
+  }
   Operand start() const { return loop_.phis[index_].initial; }
 
   bool find_counter() {
     const std::vector<Limit> limits = limits_of(loop_, values_);
     const ir::Condition& whole = exit_->condition;
-    if (limits.empty() || limits[0].test != Expression{whole.compare, whole.operands[0], whole.operands[1]}) return false;
+    if (limits.empty() ||
+        limits[0].test != Expression{whole.compare, whole.operands[0], whole.operands[1]})
+      return false;
     limit_ = limits[0];
     index_ = limit_.phi - loop_.phis.data();
     const std::optional<Operand> step = values_.step_of(*limit_.phi);
     const Varying varying(loop_);
-    if (!step || varying.contains(*step) || varying.contains(limit_.bound()) || whole.compare == SetNeInt) return false;
+    if (!step || varying.contains(*step) || varying.contains(limit_.bound()) ||
+        whole.compare == SetNeInt)
+      return false;
     step_ = *step;
     return true;
   }
@@ -105,7 +118,8 @@ class Unroller {
     if (first.compare != SetEInt && rises() != limit_.is_first) return {};
     // Trip n is not the last if n * stride is less than this.
     const Operand tested = first.operands[limit_.is_first ? 0 : 1];
-    Operand apart = rises() ? b_.subtract(limit_.bound(), tested) : b_.subtract(tested, limit_.bound());
+    Operand apart =
+        rises() ? b_.subtract(limit_.bound(), tested) : b_.subtract(tested, limit_.bound());
     if (first.compare != SetEInt) apart = b_.select(b_.test(first), kFalse, apart);
     if (may_wrap()) apart = b_.alu(MinUint, apart, literal(~stride()));
     const Operand covered = b_.add(apart, literal(stride()));
@@ -118,12 +132,14 @@ class Unroller {
   // For any step upward, where all is small enough that signed arithmetic is exact.
   Plan plan_by_comparison() const {
     const auto fits = [&](Operand operand, u32 bits) { return values_.known(operand).fits(bits); };
-    if (!limit_.is_first || limit_.test.op == SetEInt || !fits(step_, kMaxStepBits) || !fits(limit_.lead, kMaxStepBits) ||
-        !fits(start(), kMaxBoundBits) || !fits(limit_.bound(), kMaxBoundBits)) {
+    if (!limit_.is_first || limit_.test.op == SetEInt || !fits(step_, kMaxStepBits) ||
+        !fits(limit_.lead, kMaxStepBits) || !fits(start(), kMaxBoundBits) ||
+        !fits(limit_.bound(), kMaxBoundBits)) {
       return {};
     }
     const u32 factor = choose_factor(0);
-    const hw::AluOp compare = limit_.test.op == SetGtInt || limit_.test.op == SetGtUint ? SetGtInt : SetGeInt;
+    const hw::AluOp compare =
+        limit_.test.op == SetGtInt || limit_.test.op == SetGtUint ? SetGtInt : SetGeInt;
     const Operand ahead = b_.add(b_.multiply(step_, literal(factor - 2)), limit_.lead);
     const Operand end = b_.subtract(limit_.bound(), ahead);
     return {factor, compare, end, b_.bit_not(b_.alu(compare, start(), end)), {}};
@@ -135,13 +151,18 @@ class Unroller {
     for (const ir::Instruction& instruction : block_->instructions) {
       if (instruction.is<ir::Barrier>()) return 1;
       const auto* load = instruction.as<ir::Load>();
-      if (instruction.is<ir::Texture>() || (load != nullptr && load->access.space != ir::Space::Local)) ++fetches;
+      if (instruction.is<ir::Texture>() ||
+          (load != nullptr && load->access.space != ir::Space::Local))
+        ++fetches;
     }
-    u32 most = std::min<u32>(kMaxSize / block_->instructions.size(), kMaxFetches / std::max(fetches, 1U));
+    u32 most =
+        std::min<u32>(kMaxSize / block_->instructions.size(), kMaxFetches / std::max(fetches, 1U));
     if (loop_.max_trips != 0) most = std::min(most, loop_.max_trips);
     // The lesser of two bounds is the end of a small share or of the data.
     const hw::AluOp bound = values_.definition(limit_.bound()).op;
-    if (trips == 0) return bound == MinInt || bound == MinUint ? 1 : std::bit_floor(std::min(most, kMaxBlindFactor));
+    if (trips == 0)
+      return bound == MinInt || bound == MinUint ? 1
+                                                 : std::bit_floor(std::min(most, kMaxBlindFactor));
     u32 factor = std::bit_floor(std::min({most, trips, kMaxFactor}));
     while (factor > kMaxBlindFactor && trips % factor > trips / factor) factor /= 2;
     return factor;
@@ -151,7 +172,8 @@ class Unroller {
   ir::Loop repeated(const Plan& plan) const {
     ir::Loop fast;
     if (loop_.max_trips != 0) fast.max_trips = loop_.max_trips / plan.factor;
-    if (plan.runs.is_literal() && has_plain_step()) fast.max_trips = plan.runs.bits / stride() / plan.factor;
+    if (plan.runs.is_literal() && has_plain_step())
+      fast.max_trips = plan.runs.bits / stride() / plan.factor;
     Repeater trips(loop_.phis, *block_, {function_, fast.body});
     for (u32 trip = 0; trip < plan.factor; ++trip) trips.add_trip();
     fast.phis = trips.phis();

@@ -35,13 +35,15 @@ constexpr u32 kMinLocalSize = 32;
 constexpr u32 kDword = 4;
 
 bool moves_bits_up(hw::AluOp op) {
-  return op == AddInt || op == SubInt || op == MulLoInt || op == MulInt24 || op == MulUint24 || op == LshlInt;
+  return op == AddInt || op == SubInt || op == MulLoInt || op == MulInt24 || op == MulUint24 ||
+         op == LshlInt;
 }
 
 // What each value's size depends on.
 class Sources {
  public:
-  explicit Sources(const ir::Function& function, const Values& values) : sources_(function.value_count) {
+  explicit Sources(const ir::Function& function, const Values& values)
+      : sources_(function.value_count) {
     ir::for_each_node(function.body, [&](const ir::Node& node) {
       std::visit([&](const auto& part) { add(part, values); }, node);
     });
@@ -64,17 +66,21 @@ class Sources {
   void add(const ir::Block& block, const Values&) {
     for (const ir::Instruction& instruction : block.instructions) {
       const Expression e = expression_of(instruction);
-      const bool computes = instruction.is<ir::Divide>() || (hw::info(e.op).source == hw::AluType::Int && !is_comparison(e.op));
+      const bool computes = instruction.is<ir::Divide>() ||
+                            (hw::info(e.op).source == hw::AluType::Int && !is_comparison(e.op));
       if (!computes) continue;
-      sources_[instruction.results[0].id].assign(instruction.operands.begin() + (e.op == CndEInt ? 1 : 0), instruction.operands.end());
+      sources_[instruction.results[0].id].assign(
+          instruction.operands.begin() + (e.op == CndEInt ? 1 : 0), instruction.operands.end());
     }
   }
   void add(const ir::If& branch, const Values&) {
-    for (const ir::If::Phi& phi : branch.phis) sources_[phi.result.id] = {phi.then_value, phi.else_value};
+    for (const ir::If::Phi& phi : branch.phis)
+      sources_[phi.result.id] = {phi.then_value, phi.else_value};
   }
   void add(const ir::Loop& loop, const Values& values) {
     for (const ir::Loop::Phi& phi : loop.phis) sources_[phi.result.id] = {phi.initial, phi.next};
-    for (const Limit& limit : limits_of(loop, values)) sources_[limit.phi->result.id].push_back(limit.bound());
+    for (const Limit& limit : limits_of(loop, values))
+      sources_[limit.phi->result.id].push_back(limit.bound());
   }
 
   std::vector<std::vector<Operand>> sources_;
@@ -83,17 +89,22 @@ class Sources {
 class Chooser {
  public:
   Chooser(ir::Function& function, const Options& options)
-      : function_(function), chip_(hw::chip_of(options.family)), facts_(function.assumptions),
-        values_(function), sources_(function, values_) {
+      : function_(function),
+        chip_(hw::chip_of(options.family)),
+        facts_(function.assumptions),
+        values_(function),
+        sources_(function, values_) {
     for (const compiler::Argument& argument : options.arguments) {
       if (argument.kind != compiler::ArgumentKind::Value) continue;
-      for (u32 at = 0; at + kDword <= argument.size; at += kDword) arguments_.insert((argument.offset + at) / kDword);
+      for (u32 at = 0; at + kDword <= argument.size; at += kDword)
+        arguments_.insert((argument.offset + at) / kDword);
     }
   }
 
   std::vector<compiler::ParameterLimit> run(const Wishes& wishes) {
     for (const auto& [dword, wished] : wishes) {
-      if (arguments_.contains(dword) || dword == header::global_size(0).bits) chosen_[dword] = wished;
+      if (arguments_.contains(dword) || dword == header::global_size(0).bits)
+        chosen_[dword] = wished;
     }
     shorten_loops();
     drop_signs();
@@ -101,13 +112,15 @@ class Chooser {
     align_bytes();
     function_.assumptions = with(chosen_);
     std::vector<compiler::ParameterLimit> limits;
-    for (const auto& [dword, assumed] : chosen_) limits.push_back({dword, assumed.min, assumed.max, assumed.alignment});
+    for (const auto& [dword, assumed] : chosen_)
+      limits.push_back({dword, assumed.min, assumed.max, assumed.alignment});
     return limits;
   }
 
  private:
   static void tighten(ir::Assumption& assumed, const ir::Assumption& more) {
-    assumed = {std::max(assumed.min, more.min), std::min(assumed.max, more.max), std::max(assumed.alignment, more.alignment)};
+    assumed = {std::max(assumed.min, more.min), std::min(assumed.max, more.max),
+               std::max(assumed.alignment, more.alignment)};
   }
 
   // With the facts, and what follows for the fields that differ between a launch's dispatches.
@@ -132,8 +145,9 @@ class Chooser {
     for (const u32 dword : dwords) {
       if (arguments_.contains(dword)) tighten(limits[dword], {.max = most});
       for (u32 d = 0; d < 3; ++d) {
-        const std::array fields{header::first_global_id(d), header::first_group(d), header::group_count(d),
-                                header::global_size(d), header::global_offset(d)};
+        const std::array fields{header::first_global_id(d), header::first_group(d),
+                                header::group_count(d), header::global_size(d),
+                                header::global_offset(d)};
         if (std::ranges::count(fields, ir::constant(dword)) == 0) continue;
         tighten(limits[header::global_size(d).bits], {.max = kMaxGlobalSize[d]});
         limits[header::global_offset(d).bits].max = kMaxGlobalOffset;
@@ -181,10 +195,13 @@ class Chooser {
   void shorten_loops() {
     constexpr size_t kMaxLoops = 64;
     std::vector<const ir::Loop*> loops;
-    const auto is_short = [](const ir::Loop* loop, const Values& values) { return most_trips(*loop, values) - 1 < kMaxTrips; };
+    const auto is_short = [](const ir::Loop* loop, const Values& values) {
+      return most_trips(*loop, values) - 1 < kMaxTrips;
+    };
     ir::for_each_node(function_.body, [&](const ir::Node& node) {
       const auto* loop = std::get_if<ir::Loop>(&node);
-      if (loop != nullptr && !is_short(loop, values_) && loops.size() < kMaxLoops) loops.push_back(loop);
+      if (loop != nullptr && !is_short(loop, values_) && loops.size() < kMaxLoops)
+        loops.push_back(loop);
     });
     for (const u32 most : kMaxBounds) {
       if (loops.empty()) break;
@@ -203,9 +220,12 @@ class Chooser {
   }
 
   bool is_narrow(const Expression& e, const Values& values) const {
-    const auto both = [&](const auto& fits) { return fits(values.known(e.a)) && fits(values.known(e.b)); };
+    const auto both = [&](const auto& fits) {
+      return fits(values.known(e.a)) && fits(values.known(e.b));
+    };
     return both([](const Known& k) { return k.fits(24); }) ||
-           (chip_.is_cayman() && (e.op == MulInt24 || both([](const Known& k) { return k.fits_signed(24); })));
+           (chip_.is_cayman() &&
+            (e.op == MulInt24 || both([](const Known& k) { return k.fits_signed(24); })));
   }
 
   void narrow_products() {
@@ -241,7 +261,8 @@ class Chooser {
     std::vector<Operand> divided;
     ir::for_each_instruction(function_.body, [&](const ir::Instruction& instruction) {
       const auto* divide = instruction.as<ir::Divide>();
-      if (divide != nullptr && divide->is_signed) divided.insert(divided.end(), instruction.operands.begin(), instruction.operands.end());
+      if (divide != nullptr && divide->is_signed)
+        divided.insert(divided.end(), instruction.operands.begin(), instruction.operands.end());
     });
     std::erase_if(divided, [&](Operand operand) { return values_.known(operand).fits(31); });
     if (divided.empty()) return;
@@ -258,14 +279,17 @@ class Chooser {
     std::vector<Footprint> places;
     ir::for_each_instruction(function_.body, [&](const ir::Instruction& instruction) {
       const ir::Access* access = ir::access_of(instruction);
-      if (access == nullptr || access->space != ir::Space::Global || access->element_bytes == kDword) return;
+      if (access == nullptr || access->space != ir::Space::Global ||
+          access->element_bytes == kDword)
+        return;
       places.emplace_back(instruction);
       starts.emplace(places.back().base, places.back().start());
     });
     std::vector<Operand> bases;
     for (const Footprint& place : places) {
       const bool has_neighbour = starts.contains({place.base, place.end()});
-      if (has_neighbour && place.start() % kDword == 0 && place.access.alignment < kDword) bases.push_back(place.base);
+      if (has_neighbour && place.start() % kDword == 0 && place.access.alignment < kDword)
+        bases.push_back(place.base);
     }
     Dwords aligned = dwords_behind(bases);
     std::erase_if(aligned, [&](u32 dword) { return !arguments_.contains(dword); });
@@ -274,7 +298,8 @@ class Chooser {
       Assumptions trial;
       for (const u32 dword : dwords) trial[dword].alignment = kDword;
       const Values values = values_with(trial);
-      return std::ranges::count_if(bases, [&](Operand base) { return values.known(base).trailing_zeros() >= 2; });
+      return std::ranges::count_if(
+          bases, [&](Operand base) { return values.known(base).trailing_zeros() >= 2; });
     };
     const auto most = count_with(aligned);
     for (const u32 dword : Dwords(aligned)) {
@@ -296,7 +321,9 @@ class Chooser {
 
 }  // namespace
 
-std::vector<compiler::ParameterLimit> assume_usual_launch(ir::Function& function, const Options& options, const Wishes& wishes) {
+std::vector<compiler::ParameterLimit> assume_usual_launch(ir::Function& function,
+                                                          const Options& options,
+                                                          const Wishes& wishes) {
   return Chooser(function, options).run(wishes);
 }
 

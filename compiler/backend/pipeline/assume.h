@@ -11,6 +11,8 @@
 namespace r600cl::backend {
 
 // Adds assumptions that most launches meet, and returns what the runtime must check for them.
-std::vector<compiler::ParameterLimit> assume_usual_launch(ir::Function& function, const Options& options, const Wishes& wishes);
+std::vector<compiler::ParameterLimit> assume_usual_launch(ir::Function& function,
+                                                          const Options& options,
+                                                          const Wishes& wishes);
 
 }  // namespace r600cl::backend

@@ -31,7 +31,8 @@ class Runner {
   }
 
   void check(std::string_view pass, ir::Level level = ir::Level::Abstract) const {
-    if (options_.dump) options_.dump(fmt::format("; {}, after {}\n{}", function_.name, pass, ir::print(function_)));
+    if (options_.dump)
+      options_.dump(fmt::format("; {}, after {}\n{}", function_.name, pass, ir::print(function_)));
     if (const auto problem = ir::validate(function_, level)) {
       throw InternalError(fmt::format("{}: {}", pass, *problem));
     }
@@ -45,7 +46,8 @@ class Runner {
 
 bool has_loop(const ir::Function& function) {
   bool found = false;
-  ir::for_each_node(function.body, [&](const ir::Node& node) { found |= std::holds_alternative<ir::Loop>(node); });
+  ir::for_each_node(function.body,
+                    [&](const ir::Node& node) { found |= std::holds_alternative<ir::Loop>(node); });
   return found;
 }
 

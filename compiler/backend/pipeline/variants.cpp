@@ -23,12 +23,15 @@ Variant generate(const ir::Function& function, const Options& options, u32 group
   const hw::Chip& chip = hw::chip_of(options.family);
   const u32 max_gprs = std::min(kGprsPerGroup / chip.budget_waves(group_size), machine::kMaxGprs);
   Variant variant = machine::generate(function, {options.family, max_gprs, options.dump});
-  const u32 waves = std::min(kGprsPerGroup / variant.gprs, chip.stack_entries / std::max(variant.stack_size, 1U));
+  const u32 waves =
+      std::min(kGprsPerGroup / variant.gprs, chip.stack_entries / std::max(variant.stack_size, 1U));
   variant.max_group_size = std::min(waves * chip.budget_lanes(), compiler::kMaxGroupSize);
-  if (variant.max_group_size < group_size) throw InternalError("the code does not fit a work-group");
+  if (variant.max_group_size < group_size)
+    throw InternalError("the code does not fit a work-group");
   ir::for_each_instruction(function.body, [&](const ir::Instruction& instruction) {
     const auto* fetch = instruction.as<ir::Fetch>();
-    variant.uses_uncached_view |= fetch != nullptr && fetch->resource == compiler::kUncachedSlabResource;
+    variant.uses_uncached_view |=
+        fetch != nullptr && fetch->resource == compiler::kUncachedSlabResource;
   });
   return variant;
 }
@@ -36,7 +39,8 @@ Variant generate(const ir::Function& function, const Options& options, u32 group
 // For groups of any size, each twice as large as the one before.
 std::vector<Variant> generate_all(const ir::Function& function, const Options& options) {
   constexpr u32 kUsualGroup = 64;
-  std::vector<Variant> variants{generate(function, options, std::min(kUsualGroup, options.max_group_size))};
+  std::vector<Variant> variants{
+      generate(function, options, std::min(kUsualGroup, options.max_group_size))};
   while (variants.back().max_group_size < options.max_group_size) {
     const u32 next = std::bit_ceil(variants.back().max_group_size + 1);
     variants.push_back(generate(function, options, std::min(next, options.max_group_size)));
@@ -72,7 +76,8 @@ std::vector<Variant> make_variants(ir::Function function, const Options& options
     if (!are_alike(usual.body, disjoint.body)) variants = generate_all(usual, options);
     for (Variant& variant : variants) variant.limits = limits;
   }
-  std::ranges::move(generate_all(cares_for_overlap ? disjoint : function, options), std::back_inserter(variants));
+  std::ranges::move(generate_all(cares_for_overlap ? disjoint : function, options),
+                    std::back_inserter(variants));
   if (!cares_for_overlap) return variants;
   for (Variant& variant : variants) variant.assumes_disjoint_buffers = true;
   variants.push_back(generate(function, options, options.max_group_size));
