@@ -170,7 +170,7 @@ Parsed parse(compiler::Recipe& recipe, const compiler::BuildOptions& options, bo
   const std::string file_name = is_named ? recipe.file_name : "input.cl";
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(recipe.files, read_disk);
   files->provide(file_name, clean_source(recipe.source));
-  files->provide(own_path("opencl-c-base.h"), std::string(library::clang_header()));
+  files->provide(own_path(SourceFiles::kClangHeader), std::string(library::clang_header()));
   const auto attempt = [&](const std::string& prelude) {
     files->provide(own_path("prelude.h"), prelude);
     return run_clang(make_invocation(options, recipe.family, file_name), files, context);

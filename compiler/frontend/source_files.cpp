@@ -65,7 +65,9 @@ void SourceFiles::provide(llvm::StringRef path, std::string contents) {
 std::optional<llvm::StringRef> SourceFiles::contents_of(const std::string& path) {
   const std::string plain = without_dots(path);
   if (const auto found = provided_.find(plain); found != provided_.end()) return found->second;
-  if (plain.empty() || plain.starts_with(kOwnDirectory)) return std::nullopt;
+  if (plain.empty() || plain.starts_with(kOwnDirectory) ||
+      llvm::sys::path::filename(plain) == kClangHeader)
+    return std::nullopt;
 
   if (read_disk_ && positions_.try_emplace(plain, files_.size()).second) {
     files_.push_back({.path = plain, .contents = compiler::read_included_file(plain)});

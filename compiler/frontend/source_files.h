@@ -24,6 +24,8 @@ class SourceFiles : public llvm::vfs::FileSystem {
   llvm::ErrorOr<std::string> getCurrentWorkingDirectory() const override;
 
   static constexpr llvm::StringLiteral kOwnDirectory = "/<r600cl>";
+  // Clang looks for it in the working directory and along -I first, but must find only ours.
+  static constexpr llvm::StringLiteral kClangHeader = "opencl-c-base.h";
 
  private:
   std::optional<llvm::StringRef> contents_of(const std::string& path);

@@ -77,6 +77,12 @@ TEST(IncludedFiles, AreFoundBesideTheirIncluderAndThenAlongThePath) {
       fmt::format("-I /no/such/folder -I {0} -I \"{0}/my kernels/\"", folder.path()));
 }
 
+TEST(IncludedFiles, NeverTakeThePlaceOfClangsOwn) {
+  const test::TemporaryDirectory folder;
+  test::write_file(folder / "opencl-c-base.h", "#error of another version\n");
+  expect_small_kernel(kSmallKernel, "-I " + folder.path());
+}
+
 TEST(IncludedFiles, AreNeverPipesThatWouldBlock) {
   const test::TemporaryDirectory folder;
   ASSERT_EQ(mkfifo((folder / "pipe.h").c_str(), S_IRWXU), 0);
