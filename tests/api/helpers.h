@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <filesystem>
 #include <mutex>
 #include <random>
 #include <thread>
@@ -121,10 +120,6 @@ bool eventually(Condition condition) {
     std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
   return true;
-}
-
-inline size_t entries_in(const char* directory) {
-  return std::distance(std::filesystem::directory_iterator(directory), {});
 }
 
 }  // namespace r600cl::test

@@ -1,5 +1,5 @@
 # Hangs, resets, wild pointers, and failing requests and allocations, through the public API.
-r600cl_test_program(hangs_test SOURCES hangs_test.cpp USES r600cl_harness r600cl_gpu)
+r600cl_test_program(hangs_test SOURCES hangs_test.cpp resets.cpp USES r600cl_harness r600cl_gpu)
 r600cl_card_test(hangs CHIPS cedar palm cayman ENVIRONMENT R600CL_SIM_LOCKUP_MS=10
                  COMMAND $<TARGET_FILE:hangs_test>)
 
@@ -9,9 +9,14 @@ r600cl_card_test(wild_pointers.refused CHIPS cedar COMMAND $<TARGET_FILE:wild_po
 r600cl_card_test(wild_pointers CHIPS cedar cayman COMMAND $<TARGET_FILE:wild_pointers_test>
                  ENVIRONMENT R600CL_SIM_STRICT=0 R600CL_SIM_ALLOW=out-of-range,lds-address,gpr-range)
 
-r600cl_test_program(faults_test SOURCES injection_test.cpp heap.cpp typical_run.cpp
-                    USES r600cl_harness r600cl_ioctl_tap)
+r600cl_test_program(missing_compiler_test SOURCES missing_compiler_test.cpp USES r600cl_harness)
+r600cl_card_test(missing_compiler CHIPS cedar COMMAND $<TARGET_FILE:missing_compiler_test>)
+
+r600cl_test_program(faults_test
+                    SOURCES injection_test.cpp heap.cpp resets.cpp build_run.cpp typical_run.cpp varied_run.cpp
+                    USES r600cl_harness r600cl_ioctl_tap r600cl_gpu)
 # heap.cpp has its own operator new.
 target_link_options(faults_test PRIVATE -fno-sanitize-link-c++-runtime)
-r600cl_card_test(faults CHIPS cedar COMMAND $<TARGET_FILE:faults_test> --gtest_filter=-Long*)
-r600cl_card_test(faults.all LONG CHIPS cedar palm cayman COMMAND $<TARGET_FILE:faults_test>)
+set(faults ENVIRONMENT R600CL_SIM_LOCKUP_MS=10 COMMAND $<TARGET_FILE:faults_test>)
+r600cl_card_test(faults CHIPS cedar,palm ${faults} --gtest_filter=-Long*)
+r600cl_card_test(faults.all LONG CHIPS cedar,palm palm,cayman cayman,cedar ${faults})

@@ -5,9 +5,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "runtime/gpu/command_stream.h"
+#include "tests/faults/resets.h"
 #include "tests/harness/opencl.h"
-#include "winsys/discovery.h"
 
 namespace r600cl::test {
 namespace {
@@ -79,23 +78,6 @@ cl_int status_of(cl_event event) {
 cl_int outcome_of(cl_event event) {
   clWaitForEvents(1, &event);
   return status_of(event);
-}
-
-// As another program would: through a node of its own, with fills that outlast the limit.
-void reset_behind_the_drivers_back() {
-  using namespace runtime;
-  const auto device = winsys::find_cards().devices.at(0);
-  const auto target =
-      std::make_shared<winsys::BufferObject>(*device, 2 * kMiB, winsys::Placement::Gtt);
-  CommandStream stream;
-  while (stream.words_left() > 16) {
-    stream.emit(pm4::CpDma{.bytes = pm4::CpDma::kMaxBytes, .fill = true, .sync = true});
-    stream.relocate(target, Usage::Write);
-  }
-  const u32 resets = device->reset_count();
-  device->submit(stream.words(), stream.relocations());
-  target->wait_idle();
-  ASSERT_EQ(device->reset_count(), resets + 1);
 }
 
 TEST(Hang, FailsItsEventSaysWhyAndLeavesNothingSpinning) {

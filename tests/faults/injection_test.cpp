@@ -1,21 +1,30 @@
-// Fails each request and each allocation of a typical run in turn.
+// Fails each request and each allocation of a run in turn, and resets the cards before each
+// request.
 #include <csignal>
 
 #include <gtest/gtest.h>
 #include <radeon_drm.h>
 #include <sys/time.h>
 
+#include "tests/faults/checked_run.h"
 #include "tests/faults/heap.h"
-#include "tests/faults/typical_run.h"
+#include "tests/faults/resets.h"
+#include "tests/harness/files.h"
 #include "tests/harness/ioctl_tap.h"
 #include "tests/harness/opencl.h"
 
 namespace r600cl::test {
 namespace {
 
+using Runner = RunResult (*)();
+
+// Faults that are not the errno of a request.
+constexpr int kNoMemory = 0, kReset = -1;
+
 // What is failed: the occasion with this number, and perhaps all after it.
 struct Plan {
-  int error = 0;  // of a request; zero for an allocation
+  Runner run = nullptr;
+  int error = kNoMemory;
   int occasion = 0;
   bool lasts = false;
 };
@@ -33,11 +42,24 @@ int request_fault(u32 request) {
   return request != DRM_IOCTL_GEM_CLOSE && is_due() ? plan.error : 0;
 }
 
+int reset_if_due(u32) {
+  thread_local bool resetting = false;
+  if (resetting || !is_due()) return 0;
+  resetting = true;
+  reset_behind_the_drivers_back();
+  resetting = false;
+  return 0;
+}
+
 RunResult run_under(const Plan& chosen) {
   plan = chosen;
   occasions = 0;
-  plan.error != 0 ? set_ioctl_fault(request_fault) : set_heap_fault(is_due);
-  const RunResult result = typical_run();
+  if (plan.error == kNoMemory) {
+    set_heap_fault(is_due);
+  } else {
+    set_ioctl_fault(plan.error == kReset ? reset_if_due : request_fault);
+  }
+  const RunResult result = plan.run();
   set_ioctl_fault(nullptr);
   set_heap_fault(nullptr);
   return result;
@@ -45,20 +67,14 @@ RunResult run_under(const Plan& chosen) {
 
 bool has_struck() { return occasions > plan.occasion; }
 
-// The driver's threads may still be letting go of things.
-template <class Condition>
-bool soon(Condition holds) {
-  for (int wait = 0; wait < 5000 && !holds(); ++wait) usleep(1000);
-  return holds();
-}
-
 // Gives the number of runs that met an error.
-int sweep(int error, bool lasts) {
-  EXPECT_EQ(typical_run().errors, 0);
+int sweep(Runner run, int error, bool lasts) {
+  if (error == kReset) reset_behind_the_drivers_back();  // the first opens nodes, and keeps them
+  EXPECT_EQ(run().errors, 0);
   int failed_runs = 0;
   for (int occasion = 0;; ++occasion) {
     const i64 allocations = live_allocations();
-    const RunResult result = run_under({error, occasion, lasts});
+    const RunResult result = run_under({run, error, occasion, lasts});
     // The table of handles grows by a chunk now and then, and the leak of one would repeat itself.
     const auto is_clean = [&](i64 level) {
       return soon([&] { return live_allocations() <= level && traffic().open_objects == 0; });
@@ -74,22 +90,22 @@ int sweep(int error, bool lasts) {
     failed_runs += result.errors > 0 ? 1 : 0;
     if (!has_struck() || testing::Test::HasFailure()) break;
   }
-  EXPECT_EQ(typical_run().errors, 0);
+  EXPECT_EQ(run().errors, 0);
   return failed_runs;
 }
 
 TEST(Requests, MayFailWithAnyError) {
   for (const int error : {ENOMEM, EINVAL, ENOENT, EBUSY, EDEADLK, EFAULT}) {
-    EXPECT_GT(sweep(error, false), 10);
+    EXPECT_GT(sweep(typical_run, error, false), 10);
   }
 }
 
 TEST(Requests, MayAllFailFromSomePointOn) {
-  for (const int error : {ENODEV, ENOMEM}) EXPECT_GT(sweep(error, true), 20);
+  for (const int error : {ENODEV, ENOMEM}) EXPECT_GT(sweep(typical_run, error, true), 20);
 }
 
 TEST(Requests, AreRepeatedAfterASignalOrSomeoneElsesWait) {
-  for (const int error : {EINTR, EAGAIN}) EXPECT_EQ(sweep(error, false), 0);
+  for (const int error : {EINTR, EAGAIN}) EXPECT_EQ(sweep(typical_run, error, false), 0);
 }
 
 TEST(Requests, ThatWereToClearANewBufferLeaveItLostAndNotStale) {
@@ -102,9 +118,31 @@ TEST(Requests, ThatWereToClearANewBufferLeaveItLostAndNotStale) {
   EXPECT_THROW(cl.read<u32>(fresh), OpenClError);
 }
 
-TEST(Allocations, MayFail) { EXPECT_GT(sweep(0, false), 100); }
+TEST(Allocations, MayFail) { EXPECT_GT(sweep(typical_run, kNoMemory, false), 100); }
 
-TEST(Allocations, MayAllFailFromSomePointOn) { EXPECT_GT(sweep(0, true), 100); }
+TEST(Allocations, MayAllFailFromSomePointOn) {
+  EXPECT_GT(sweep(typical_run, kNoMemory, true), 100);
+}
+
+TEST(Resets, MayComeBeforeAnyRequest) { EXPECT_GT(sweep(typical_run, kReset, false), 5); }
+
+TEST(TwoCards, SurviveEachFailedRequest) { EXPECT_GT(sweep(varied_run, EINVAL, false), 20); }
+
+TEST(LongTwoCards, SurviveAnyError) {
+  for (const int error : {ENOMEM, ENOENT, EBUSY, EDEADLK, EFAULT}) {
+    EXPECT_GT(sweep(varied_run, error, false), 20);
+  }
+  for (const int error : {ENODEV, ENOMEM}) EXPECT_GT(sweep(varied_run, error, true), 20);
+  for (const int error : {EINTR, EAGAIN}) EXPECT_EQ(sweep(varied_run, error, false), 0);
+}
+
+TEST(LongTwoCards, SurviveEachFailedAllocation) {
+  for (const bool lasts : {false, true}) EXPECT_GT(sweep(varied_run, kNoMemory, lasts), 100);
+}
+
+TEST(LongTwoCards, SurviveAResetBeforeAnyRequest) {
+  EXPECT_GT(sweep(varied_run, kReset, false), 5);
+}
 
 constexpr int kUnharmed = 10, kNotReached = 11;
 
@@ -118,7 +156,7 @@ void sweep_first_runs(int error, int occasions_to_try) {
   };
   for (int occasion = 0; occasion < occasions_to_try && status == kUnharmed; ++occasion) {
     const auto first_run = [&] {
-      if (run_under({error, occasion}).wrong != nullptr) return 1;
+      if (run_under({typical_run, error, occasion}).wrong != nullptr) return 1;
       return has_struck() ? kUnharmed : kNotReached;
     };
     EXPECT_EXIT(_exit(first_run()), is_orderly, "") << "error " << error << " at " << occasion;
@@ -127,7 +165,29 @@ void sweep_first_runs(int error, int occasions_to_try) {
 
 TEST(StartUp, SurvivesEachFailedRequest) { sweep_first_runs(EINVAL, 14); }
 
-TEST(LongStartUp, SurvivesEachFailedAllocation) { sweep_first_runs(0, INT_MAX); }
+TEST(LongStartUp, SurvivesEachFailedAllocation) { sweep_first_runs(kNoMemory, INT_MAX); }
+
+// With an empty cache, so that each build goes to a worker and is stored.
+int sweep_builds() {
+  const TemporaryDirectory cache;
+  setenv("R600CL_CACHE_DIR", cache.path().c_str(), 1);
+  EXPECT_EQ(build_run().errors, 0);
+  const size_t descriptors = entries_in("/proc/self/fd");
+  int failed_runs = 0;
+  for (int occasion = 0; occasion == 0 || has_struck(); ++occasion) {
+    const RunResult result = run_under({build_run, kNoMemory, occasion});
+    EXPECT_STREQ(result.wrong, nullptr) << occasion;
+    failed_runs += result.errors > 0 ? 1 : 0;
+    EXPECT_EQ(build_run().errors, 0) << occasion;
+    EXPECT_EQ(entries_in("/proc/self/fd"), descriptors) << occasion;
+  }
+  return failed_runs > 50 && !testing::Test::HasFailure() ? kUnharmed : 1;
+}
+
+TEST(LongBuilds, SurviveEachFailedAllocation) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(_exit(sweep_builds()), testing::ExitedWithCode(kUnharmed), "");
+}
 
 std::atomic<int> signals = 0;
 

@@ -37,6 +37,10 @@ void write_file(const std::string& path, std::string_view contents) {
   }
 }
 
+size_t entries_in(const std::string& directory) {
+  return std::distance(std::filesystem::directory_iterator(directory), {});
+}
+
 TemporaryDirectory::TemporaryDirectory()
     : path_(std::filesystem::temp_directory_path() / "r600cl-XXXXXX") {
   if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot make " + path_);

@@ -14,6 +14,7 @@ std::string build_path(std::string_view relative);
 // These throw on failure.
 std::string read_file(const std::string& path);
 void write_file(const std::string& path, std::string_view contents);
+size_t entries_in(const std::string& directory);
 
 // A new, empty directory, removed with all that it holds.
 class TemporaryDirectory {
