@@ -53,9 +53,10 @@ std::span<const u8> unseal(std::span<const u8> bytes) {
 
 }  // namespace
 
-std::vector<u8> seal(std::span<const u8> payload) {
-  const Header header{.payload_bytes = static_cast<u32>(payload.size()),
-                      .checksum = checksum(payload, kFormatVersion)};
+std::vector<u8> seal(std::span<const u8> payload, u32 version) {
+  const Header header{.version = version,
+                      .payload_bytes = static_cast<u32>(payload.size()),
+                      .checksum = checksum(payload, version)};
   std::vector<u8> bytes(sizeof header);
   std::memcpy(bytes.data(), &header, sizeof header);
   bytes.insert(bytes.end(), payload.begin(), payload.end());

@@ -40,6 +40,6 @@ std::vector<u8> write_binary(const Binary& binary);
 Binary read_binary(std::span<const u8> bytes);
 
 // Puts the header before a FlatBuffer.
-std::vector<u8> seal(std::span<const u8> payload);
+std::vector<u8> seal(std::span<const u8> payload, u32 version = kFormatVersion);
 
 }  // namespace r600cl::compiler

@@ -63,6 +63,31 @@ TEST(Binary, IsRefusedForAnotherChip) {
   EXPECT_THAT(result.log, HasSubstr("is for CEDAR, not for CAYMAN"));
 }
 
+TEST(Binary, OfALaterFormatIsRefusedWithTheCause) {
+  const std::span<const u8> payload = std::span(sample()).subspan(seal({}).size());
+  EXPECT_EQ(seal(payload), sample());
+  EXPECT_THAT(check_binary(seal(payload, kFormatVersion + 1), kChip),
+              HasSubstr("from a later release"));
+}
+
+TEST(Binary, NumbersTheChipsAsEveryReleaseHas) {
+  std::string names;
+  for (u8 number = 0; number < 13; ++number) {
+    names += fmt::format("{} ", hw::chip_of(hw::Family{number}).name);
+  }
+  EXPECT_EQ(
+      names,
+      "CEDAR REDWOOD JUNIPER CYPRESS HEMLOCK PALM SUMO SUMO2 BARTS TURKS CAICOS CAYMAN ARUBA ");
+}
+
+// From a seed that is refused, the fuzzer would never reach the reader of programs.
+TEST(Binary, TheFuzzersSeedFitsTheSchema) {
+  std::string seed = test::read_file(test::source_path("tests/compiler/corpus/binary/buffers"));
+  seed.replace(seed.find("<this  compiler>"), identity().size(), identity());
+  const Binary binary = read_binary(seal(std::vector<u8>(seed.begin(), seed.end())));
+  EXPECT_FALSE(binary.program.value().kernels.at(0).most_trips.terms.empty());
+}
+
 TEST(Binary, IsRefusedIfTheRuntimeWouldWriteOutOfBounds) {
   const auto refusal = [](auto change) {
     Binary binary = read_binary(sample());
