@@ -25,10 +25,14 @@ constexpr cl_uint kMaxConstantArguments = compiler::kMaxValueBytes / 16;
 template <class Scalar>
 constexpr cl_uint kVectorWidth = 16 / sizeof(Scalar);
 
-// Programs file their cached binaries under this.
+// Programs file their cached binaries under this, so it has all that changes code unknown to them.
 std::string driver_version() {
-  return fmt::format("{} (compiler {}{})", product_version(), compiler::identity(),
-                     settings().backend == Backend::Llvm ? " with LLVM back end" : "");
+  std::string made_by(compiler::identity());
+  if (settings().backend == Backend::Llvm) made_by += " with LLVM back end";
+  if (const std::string& options = settings().build_options; !options.empty()) {
+    made_by += fmt::format(", options {:x}", std::hash<std::string>()(options));
+  }
+  return fmt::format("{} (compiler {})", product_version(), made_by);
 }
 
 void describe(const Device& device, cl_device_info name, const Answer& answer) {

@@ -99,13 +99,20 @@ TEST_F(Process, ListingDevicesStartsNoThreadAndNoCompiler) {
 }
 
 // Programs file their cached binaries under the driver's version.
-TEST_F(Process, TheDriverVersionNamesTheOtherBackEnd) {
-  static const auto version_with = [](const char* backend) {
+TEST_F(Process, TheDriverVersionTellsOfSettingsThatChangeTheCode) {
+  static const auto version_with = [](const char* backend, const char* options) {
     setenv("R600CL_BACKEND", backend, 1);
+    setenv("R600CL_BUILD_OPTIONS", options, 1);
     return query<std::string>(clGetDeviceInfo, find_devices().front(), CL_DRIVER_VERSION);
   };
-  expect_clean_exit([] { EXPECT_THAT(version_with("own"), testing::Not(HasSubstr("LLVM"))); });
-  expect_clean_exit([] { EXPECT_THAT(version_with("llvm"), HasSubstr("LLVM")); });
+  using testing::MatchesRegex;
+  expect_clean_exit([] {
+    EXPECT_THAT(version_with("own", ""), MatchesRegex(R"([0-9.]+ \(compiler [0-9a-f]+\))"));
+  });
+  expect_clean_exit([] { EXPECT_THAT(version_with("llvm", ""), HasSubstr("LLVM")); });
+  expect_clean_exit([] {
+    EXPECT_THAT(version_with("own", "-cl-mad-enable"), MatchesRegex(R"(.*, options [0-9a-f]+\))"));
+  });
 }
 
 TEST_F(Process, ExitsWithWorkInFlight) {
