@@ -18,11 +18,19 @@ namespace {
 
 constexpr size_t kMaxLogBytes = kMiB;
 
-// Real programs use `static` and `extern`, which OpenCL C 1.1 lacks.
-constexpr std::string_view kPrelude =
-    "#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n";
+// Real programs use `static` and `extern`, which OpenCL C 1.1 lacks. It does have aligned accesses
+// to a single half, which later versions dropped and Clang does not declare.
+constexpr std::string_view kPrelude = R"(
+#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
+#define vloada_half vload_half
+#define vstorea_half vstore_half
+#define vstorea_half_rte vstore_half_rte
+#define vstorea_half_rtz vstore_half_rtz
+#define vstorea_half_rtp vstore_half_rtp
+#define vstorea_half_rtn vstore_half_rtn
+)";
 
-// They also call OpenCL C 1.2's popcount. But in 1.1 that name is the program's to define, so it is
+// Programs call OpenCL C 1.2's popcount. But in 1.1 that name is the program's to define, so it is
 // declared only on a second attempt, after Clang has missed it.
 constexpr std::string_view kMissedPopcount = "undeclared identifier 'popcount'";
 

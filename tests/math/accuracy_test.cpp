@@ -64,7 +64,13 @@ double draw(const Function& function, size_t kind, Random& random) {
   }
 }
 
-bool takes_integer(const Function& function) { return function.arguments.ends_with('n'); }
+void round_to_types(const Function& function, Arguments& a) {
+  const bool takes_integer = function.arguments.ends_with('n');
+  a.x = static_cast<float>(a.x);
+  a.y = takes_integer ? std::rint(std::fmin(std::fmax(a.y, INT_MIN), INT_MAX)) + 0.0
+                      : static_cast<float>(a.y);
+  a.z = static_cast<float>(a.z);
+}
 
 std::vector<Arguments> arguments_for(const Function& function, size_t others, bool all_special) {
   std::vector<Arguments> all = special_arguments(function.arguments.size(), all_special);
@@ -80,29 +86,33 @@ std::vector<Arguments> arguments_for(const Function& function, size_t others, bo
       function.harden(drawn, random);
     }
   }
-  for (Arguments& a : all) {
-    a.x = static_cast<float>(a.x);
-    a.y = takes_integer(function) ? std::rint(std::fmin(std::fmax(a.y, INT_MIN), INT_MAX)) + 0.0
-                                  : static_cast<float>(a.y);
-    a.z = static_cast<float>(a.z);
-  }
+  for (Arguments& a : all) round_to_types(function, a);
   return all;
 }
 
-Column run(const Function& function, const std::vector<Arguments>& arguments, unsigned width) {
+double Arguments::* member_named(char name) {
+  return name == 'x' ? &Arguments::x : name == 'z' ? &Arguments::z : &Arguments::y;
+}
+
+const Type& type_of(char name) { return name == 'n' ? kInt : kFloat; }
+
+u64 pattern_of(const Arguments& a, char name) {
+  return name == 'n' ? kInt.wrap(a.y) : bits_of(a.*member_named(name));
+}
+
+std::vector<Operand> operands_of(const Function& function, const std::vector<Arguments>& rows) {
   std::vector<Operand> operands;
   for (const char name : function.arguments) {
-    Operand& operand = operands.emplace_back(Operand{name == 'n' ? kInt : kFloat, {name}, {}});
-    for (const Arguments& a : arguments) {
-      const double value = name == 'x' ? a.x : name == 'z' ? a.z : a.y;
-      operand.values.push_back(name == 'n' ? kInt.wrap(value) : bits_of(value));
-    }
+    Operand& operand = operands.emplace_back(Operand{type_of(name), {name}, {}});
+    for (const Arguments& a : rows) operand.values.push_back(pattern_of(a, name));
   }
-  const std::string text =
-      function.expression.empty()
-          ? fmt::format("{}({})", function.name, fmt::join(function.arguments, ", "))
-          : std::string(function.expression);
-  return evaluate(operands, {{kFloat, text}}, width).front();
+  return operands;
+}
+
+std::string call_of(const Function& function) {
+  return function.expression.empty()
+             ? fmt::format("{}({})", function.name, fmt::join(function.arguments, ", "))
+             : std::string(function.expression);
 }
 
 // Infinity counts as 2^128. A result that might be denormal may be flushed.
@@ -139,8 +149,8 @@ double least_error(const Function& function, float result, const Arguments& a,
   return error;
 }
 
-double sweep(const Function& function, const std::vector<Arguments>& arguments, unsigned width) {
-  const Column results = run(function, arguments, width);
+double check(const Function& function, const std::vector<Arguments>& arguments,
+             const Column& results, std::string_view form) {
   double worst = 0;
   size_t where = 0;
   for (size_t k = 0; k < results.size(); ++k) {
@@ -148,14 +158,42 @@ double sweep(const Function& function, const std::vector<Arguments>& arguments, 
     if (error > worst) std::tie(worst, where) = std::pair(error, k);
   }
   const auto& [x, y, z] = arguments[where];
-  EXPECT_LE(worst, function.ulps) << fmt::format("width {}: ({:a}, {:a}, {:a}) gives {:a} for {:a}",
-                                                 width, x, y, z, as_float(results[where]),
+  EXPECT_LE(worst, function.ulps) << fmt::format("{}: ({:a}, {:a}, {:a}) gives {:a} for {:a}", form,
+                                                 x, y, z, as_float(results[where]),
                                                  function.reference(x, y, z));
   return worst;
 }
 
+double sweep(const Function& function, const std::vector<Arguments>& arguments, unsigned width) {
+  const auto results =
+      evaluate(operands_of(function, arguments), {{kFloat, call_of(function)}}, width);
+  return check(function, arguments, results.front(), fmt::format("width {}", width));
+}
+
+// The compiler then works out part of the function, or all of it.
+void sweep_with_constant(const Function& function, char name) {
+  const size_t count = function.arguments.size() == 1 ? 48 : 20;
+  std::vector<Arguments> constants = special_arguments(1, true);
+  constants.resize(count);
+  std::vector<Expression> expressions;
+  for (Arguments& constant : constants) {
+    constant.y = constant.z = constant.x;
+    round_to_types(function, constant);
+    expressions.push_back(
+        {kFloat, fmt::format("({{ const {0} {1} = as_{0}({2}u); {3}; }})", type_of(name).name, name,
+                             pattern_of(constant, name), call_of(function))});
+  }
+  std::vector<Arguments> arguments = arguments_for(function, 300, false);
+  const std::vector<Column> results = evaluate(operands_of(function, arguments), expressions);
+  for (size_t k = 0; k < count; ++k) {
+    for (Arguments& a : arguments) a.*member_named(name) = constants[k].*member_named(name);
+    check(function, arguments, results[k], fmt::format("constant {}", name));
+  }
+}
+
 using Accuracy = testing::TestWithParam<Function>;
 using LongAccuracy = Accuracy;
+using LongFolding = Accuracy;
 
 // Three components reach the scalar form through the form for two.
 TEST_P(Accuracy, IsWithinItsBound) {
@@ -172,9 +210,14 @@ TEST_P(LongAccuracy, IsWithinItsBoundAtEveryWidth) {
   for (const unsigned width : {2, 4, 8, 16}) sweep(function, few, width);
 }
 
+TEST_P(LongFolding, IsWithinItsBoundWhenAnArgumentIsConstant) {
+  for (const char name : GetParam().arguments) sweep_with_constant(GetParam(), name);
+}
+
 const auto kAll = testing::ValuesIn(float_functions().begin(), float_functions().end());
 INSTANTIATE_TEST_SUITE_P(, Accuracy, kAll, testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(, LongAccuracy, kAll, testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, LongFolding, kAll, testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace r600cl::test

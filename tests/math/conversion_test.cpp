@@ -263,6 +263,7 @@ TEST(Half, EveryValueLoads) {
   check_load({"global", 1, false});
   check_load({"constant", 4, true});
   check_load({"local", 3, true});
+  check_load({"private", 1, true});
 }
 
 TEST(Half, StoresRound) {
@@ -270,13 +271,13 @@ TEST(Half, StoresRound) {
     check_store({"global", 1, false}, rounding, 4000);
   check_store({"global", 3, true}, kDefaultToFloat, 100);
   check_store({"private", 2, false}, kDefaultToFloat, 100);
+  check_store({"local", 1, true}, kDefaultToFloat, 100);
 }
 
 TEST(LongHalf, EveryFormInEverySpace) {
   for (const std::string_view space : {"global", "constant", "local", "private"}) {
     for (const unsigned width : kWidths) {
       for (const bool aligned : {false, true}) {
-        if (aligned && width == 1) continue;
         check_load({space, width, aligned});
         if (space == "constant") continue;
         for (const Rounding& rounding : all_roundings(kDefaultToFloat)) {

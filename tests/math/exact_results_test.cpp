@@ -1,4 +1,5 @@
 // Results that programs count on, although an error bound alone would let them be off.
+#include <cfloat>
 #include <cmath>
 #include <numbers>
 
@@ -96,6 +97,12 @@ TEST(ExactResults, PrescribedValues) {
   expect_exact("pow(x, y)", {{NAN, 0, 1}, {1, NAN, 1}, {-1, INFINITY, 1}, {-1, 3, -1}});
   expect_exact("powr(x, y)", {{7, 0, 1}, {1, 1e30, 1}});
   expect_exact("hypot(x, y)", {{0.1, 0, 0.1}, {-0.0F, -7, 7}});
+}
+
+// LLVM takes |y| >= -FLT_MIN for y != 0, and does not always flush a denormal constant.
+TEST(ExactResults, WithConstantsAtTheBottomOfTheRange) {
+  expect_exact("FLT_MIN / y", {{0, 0, INFINITY}, {0, -0.0F, -INFINITY}, {0, 1, FLT_MIN}});
+  expect_exact("normalize((float4)(0x1p-149f, y, y, y)).x", {{0, 0, 0}});
 }
 
 // The library's own arithmetic must not be relaxed along with the program's.

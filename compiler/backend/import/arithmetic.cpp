@@ -127,8 +127,12 @@ Operand Translator::compare(CmpInst::Predicate predicate, const Scalar& a, const
       return builder_.bit_or(above, test(SetGtDx10, b, a));
     }
     case CmpInst::FCMP_ORD: {
-      const Operand is_number = test(SetEDx10, a, a);
-      return builder_.bit_and(is_number, test(SetEDx10, b, b));
+      if (b.low() == literal(0)) return test(SetEDx10, a, a);  // LLVM's form for one operand
+      const auto size = [&](const Scalar& x) {
+        return builder_.bit_and(x.low(), literal(~hw::kSignBit));
+      };
+      const Operand upper = size(a);
+      return builder_.alu(SetGeDx10, upper, builder_.bit_xor(size(b), literal(hw::kSignBit)));
     }
     case CmpInst::ICMP_ULT:
     case CmpInst::ICMP_SLT:

@@ -8,8 +8,7 @@ HELPER float divide(float a, float b) {
   const float half_ratio = quotient(with_biased_exponent(a, 127), with_biased_exponent(b, 128));
   const uint up = as_uint(binade(a));
   const uint down = as_uint(two_over(binade(b)));
-  const bool ordered = magnitude(a) >= -magnitude(b);
-  const float smaller = ordered ? as_float(up < down ? up : down) : NAN;
+  const float smaller = __builtin_isunordered(a, b) ? NAN : as_float(up < down ? up : down);
   return half_ratio * as_float(up < down ? down : up) * smaller;
 }
 

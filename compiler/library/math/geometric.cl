@@ -10,24 +10,25 @@ HELPER float unit_for(float x) {
 }
 
 // An infinite component counts as 1, and the others beside it as 0.
-#define GEOMETRIC(n)                                                                     \
-  BUILTIN float length(float##n v) {                                                     \
-    const float unit = unit_for(largest(v));                                             \
-    return __r600_sqrt(sum_of_squares(v * two_over(unit))) * 0.5f * unit;                \
-  }                                                                                      \
-  BUILTIN float distance(float##n a, float##n b) { return length(a - b); }               \
-  BUILTIN float##n normalize(float##n v) {                                               \
-    const float size = largest(v);                                                       \
-    const float##n ones = copysign((float##n)1, v);                                      \
-    const float##n scaled = select(v * two_over(binade(size)), ones, isinf(v));          \
-    const float squares = sum_of_squares(scaled);                                        \
-    return size == 0 && sum_of_squares(v) == 0 ? v + v : scaled * inverse_root(squares); \
-  }                                                                                      \
-  BUILTIN float fast_length(float##n v) { return __r600_sqrt(sum_of_squares(v)); }       \
-  BUILTIN float fast_distance(float##n a, float##n b) { return fast_length(a - b); }     \
-  BUILTIN float##n fast_normalize(float##n v) {                                          \
-    const float squares = sum_of_squares(v);                                             \
-    return v * (squares == 0 ? 1.0f : __r600_rsqrt(squares));                            \
+#define GEOMETRIC(n)                                                                 \
+  BUILTIN float length(float##n v) {                                                 \
+    const float unit = unit_for(largest(v));                                         \
+    return __r600_sqrt(sum_of_squares(v * two_over(unit))) * 0.5f * unit;            \
+  }                                                                                  \
+  BUILTIN float distance(float##n a, float##n b) { return length(a - b); }           \
+  BUILTIN float##n normalize(float##n v) {                                           \
+    const float size = binade(largest(v));                                           \
+    const float##n ones = copysign((float##n)1, v);                                  \
+    const float##n scaled = select(v * two_over(size), ones, isinf(v));              \
+    const float squares = sum_of_squares(scaled);                                    \
+    const bool is_zero = as_uint(size) == 0 && sum_of_squares(v) == 0;               \
+    return is_zero ? copysign((float##n)0, v) : scaled * inverse_root(squares);      \
+  }                                                                                  \
+  BUILTIN float fast_length(float##n v) { return __r600_sqrt(sum_of_squares(v)); }   \
+  BUILTIN float fast_distance(float##n a, float##n b) { return fast_length(a - b); } \
+  BUILTIN float##n fast_normalize(float##n v) {                                      \
+    const float squares = sum_of_squares(v);                                         \
+    return v * (squares == 0 ? 1.0f : __r600_rsqrt(squares));                        \
   }
 GEOMETRIC(2)
 GEOMETRIC(3)
