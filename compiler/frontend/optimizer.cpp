@@ -27,6 +27,7 @@ struct AddressSpaces : llvm::AnalysisInfoMixin<AddressSpaces> {
       return location.Ptr->getType()->getPointerAddressSpace();
     }
 
+    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): LLVM overrides by shadowing
     llvm::AliasResult alias(const llvm::MemoryLocation& a, const llvm::MemoryLocation& b,
                             llvm::AAQueryInfo&, const llvm::Instruction*) {
       return space_of(a) == space_of(b) ? llvm::AliasResult::MayAlias : llvm::AliasResult::NoAlias;
@@ -38,6 +39,7 @@ struct AddressSpaces : llvm::AnalysisInfoMixin<AddressSpaces> {
           space_of(location) == kConstantSpace || space_of(location) == kParameterSpace;
       return is_constant ? llvm::ModRefInfo::NoModRef : llvm::ModRefInfo::ModRef;
     }
+    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
     bool invalidate(llvm::Function&, const llvm::PreservedAnalyses&,
                     llvm::FunctionAnalysisManager::Invalidator&) {

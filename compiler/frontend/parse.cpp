@@ -88,8 +88,8 @@ class LogPrinter : public clang::TextDiagnosticPrinter {
     if (log_.tell() < kMaxLogBytes || level >= clang::DiagnosticsEngine::Error) {
       TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
     } else {
-      DiagnosticConsumer::HandleDiagnostic(level,
-                                           diagnostic);  // NOLINT(bugprone-parent-virtual-call)
+      // NOLINTNEXTLINE(bugprone-parent-virtual-call)
+      DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
     }
   }
 

@@ -52,8 +52,8 @@ Memory::Memory(Context& context, const Description& description)
       size_(bytes_of(description.extent, description.host_pitches)) {
   const size_t devices = context.devices().size();
   const u64 bytes = bytes_of(description.extent, description.device_pitches);
-  shared_.reset(new Shared{Contents(devices, bytes, bytes - description.extent.bytes()),
-                           Mappings((flags() & CL_MEM_ALLOC_HOST_PTR) != 0)});
+  shared_ = std::make_shared<Shared>(devices, bytes, bytes - description.extent.bytes(),
+                                     (flags() & CL_MEM_ALLOC_HOST_PTR) != 0);
   // This takes no room yet, but lets the pool size its slabs for what is coming.
   if (devices == 1) contents().storage_on(0, context.engine(0));
   if (given_pointer() != nullptr) take_initial_contents();

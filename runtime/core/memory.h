@@ -65,6 +65,9 @@ class Memory : public InContext<Kind::Memory, cl_mem> {
 
  private:
   struct Shared {
+    Shared(size_t devices, u64 all_bytes, u64 padding_bytes, bool keep_mirror)
+        : contents(devices, all_bytes, padding_bytes), mappings(keep_mirror) {}
+
     Contents contents;
     Mappings mappings;
   };

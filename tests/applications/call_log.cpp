@@ -55,9 +55,11 @@ cl_program logged_source(Arguments... arguments) {
   return logged<kSlot, cl_program>(arguments...);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the wrapper is a template's name
 #define WATCH_WITH(wrapper, function)              \
   name_of<&cl_icd_dispatch::function> = #function; \
   layer.function = &(wrapper<&cl_icd_dispatch::function>)
+// NOLINTEND(bugprone-macro-parentheses)
 #define WATCH(function) WATCH_WITH(logged, function)
 
 void watch_calls() {

@@ -20,10 +20,14 @@ Sum::Sum(Operand operand) {
   }
 }
 
+void Sum::add_term(const Term& term, u32 multiple) {
+  u32& total = terms_[term];
+  total += multiple;
+  if (total == 0) terms_.erase(term);
+}
+
 Sum& Sum::add(const Sum& other, u32 factor) {
-  for (const auto& [term, multiple] : other.terms_) {
-    if ((terms_[term] += multiple * factor) == 0) terms_.erase(term);
-  }
+  for (const auto& [term, multiple] : other.terms_) add_term(term, multiple * factor);
   return *this;
 }
 
@@ -34,8 +38,7 @@ std::optional<Sum> Sum::times(const Sum& other) const {
       std::array factors{a.first, a.second, b.first, b.second};
       if (std::ranges::count(factors, kOne) < 2) return std::nullopt;
       std::ranges::partition(factors, [](Operand factor) { return factor != kOne; });
-      const Term term = std::minmax(factors[0], factors[1]);
-      if ((product.terms_[term] += multiple * other_multiple) == 0) product.terms_.erase(term);
+      product.add_term(std::minmax(factors[0], factors[1]), multiple * other_multiple);
     }
   }
   return product;

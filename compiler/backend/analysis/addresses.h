@@ -24,6 +24,8 @@ class Sum {
   std::optional<Sum> times(const Sum& other) const;
 
  private:
+  void add_term(const Term& term, u32 multiple);
+
   std::map<Term, u32> terms_;
 };
 

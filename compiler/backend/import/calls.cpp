@@ -141,7 +141,7 @@ Lanes Translator::with_overflow(const llvm::BinaryOpIntrinsic& call) {
       const Scalar raised = ints.maximum(result, ints.resize(least, 32, sign), Sign::Signed);
       return Scalar{bits, ints.minimum(raised, ints.resize(largest, 32, sign), Sign::Signed).words};
     }
-    const Scalar wrapped = compute(in[0], in[1]);
+    Scalar wrapped = compute(in[0], in[1]);
     Operand overflow;
     if (multiplies) {
       const Scalar full = exact(2 * bits);

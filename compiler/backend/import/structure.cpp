@@ -119,7 +119,7 @@ class Structurer {
 
   // Emits a node of `loop` and all that it dominates there. `exits` is given where `region` is the
   // loop's own body.
-  Edges emit(Position start, std::vector<Operand> inputs, ir::Region& region,
+  Edges emit(Position start, const std::vector<Operand>& inputs, ir::Region& region,
              const llvm::Loop* loop, Exits* exits) {
     Edges pending;
     std::vector<Position> waiting;  // the next one last
@@ -141,13 +141,12 @@ class Structurer {
         continue;
       }
       ir::If branch{.condition = ir::where_set(entry.mapped().taken)};
-      Edges from_then =
-          emit(node, std::move(entry.mapped().inputs), branch.then_region, loop, nullptr);
+      Edges from_then = emit(node, entry.mapped().inputs, branch.then_region, loop, nullptr);
       if (pending.size() == 1 && !waiting.empty() && pending.contains(waiting.back()) &&
           !from_then.contains(waiting.back())) {
         const Position other = waiting.back();
         waiting.pop_back();
-        pending = emit(other, std::move(pending[other].inputs), branch.else_region, loop, nullptr);
+        pending = emit(other, pending[other].inputs, branch.else_region, loop, nullptr);
         join(branch, from_then, pending, true);
       } else {
         join(branch, from_then, pending, false);

@@ -41,7 +41,7 @@ struct Fetch {
 
 // Operands: x, y, z and level. Four results. Textures are never written, so it is invariant.
 struct Texture {
-  hw::TexOp op{};
+  hw::TexOp op = hw::TexOp::Ld;
   uint8_t resource = 0;
   uint8_t sampler = 0;
   bool normalized = false;

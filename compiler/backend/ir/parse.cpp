@@ -93,12 +93,13 @@ class Parser {
   u32 number() {
     const bool negative = accept("-");
     const int base = accept("0x") ? 16 : 10;
-    const char* const end = rest_.data() + rest_.size();
+    const char* const begin = rest_.data();
+    const char* const end = begin + rest_.size();
     u32 bits = 0;
-    auto parsed = std::from_chars(rest_.data(), end, bits, base);
+    auto parsed = std::from_chars(begin, end, bits, base);
     if (base == 10 && parsed.ptr != end && *parsed.ptr == '.') {
       float real = 0;
-      parsed = std::from_chars(rest_.data(), end, real);
+      parsed = std::from_chars(begin, end, real);
       bits = std::bit_cast<u32>(negative ? -real : real);
     } else if (negative) {
       bits = -bits;

@@ -150,7 +150,7 @@ class Lowerer {
     function_.private_bytes = end;
 
     std::array<Operand, 6> ids;
-    for (u8 i = 0; i < ids.size(); ++i) {
+    for (size_t i = 0; i < ids.size(); ++i) {
       ids[i] =
           ir::input_of(function_, {static_cast<ir::Input::Source>(i / 3), static_cast<u8>(i % 3)});
     }

@@ -107,7 +107,8 @@ class Clusterer {
     }
     const auto cost = static_cast<i32>(fetch.results.size());
     size_t chosen = clauses().size();
-    for (size_t i = clauses().size(); i-- > 0 && clauses()[i].anchor >= earliest;) {
+    for (size_t i = clauses().size(); i-- > 0;) {
+      if (clauses()[i].anchor < earliest) break;
       if (clauses()[i].peak + cost > budget_) {
         held_back_ = true;
         break;

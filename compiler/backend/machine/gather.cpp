@@ -46,10 +46,10 @@ class Gatherer {
       if (operand.is_value()) before = std::max(before, uses_.definition(operand.value()) + 1);
     }
     const u32 reg = code_.register_count();
-    for (u8 channel = 0; channel < operands.size(); ++channel) {
+    for (size_t channel = 0; channel < operands.size(); ++channel) {
       Operand& operand = operands[channel];
       if (operand.is_undefined()) continue;
-      const Value copy = code_.new_value({reg, channel});
+      const Value copy = code_.new_value({reg, static_cast<u8>(channel)});
       copies_.push_back({before, alu(hw::AluOp::Mov, copy, {operand})});
       operand = copy;
     }
@@ -68,10 +68,10 @@ class Gatherer {
     // Pairs and triples take the channels in turn, to spread them over the read ports.
     const bool rotates = used < hw::kChannels && !stays_whole;
     u32 reg = kNone;
-    for (u8 i = 0; i < results.size(); ++i) {
+    for (size_t i = 0; i < results.size(); ++i) {
       if (uses_.of(results[i]).empty()) continue;
       if (reg == kNone) reg = code_.home(results[i]).reg;
-      code_.home(results[i]) = {reg, rotates ? static_cast<u8>(turn_++ % hw::kChannels) : i};
+      code_.home(results[i]) = {reg, static_cast<u8>(rotates ? turn_++ % hw::kChannels : i)};
     }
   }
 

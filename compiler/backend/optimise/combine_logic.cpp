@@ -36,7 +36,7 @@ std::array<Recipe, 256> find_recipes() {
   const auto for_each_step = [](u8 source_count, u8 earlier, const auto& visit) {
     const std::array<u8, 4> tables{kLeafTables[0], kLeafTables[1], kLeafTables[2], earlier};
     for (const hw::AluOp op : kBitwise) {
-      for (u8 code = 0; code < source_count * source_count * source_count; ++code) {
+      for (int code = 0; code < source_count * source_count * source_count; ++code) {
         const std::array in{u8(code % source_count), u8(code / source_count % source_count),
                             u8(code / source_count / source_count)};
         visit(Step{op, in},
