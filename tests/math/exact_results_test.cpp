@@ -99,6 +99,15 @@ TEST(ExactResults, PrescribedValues) {
   expect_exact("hypot(x, y)", {{0.1, 0, 0.1}, {-0.0F, -7, 7}});
 }
 
+TEST(ExactResults, HalfPrecisionAnglesBeyondTheRangeStillGiveNumbers) {
+  std::vector<Case> cases;
+  for (int n = 16; n <= 127; ++n) cases.push_back({std::ldexp(1.0234F, n), 0, 1});
+  for (const char* test :
+       {"fabs(half_sin(x)) <= 1", "fabs(half_cos(-x)) <= 1", "!isnan(half_tan(x))"}) {
+    expect_exact(fmt::format("(float)({})", test), cases);
+  }
+}
+
 // LLVM takes |y| >= -FLT_MIN for y != 0, and does not always flush a denormal constant.
 TEST(ExactResults, WithConstantsAtTheBottomOfTheRange) {
   expect_exact("FLT_MIN / y", {{0, 0, INFINITY}, {0, -0.0F, -INFINITY}, {0, 1, FLT_MIN}});

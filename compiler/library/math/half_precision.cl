@@ -22,9 +22,10 @@ HELPER float scaled_divide(float x, float y) {
   return x * __r600_recip(y * scale) * scale;
 }
 
-// sin(a + phase * pi), for 0 <= a <= 2^16. Four parts of pi have 8 bits each, so their products
-// with the count are exact.
-HELPER float rough_sine(float a, float phase) {
+// sin(|x| + phase * pi). Four parts of pi have 8 bits each, so their products with the count are
+// exact. Past 2^16 any sine will do, but only an infinity may make a NaN.
+HELPER float rough_sine(float x, float phase) {
+  const float a = x * 0 + lesser(magnitude(x), 0x1p16f);
   const float counted = a * M_1_PI_F + phase + WHOLE_IN_LOWEST_BITS;
   const float n = counted - WHOLE_IN_LOWEST_BITS - phase;
   const float r =
@@ -44,6 +45,6 @@ UNARY(half_log2, log2_even_near_one(x))
 UNARY(half_log, log2_even_near_one(x) * M_LN2_F)
 UNARY(half_log10, log2_even_near_one(x) * LOG10_2)
 BINARY(half_powr, __r600_exp2(y* log2_for_powers(x)))
-UNARY(half_sin, times_sign_of(rough_sine(magnitude(x), -0.0f), x))
-UNARY(half_cos, rough_sine(magnitude(x), 0.5f))
+UNARY(half_sin, times_sign_of(rough_sine(x, -0.0f), x))
+UNARY(half_cos, rough_sine(x, 0.5f))
 UNARY(half_tan, half_sin(x) * __r600_recip(half_cos(x)))
