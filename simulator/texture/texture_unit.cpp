@@ -105,9 +105,10 @@ class BatchFetch {
     for (unsigned c = 0; c < 4; ++c) {
       if (!wanted_[c]) continue;
       for (size_t lane = 0; lane < lanes_; ++lane) {
-        const float weight = taps.weight[lane];
-        const float blend =
-            (as_float(result[c][lane]) * (1 - weight)) + (as_float(second[c][lane]) * weight);
+        // In floats, a small texel's share would be flushed before it is added.
+        const double weight = taps.weight[lane];
+        const auto blend = static_cast<float>((as_float(result[c][lane]) * (1 - weight)) +
+                                              (as_float(second[c][lane]) * weight));
         result[c][lane] = weight == 0 ? result[c][lane] : hw::flush_denormal(bits_of(blend));
       }
     }

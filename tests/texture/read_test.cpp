@@ -1,4 +1,5 @@
 // read_image* and the queries, from source to the simulated texture unit.
+#include <cfloat>
 #include <cmath>
 #include <random>
 
@@ -190,6 +191,21 @@ TEST_F(ImageRead, SeveralImagesAndSamplersThroughFunctionsAndLoops) {
     expected.push_back(sum);
   }
   EXPECT_THAT(cl.read<float>(out), testing::Pointwise(testing::FloatNear(1e-5), expected));
+}
+
+TEST_F(ImageRead, EqualTexelsBlendToThemselvesHoweverSmall) {
+  const Kernel kernel = cl.kernel(R"(
+      kernel void test(global float4* out, read_only image2d_t image) {
+        *out = read_imagef(image, CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR, (float2)(0.75f));
+      })",
+                                  "test");
+  std::array texel{FLT_MIN, -3 * FLT_MIN, 0.1F, FLT_MAX};
+  const cl_image_format format{CL_RGBA, CL_FLOAT};
+  const Buffer image(create(clCreateImage2D, cl.context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                            &format, 1, 1, 0, texel.data()));
+  const Buffer out = cl.buffer(sizeof texel);
+  cl.launch(kernel, {1}, {}, out, image);
+  EXPECT_THAT(cl.read<float>(out), testing::ElementsAreArray(texel));
 }
 
 TEST_F(ImageRead, QueriesDescribeEachArgument) {
