@@ -30,19 +30,20 @@ constexpr std::string_view kPrelude = R"(
 #define vstorea_half_rtn vstore_half_rtn
 )";
 
-// Programs call OpenCL C 1.2's popcount. But in 1.1 that name is the program's to define, so it is
-// declared only on a second attempt, after Clang has missed it.
-constexpr std::string_view kMissedPopcount = "undeclared identifier 'popcount'";
+// Programs use two things of OpenCL C 1.2: popcount, and !, && and || on floats. But in 1.1 the
+// names that came later are the program's to define, so 1.2's rules apply only on a second attempt,
+// after one of these complaints.
+constexpr auto kSignsOfVersion12 = std::to_array<std::string_view>({
+    "undeclared identifier 'popcount'",
+    "to unary expression",
+    "invalid operands to binary expression",
+});
 
-std::string popcount_declarations() {
-  std::string text;
-  for (const char* type : {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"}) {
-    for (const char* width : {"", "2", "3", "4", "8", "16"}) {
-      text += fmt::format("{0}{1} __attribute__((overloadable, const)) popcount({0}{1});\n", type,
-                          width);
-    }
-  }
-  return text;
+compiler::BuildOptions with_rules_of_version_12(compiler::BuildOptions options) {
+  const int shown = llvm::is_contained(options.flags, "-cl-std=CL1.0") ? 100 : 110;
+  options.flags.insert(options.flags.end(), {"-cl-std=CL1.2", "-U__OPENCL_C_VERSION__",
+                                             fmt::format("-D__OPENCL_C_VERSION__={}", shown)});
+  return options;
 }
 
 std::string own_path(std::string_view name) {
@@ -179,17 +180,18 @@ Parsed parse(compiler::Recipe& recipe, const compiler::BuildOptions& options, bo
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(recipe.files, read_disk);
   files->provide(file_name, clean_source(recipe.source));
   files->provide(own_path(SourceFiles::kClangHeader), std::string(library::clang_header()));
-  const auto attempt = [&](const std::string& prelude) {
-    files->provide(own_path("prelude.h"), prelude);
-    return run_clang(make_invocation(options, recipe.family, file_name), files, context);
+  files->provide(own_path("prelude.h"), std::string(kPrelude));
+  const auto attempt = [&](const compiler::BuildOptions& chosen) {
+    return run_clang(make_invocation(chosen, recipe.family, file_name), files, context);
   };
 
-  Parsed parsed = attempt(std::string(kPrelude));
+  Parsed parsed = attempt(options);
   const auto failed_over = [&](std::string_view words) {
     return !parsed.module && parsed.log.find(words) != std::string::npos;
   };
-  if (failed_over(kMissedPopcount))
-    parsed = attempt(std::string(kPrelude) + popcount_declarations());
+  if (llvm::any_of(kSignsOfVersion12, failed_over)) {
+    parsed = attempt(with_rules_of_version_12(options));
+  }
   if (failed_over("'double")) {
     parsed.log += "note: this device has no double precision (cl_khr_fp64); use float\n";
   }

@@ -116,6 +116,10 @@ TEST(Dialect, TakesWhatRealProgramsUse) {
               HasSubstr("warning: incompatible pointer types"));
 }
 
+TEST(Dialect, StaysAtItsVersionWhenItTakesLogicOnFloats) {
+  expect_small_kernel(kUse, "-Werror -DSEVEN=(!0.0f+(1.0f&&1.0f)+__OPENCL_C_VERSION__-105)");
+}
+
 TEST(Dialect, LeavesLaterVersionsNamesToTheProgram) {
   expect_small_kernel("int popcount(int x) { return x + 1; }\n" + kUse, "-DSEVEN=popcount(6)");
 }
