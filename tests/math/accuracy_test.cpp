@@ -164,10 +164,11 @@ double check(const Function& function, const std::vector<Arguments>& arguments,
   return worst;
 }
 
-double sweep(const Function& function, const std::vector<Arguments>& arguments, unsigned width) {
+double sweep(const Function& function, const std::vector<Arguments>& arguments, unsigned width,
+             const std::string& options = "") {
   const auto results =
-      evaluate(operands_of(function, arguments), {{kFloat, call_of(function)}}, width);
-  return check(function, arguments, results.front(), fmt::format("width {}", width));
+      evaluate(operands_of(function, arguments), {{kFloat, call_of(function)}}, width, options);
+  return check(function, arguments, results.front(), fmt::format("width {} {}", width, options));
 }
 
 // The compiler then works out part of the function, or all of it.
@@ -193,7 +194,8 @@ void sweep_with_constant(const Function& function, char name) {
 
 using Accuracy = testing::TestWithParam<Function>;
 using LongAccuracy = Accuracy;
-using LongFolding = Accuracy;
+using LongCompiling = Accuracy;
+using LongRelaxedMath = Accuracy;
 
 // Three components reach the scalar form through the form for two.
 TEST_P(Accuracy, IsWithinItsBound) {
@@ -210,14 +212,42 @@ TEST_P(LongAccuracy, IsWithinItsBoundAtEveryWidth) {
   for (const unsigned width : {2, 4, 8, 16}) sweep(function, few, width);
 }
 
-TEST_P(LongFolding, IsWithinItsBoundWhenAnArgumentIsConstant) {
+TEST_P(LongCompiling, IsWithinItsBoundWhenAnArgumentIsConstant) {
   for (const char name : GetParam().arguments) sweep_with_constant(GetParam(), name);
+}
+
+TEST_P(LongCompiling, IsWithinItsBoundWithoutOptimisation) {
+  sweep(GetParam(), arguments_for(GetParam(), 1200, false), 1, "-cl-opt-disable");
+}
+
+// The program then promises finite numbers, and zeros may have any sign.
+TEST_P(LongRelaxedMath, IsWithinItsBound) {
+  Function function = GetParam();
+  function.floor = std::max<double>(function.floor, FLT_TRUE_MIN);
+  std::vector<Arguments> arguments = arguments_for(function, 4000, false);
+  std::erase_if(arguments, [&](const Arguments& a) {
+    return !(std::fabs(function.reference(a.x, a.y, a.z)) <= FLT_MAX) ||
+           std::ranges::any_of(std::array{a.x, a.y, a.z},
+                               [](double v) { return !std::isfinite(v) || is_denormal(v); });
+  });
+  sweep(function, arguments, 1, "-cl-fast-relaxed-math");
+}
+
+// Division becomes native_divide, and nan() has no finite result.
+std::vector<Function> functions_that_are_not_relaxed() {
+  std::vector<Function> functions(float_functions().begin(), float_functions().end());
+  std::erase_if(functions, [](const Function& function) {
+    return function.name == "nan" || function.expression.find('/') != std::string_view::npos;
+  });
+  return functions;
 }
 
 const auto kAll = testing::ValuesIn(float_functions().begin(), float_functions().end());
 INSTANTIATE_TEST_SUITE_P(, Accuracy, kAll, testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(, LongAccuracy, kAll, testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(, LongFolding, kAll, testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, LongCompiling, kAll, testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, LongRelaxedMath, testing::ValuesIn(functions_that_are_not_relaxed()),
+                         testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace r600cl::test

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cfloat>
+#include <climits>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -69,6 +70,7 @@ constexpr IntegerFunction kFunctions[] = {
     {"mul_hi(x, y)", REFERENCE(r.high_product())},
     {"mad_hi(x, y, z)", REFERENCE(r.high_product() + r.z)},
     {"mad_sat(x, y, z)", REFERENCE(r.type.saturate(r.product_plus_z()))},
+    {"mad_sat(x, x, z)", REFERENCE(r.type.saturate(Row{r.type, r.x, r.x, r.z, r.width}.product_plus_z()))},
     {"mul24(x, y)", REFERENCE(r.fits_24_bits() ? Result(r.x * r.y) : std::nullopt), Gives::Same, 32},
     {"mad24(x, y, z)", REFERENCE(r.fits_24_bits() ? Result((r.x * r.y) + r.z) : std::nullopt), Gives::Same, 32},
     {"upsample(x, abs_diff(y, z))", REFERENCE((r.x << r.type.bits) + magnitude(r.y - r.z)), Gives::Double},
@@ -95,7 +97,9 @@ std::vector<Operand> operands_for(const Type& type, size_t others) {
   return operands;
 }
 
-void check_integer_functions(const Type& type, size_t others, unsigned width) {
+// `prefix` is a statement that comes before each expression.
+void check_results(const std::vector<Operand>& operands, unsigned width, std::string_view prefix) {
+  const Type& type = operands.front().type;
   std::vector<const IntegerFunction*> functions;
   std::vector<Expression> expressions;
   for (const IntegerFunction& function : kFunctions) {
@@ -103,10 +107,9 @@ void check_integer_functions(const Type& type, size_t others, unsigned width) {
     if (bits > 64 || (function.only_bits != 0 && function.only_bits != bits)) continue;
     functions.push_back(&function);
     expressions.push_back({integer_type(bits, type.is_signed && function.gives != Gives::Unsigned),
-                           std::string(function.expression)});
+                           fmt::format("({{ {}{}; }})", prefix, function.expression)});
   }
 
-  const std::vector<Operand> operands = operands_for(type, others);
   const std::vector<Column> results = evaluate(operands, expressions, width);
   for (size_t k = 0; k < functions.size(); ++k) {
     for (size_t at = 0; at < results[k].size(); ++at) {
@@ -122,15 +125,40 @@ void check_integer_functions(const Type& type, size_t others, unsigned width) {
   }
 }
 
+void check_integer_functions(const Type& type, size_t others, unsigned width) {
+  check_results(operands_for(type, others), width, "");
+}
+
+void check_with_constant(const Type& type, size_t which, u64 constant) {
+  std::vector<Operand> operands = operands_for(type, 500);
+  std::ranges::fill(operands[which].values, constant);
+  check_results(operands, 1,
+                fmt::format("const {} {} = {}ul; ", type.name, operands[which].name, constant));
+}
+
 TEST(IntegerFunctions, OfEveryType) {
   for (const Type& type : kIntegerTypes) check_integer_functions(type, 500, 1);
   check_integer_functions(kInt, 500, 3);
+}
+
+TEST(IntegerFunctions, MadHiWraps) {
+  const std::vector<Operand> operands{{kInt, "x", {INT_MAX}}, {kInt, "y", {4}}};
+  EXPECT_EQ(evaluate(operands, {{kInt, "mad_hi(x, y, INT_MAX) < mul_hi(x, y)"}}).front(),
+            Column{1});
 }
 
 TEST(LongIntegerFunctions, OfEveryTypeAtEveryWidth) {
   for (const Type& type : kIntegerTypes) {
     for (const unsigned width : kWidths)
       check_integer_functions(type, width == 1 ? 100'000 : 1000, width);
+  }
+}
+
+TEST(LongIntegerFunctions, WithAConstantArgument) {
+  for (const Type& type : kIntegerTypes) {
+    for (const u64 constant : sample_integers(type, 4)) {
+      for (const size_t which : {0, 1}) check_with_constant(type, which, constant);
+    }
   }
 }
 

@@ -28,9 +28,10 @@ FOR_ANY_SIZE(uint, uint)
 FOR_ANY_SIZE(long, ulong)
 FOR_ANY_SIZE(ulong, ulong)
 
-// `long long` has 128 bits.
-#define FOR_LONGS(T, Twice, least, most)                                     \
-  BUILTIN T mul_hi(T a, T b) { return (Twice)a * b >> 64; }                  \
+// `long long` has 128 bits. libclc's versions for int overflow a signed number, which LLVM may
+// take to be impossible.
+#define PRODUCTS(T, Twice, least, most)                                      \
+  BUILTIN T mul_hi(T a, T b) { return (Twice)a * b >> 8 * sizeof(T); }       \
   BUILTIN T mad_hi(T a, T b, T c) { return (ulong)mul_hi(a, b) + (ulong)c; } \
   BUILTIN T mad_sat(T a, T b, T c) {                                         \
     const Twice sum = (Twice)a * b + c;                                      \
@@ -39,5 +40,6 @@ FOR_ANY_SIZE(ulong, ulong)
   FOR_VECTORS(DEFINE_BINARY, T, mul_hi, T)                                   \
   FOR_VECTORS(DEFINE_TERNARY, T, mad_hi)                                     \
   FOR_VECTORS(DEFINE_TERNARY, T, mad_sat)
-FOR_LONGS(long, long long, LONG_MIN, LONG_MAX)
-FOR_LONGS(ulong, unsigned long long, 0, ULONG_MAX)
+PRODUCTS(int, long, INT_MIN, INT_MAX)
+PRODUCTS(long, long long, LONG_MIN, LONG_MAX)
+PRODUCTS(ulong, unsigned long long, 0, ULONG_MAX)
