@@ -148,7 +148,7 @@ TEST(Approximations, ReachBothEndsOfTheirBoundsAndNoFurther) {
 bool some_swizzles_fit(AluGroup group, unsigned slot = 0) {
   if (slot == kSlots) return !check_bank_swizzles(group);
   if (!group.slots[slot]) return some_swizzles_fit(group, slot + 1);
-  for (u8 swizzle = 0; swizzle < (slot == kTransSlot ? 4 : 6); ++swizzle) {
+  for (int swizzle = 0; swizzle < (slot == kTransSlot ? 4 : 6); ++swizzle) {
     group.slots[slot]->bank_swizzle = swizzle;
     if (some_swizzles_fit(group, slot + 1)) return true;
   }
