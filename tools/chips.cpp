@@ -13,12 +13,16 @@ const hw::Chip& named_chip(const std::string& name) {
   return *chip;
 }
 
+const std::vector<std::string>& wanted_devices() {
+  const std::vector<std::string> mistakes = winsys::mistakes_in(settings().devices);
+  if (!mistakes.empty()) throw UsageError(mistakes.front());
+  return settings().devices;
+}
+
 const hw::Chip& chosen_chip(const std::string& name) {
   if (!name.empty()) return named_chip(name);
-  const std::vector<std::string>& devices = settings().devices;
-  if (!devices.empty() && devices.front().starts_with(winsys::kSimulatedPrefix)) {
-    return named_chip(devices.front().substr(winsys::kSimulatedPrefix.size()));
-  }
+  const std::vector<std::string>& devices = wanted_devices();
+  if (!devices.empty() && devices.front() != "drm") return *winsys::simulated_chip(devices.front());
   const winsys::Cards cards = winsys::find_cards();
   return cards.devices.empty() ? hw::chip_of(hw::Family::Cedar)
                                : *cards.devices.front()->info().chip;

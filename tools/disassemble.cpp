@@ -71,12 +71,13 @@ void print_listing(const compiler::Program& program, bool as_json) {
       records.push_back({{"name", kernel.name},
                          {"largest_group", variant.max_group_size},
                          {"assumes_disjoint_buffers", variant.assumes_disjoint_buffers},
+                         {"assumes_usual_values", !variant.limits.empty()},
                          {"registers", variant.gprs},
                          {"listing", listing}});
-      text += fmt::format(
-          "; {} on {}: {} registers, for groups of up to {}{}\n{}\n", kernel.name, chip.name,
-          variant.gprs, variant.max_group_size,
-          variant.assumes_disjoint_buffers ? " and buffers that do not overlap" : "", listing);
+      text += fmt::format("; {} on {}: {} registers, for groups of up to {}{}{}\n{}\n", kernel.name,
+                          chip.name, variant.gprs, variant.max_group_size,
+                          variant.assumes_disjoint_buffers ? ", buffers that do not overlap" : "",
+                          variant.limits.empty() ? "" : ", usual sizes and arguments", listing);
     }
   }
   write_file("-", as_json ? json_text({{"chip", chip.name}, {"kernels", records}}) : text);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "support/installation.h"
-#include "support/settings.h"
+#include "tools/chips.h"
 #include "tools/commands.h"
 #include "tools/files.h"
 #include "tools/opencl.h"
@@ -41,10 +41,12 @@ void use_own_driver() {
 }
 
 Json take_inventory() {
-  const std::vector<std::string>& wanted = settings().devices;
+  const std::vector<std::string>& wanted = wanted_devices();
   const auto real = static_cast<size_t>(std::ranges::count(wanted, "drm"));
-  const winsys::Cards cards = wanted.empty() || real > 0 ? winsys::find_cards() : winsys::Cards{};
+  const bool wants_cards = wanted.empty() || real > 0;
+  winsys::Cards cards = wants_cards ? winsys::find_cards() : winsys::Cards{};
   const bool simulates = wanted.empty() ? !cards.machine_has_gpu() : real < wanted.size();
+  if (wants_cards && !cards.machine_has_gpu()) cards.problems.emplace_back(winsys::kNoRenderNode);
 
   Json inventory = {{"devices", Json::array()},
                     {"cards", Json::array()},

@@ -52,6 +52,17 @@ std::pair<CLI::App*, Options*> add_command(CLI::App& app, int& status, int (*run
   return {command, options.get()};
 }
 
+// The words after the subcommand's own are a command to run.
+void take_a_command(CLI::App& app) {
+  struct Formatter : CLI::Formatter {
+    std::string make_usage(const CLI::App* of, std::string name) const override {
+      std::string usage = CLI::Formatter::make_usage(of, std::move(name));
+      return usage.insert(usage.rfind('\n'), " COMMAND...");
+    }
+  };
+  app.formatter(std::make_shared<Formatter>())->prefix_command();
+}
+
 void add_compile(CLI::App& app, int& status) {
   const auto [command, options] = add_command(
       app, status, compile, "compile", "Compile OpenCL C; without -o or --stats, show the code",
@@ -107,7 +118,7 @@ void add_selftest(CLI::App& app, int& status) {
       ->check(CLI::Range(1, 86400));
   CLI::Option* step = command->add_option("--step", options->step, "Run one step, in this process");
   command->add_option("--device", options->device, "The device for that step (0)")->needs(step);
-  command->add_flag("--json", options->json, "Write JSON");
+  command->add_flag("--json", options->json, "Write JSON")->excludes(step);
 }
 
 void add_shim(CLI::App& app, int& status) {
@@ -120,7 +131,7 @@ void add_shim(CLI::App& app, int& status) {
   command->add_flag("--skip-shaders", options->skip_shaders,
                     "Complete submissions at once and run no shader, to time a driver");
   command->add_option("CHIP", options->chips, "A chip, or several with commas")->required();
-  command->prefix_command();
+  take_a_command(*command);
 }
 
 void add_profile(CLI::App& app, int& status) {
@@ -133,7 +144,7 @@ void add_profile(CLI::App& app, int& status) {
   command->add_option("--chip", options->chip, kChipHelp);
   command->add_option("--json", options->json_file, "Write JSON to this file instead of the table")
       ->type_name("FILE");
-  command->prefix_command();
+  take_a_command(*command);
 }
 
 int run(int argc, char** argv) {

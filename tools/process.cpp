@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "support/log.h"
+#include "tools/commands.h"
 
 namespace r600cl::tool {
 namespace {
@@ -37,6 +38,13 @@ int wait_for(pid_t child) {
 }
 
 }  // namespace
+
+void require_command(const std::vector<std::string>& command) {
+  if (command.empty()) throw UsageError("a command to run is needed");
+  if (command.front().starts_with('-')) {
+    throw UsageError("'" + command.front() + "' is neither an option nor a command to run");
+  }
+}
 
 int become(std::vector<std::string> command) {
   std::vector<char*> words;

@@ -7,6 +7,9 @@
 
 namespace r600cl::tool {
 
+// Throws UsageError unless these words of the command line can be a command.
+void require_command(const std::vector<std::string>& command);
+
 // Replaces this process. If that fails, says why and returns a shell's status: 126 or 127.
 int become(std::vector<std::string> command);
 

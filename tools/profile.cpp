@@ -79,10 +79,11 @@ std::string profile_text(const Json& kernels) {
 
 // A card counts nothing, so a simulated one of the same chip stands in for it.
 void choose_simulator(const std::string& chip) {
-  const std::vector<std::string>& devices = settings().devices;
-  const bool already_simulated = !settings().shim_chips.empty() ||
-                                 (!devices.empty() && std::ranges::count(devices, "drm") == 0);
-  if (chip.empty() && already_simulated) return;
+  if (chip.empty()) {
+    const std::vector<std::string>& devices = wanted_devices();
+    const bool all_simulated = !devices.empty() && std::ranges::count(devices, "drm") == 0;
+    if (all_simulated || !settings().shim_chips.empty()) return;
+  }
   setenv("R600CL_DEVICE", ("sim:" + lower_case(chosen_chip(chip).name)).c_str(), 1);
 }
 
@@ -96,7 +97,7 @@ void refuse_to_overwrite_a_program(const std::string& file) {
 }  // namespace
 
 int profile(const ProfileOptions& options) {
-  if (options.command.empty()) throw UsageError("profile needs a command to run");
+  require_command(options.command);
   choose_simulator(options.chip);
   if (std::getenv("OCL_ICD_VENDORS") == nullptr) use_own_driver();
   const bool as_json = !options.json_file.empty();

@@ -24,7 +24,8 @@ void preload_shim() {
 int shim(const ShimOptions& options) {
   const std::vector<std::string> chips = split_list(options.chips);
   for (const std::string& chip : chips) named_chip(chip.substr(0, chip.find(':')));
-  if (chips.empty() || options.command.empty()) throw UsageError("shim needs a chip and a command");
+  if (chips.empty()) throw UsageError("shim needs a chip");
+  require_command(options.command);
 
   preload_shim();
   setenv("R600CL_SHIM_CHIPS", options.chips.c_str(), 1);

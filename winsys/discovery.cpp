@@ -14,6 +14,8 @@
 #include <unistd.h>
 #include <xf86drm.h>
 
+#include "support/log.h"
+
 namespace r600cl::winsys {
 namespace {
 
@@ -112,15 +114,8 @@ void add_real_cards(Cards& cards) {
 }
 
 void add_simulated_board(Cards& cards, const std::string& entry, const BoardMaker& simulate) {
-  const hw::Chip* chip = entry.starts_with(kSimulatedPrefix)
-                             ? hw::find_chip(entry.substr(kSimulatedPrefix.size()))
-                             : nullptr;
-  if (chip == nullptr) {
-    cards.problems.push_back(fmt::format(
-        "R600CL_DEVICE holds {:?}. The valid entries are drm and sim:CHIP, with one of {}.", entry,
-        hw::chip_names()));
-    return;
-  }
+  const hw::Chip* chip = simulated_chip(entry);
+  if (chip == nullptr) return;
   for (std::unique_ptr<Node>& node : simulate(*chip)) {
     cards.devices.push_back(std::make_shared<Device>(std::move(node), entry));
   }
@@ -132,6 +127,22 @@ Cards find_cards() {
   Cards cards;
   add_real_cards(cards);
   return cards;
+}
+
+const hw::Chip* simulated_chip(const std::string& entry) {
+  if (!entry.starts_with(kSimulatedPrefix)) return nullptr;
+  return hw::find_chip(entry.substr(kSimulatedPrefix.size()));
+}
+
+std::vector<std::string> mistakes_in(const std::vector<std::string>& entries) {
+  std::vector<std::string> mistakes;
+  for (const std::string& entry : entries) {
+    if (entry == "drm" || simulated_chip(entry) != nullptr) continue;
+    mistakes.push_back(fmt::format(
+        "R600CL_DEVICE holds {:?}. The valid entries are drm and sim:CHIP, with one of {}.", entry,
+        hw::chip_names()));
+  }
+  return mistakes;
 }
 
 Cards select_cards(const std::vector<std::string>& entries, const BoardMaker& simulate) {
@@ -148,11 +159,14 @@ Cards select_cards(const std::vector<std::string>& entries, const BoardMaker& si
       add_real_cards(cards);
     }
   }
-  if (!cards.machine_has_gpu()) {
-    cards.problems.emplace_back(
-        "There is no render node in /dev/dri. Load the kernel's radeon module, or set "
-        "R600CL_DEVICE=sim:cedar for a simulated card.");
+  for (const std::string& mistake : mistakes_in(entries)) {
+    if (cards.devices.empty()) {
+      cards.problems.push_back(mistake);
+    } else {
+      log_message(mistake);
+    }
   }
+  if (!cards.machine_has_gpu()) cards.problems.emplace_back(kNoRenderNode);
   return cards;
 }
 

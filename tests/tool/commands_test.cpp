@@ -14,6 +14,7 @@ TEST(CommandLine, HasAVersionAndHelpWithExamples) {
     EXPECT_EQ(help.status, 0);
     EXPECT_THAT(help.output, HasSubstr("Examples:\n  r600cl " + name));
   }
+  EXPECT_THAT(r600cl({"shim", "--help"}).output, HasSubstr("[OPTIONS] CHIP COMMAND...\n"));
 }
 
 TEST(CommandLine, MistakesHaveStatusTwo) {
@@ -21,6 +22,19 @@ TEST(CommandLine, MistakesHaveStatusTwo) {
   expect_failure(r600cl({"devcies"}), 2, "devcies");
   expect_failure(r600cl({"shim", "cedar"}), 2, "command");
   expect_failure(r600cl({"selftest", "--step", "none"}), 2, "fence, copy");
+  expect_failure(r600cl({"selftest", "--step", "fence", "--json"}), 2, "excludes");
+  expect_failure(r600cl({"profile", "--chp", "cedar", "true"}), 2, "--chp");
+  expect_failure(r600cl({"shim", "cedar", "--skip", "true"}), 2, "--skip");
+}
+
+TEST(CommandLine, AMistypedDeviceNamesTheValidOnes) {
+  for (const std::vector<std::string>& words : {std::vector<std::string>{"devices"},
+                                                {"selftest"},
+                                                {"compile", "/dev/null"},
+                                                {"profile", "true"}}) {
+    expect_failure(r600cl(words, {"R600CL_DEVICE=cayman"}), 2, "drm and sim:CHIP");
+    expect_failure(r600cl(words, {"R600CL_DEVICE=sim:cedar,sim:caymn"}), 2, "sim:caymn");
+  }
 }
 
 TEST(Devices, ListsSimulatedOnesAndCards) {
@@ -29,6 +43,14 @@ TEST(Devices, ListsSimulatedOnesAndCards) {
   const Finished cards = r600cl({"shim", "barts", build_path("bin/r600cl"), "devices", "--json"});
   EXPECT_THAT(cards.output, HasSubstr("\"node\": \"/dev/dri/renderD128\""));
   EXPECT_THAT(cards.output, HasSubstr("\"pci_id\": \"1002:6738\""));
+}
+
+TEST(Devices, SaysWhyTheSimulatorStandsIn) {
+  const Finished finished =
+      r600cl({"devices"}, {"LD_PRELOAD=" + build_path("lib/r600cl/libr600cl-shim.so"),
+                           "R600CL_SHIM_CHIPS=", "R600CL_DEVICE="});
+  EXPECT_THAT(finished.output, ContainsRegex("simulated.*no render node.*firmware-amd-graphics"));
+  EXPECT_THAT(r600cl({"devices"}).output, Not(HasSubstr("render node")));
 }
 
 TEST(Wrappers, PassOnTheWordsAndTheStatus) {
@@ -77,16 +99,35 @@ TEST(Selftest, PassesOnBothKindsOfChip) {
                    "cedar,cayman", build_path("bin/r600cl"), "selftest", "--risky"});
   EXPECT_EQ(finished.status, 0) << finished.output;
   EXPECT_THAT(finished.output, ContainsRegex("AMD CEDAR.*: 27 of 27 .*AMD CAYMAN.*: 27 of 27 "));
-  EXPECT_THAT(finished.errors, HasSubstr("Device 1, step  2 of 27: copy"));
+  EXPECT_THAT(finished.errors, ContainsRegex("Device 1: AMD CAYMAN.* 2 of 27  copy +passed"));
 }
 
 TEST(Selftest, ReportsACardThatComputesNothing) {
   const Finished finished =
       r600cl({"shim", "--skip-shaders", "cedar", build_path("bin/r600cl"), "selftest"});
   EXPECT_EQ(finished.status, 1);
-  EXPECT_THAT(
-      finished.output,
-      HasSubstr("2 of 25 steps passed\n- store: failed\nr600cl: 511 of 512 words are wrong"));
+  EXPECT_THAT(finished.output, ContainsRegex("store +failed\nr600cl: 511 of 512 words are wrong"
+                                             ".*linear-filter +failed.*: 2 of 25 steps passed"));
+}
+
+TEST(Selftest, StopsAtTheFirstStepThatHangsTheCard) {
+  // On the slowest chip, some steps take more than a millisecond of modelled time.
+  const Finished finished =
+      r600cl({"selftest"}, {"R600CL_DEVICE=sim:palm", "R600CL_SIM_LOCKUP_MS=1"});
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(finished.output, ContainsRegex(" failed\n.*was reset.*\nNo more steps"));
+  EXPECT_THAT(finished.output, Not(HasSubstr("linear-filter")));
+}
+
+TEST(Selftest, LeavesItsReportSoFarIfItIsKilled) {
+  const TemporaryDirectory folder;
+  const char* script = R"sh("$0" selftest >"$1" &
+                            while kill -0 $! && ! grep -qs store "$1"; do sleep 0.01; done
+                            kill -KILL $!)sh";
+  run_command({"R600CL_DEVICE=sim:cedar", "R600CL_CACHE_DIR=" + build_path("tests/cache"), "sh",
+               "-c", script, build_path("bin/r600cl"), folder / "report"});
+  EXPECT_THAT(read_file(folder / "report"), ContainsRegex("self-test on .*copy +passed"));
+  EXPECT_THAT(read_file(folder / "report"), Not(HasSubstr("steps passed")));
 }
 
 TEST(Selftest, RunsARiskyStepOnlyWhenAsked) {

@@ -36,6 +36,12 @@ TEST_F(Compile, WritesABinaryThatDisassemblesToTheSameListing) {
   EXPECT_EQ(r600cl({"disassemble", binary}).output, listing.output);
 }
 
+TEST_F(Compile, SaysWhichLaunchesEachVariantServes) {
+  write_file(source, "kernel void k(global int* p, int n) { p[get_global_id(0) * n] = 1; }");
+  EXPECT_THAT(compile({}).output,
+              ContainsRegex("up to 256, usual sizes and arguments\n.*up to 256\n"));
+}
+
 TEST_F(Compile, ShowsStatisticsAsATableOrAsJson) {
   EXPECT_THAT(compile({"--stats", "-cl-mad-enable"}).output,
               ContainsRegex("Slots of 5.*\nreverse .* 0 +0 +384 +64 +[1-9]"));

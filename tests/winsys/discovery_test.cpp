@@ -83,6 +83,13 @@ TEST(Discovery, GivesWhatIsAskedFor) {
   }
 }
 
+TEST(Discovery, TellsOfAMistypedEntryBesideARightOne) {
+  const Finished run =
+      on_machine("cedar", {"R600CL_DEVICE=drm,sim:caymn", build_path("tests/list_cards")});
+  EXPECT_EQ(run.output, "/dev/dri/renderD128 CEDAR works\n");
+  EXPECT_THAT(run.errors, AllOf(HasSubstr("sim:caymn"), HasSubstr("cayman")));
+}
+
 TEST(Shim, ServesTheChildOfAFork) {
   EXPECT_EQ(on_machine("palm", {build_path("tests/list_cards"), "fork"}).output,
             "/dev/dri/renderD128 PALM works\n/dev/dri/renderD128 PALM works\n");

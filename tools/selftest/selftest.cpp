@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "support/installation.h"
 #include "support/log.h"
@@ -41,6 +42,7 @@ Json run_apart(const Step& step, size_t device, u32 seconds) {
                     "--step", std::string(step.name), "--device", std::to_string(device)},
                    std::chrono::seconds(seconds));
   std::string message = run.output.substr(0, kLongestMessage);
+  if (!message.empty() && !message.ends_with('\n')) message += '\n';
   if (run.status > 128) message += fmt::format("ended by signal {}\n", run.status - 128);
   return {{"name", step.name},
           {"result", run.timed_out     ? "timed out"
@@ -49,41 +51,58 @@ Json run_apart(const Step& step, size_t device, u32 seconds) {
           {"message", message}};
 }
 
-Json test_device(size_t device, const SelftestOptions& options) {
+// The words are the driver's, which a failed step passes on.
+bool may_have_hung(const Json& step) {
+  return step["result"] == "timed out" ||
+         (step["result"] == "failed" &&
+          step["message"].get<std::string>().find("was reset") != std::string::npos);
+}
+
+// A reset may end the session, and a hang the machine. So the text goes to the disk as it comes.
+void report_now(const std::string& text, const SelftestOptions& options) {
+  if (options.json) return;
+  write_file("-", text);
+  fdatasync(STDOUT_FILENO);
+}
+
+void report_progress(const std::string& text, const SelftestOptions& options) {
+  report_now(text, options);
+  if (options.json || isatty(STDOUT_FILENO) == 0) log_listing(text);
+}
+
+// Adds "steps" to the device's record, and tells whether all passed.
+bool test_device(Json& device, size_t index, const SelftestOptions& options) {
   std::vector<Step> steps = selftest_steps();
   if (!options.risky) std::erase_if(steps, [](const Step& step) { return step.risky; });
+  const auto name = device["name"].get<std::string>();
+  report_progress(fmt::format("\nDevice {}: {}, driver {}\n", index, name,
+                              device["driver_version"].get<std::string>()),
+                  options);
+
   Json results = Json::array();
-  bool card_may_be_hung = false;
+  size_t passed = 0;
+  bool stopped = false;
   for (const Step& step : steps) {
-    if (card_may_be_hung) {
+    if (stopped) {
       results.push_back({{"name", step.name}, {"result", "not run"}, {"message", ""}});
       continue;
     }
-    log_listing(fmt::format("Device {}, step {:2} of {}: {:16}", device, results.size() + 1,
-                            steps.size(), step.name));
-    results.push_back(run_apart(step, device, options.seconds));
-    const auto result = results.back()["result"].get<std::string>();
-    log_listing(result + '\n');
-    card_may_be_hung = result == "timed out";
-  }
-  return results;
-}
-
-std::string device_text(const Json& device) {
-  std::string failures;
-  size_t passed = 0;
-  for (const Json& step : device["steps"]) {
-    if (step["result"] == "passed") {
+    report_progress(fmt::format("{:2} of {}  {:17} ", results.size() + 1, steps.size(), step.name),
+                    options);
+    const Json& outcome = results.emplace_back(run_apart(step, index, options.seconds));
+    const auto result = outcome["result"].get<std::string>();
+    report_progress(result + '\n', options);
+    if (result == "passed") {
       ++passed;
     } else {
-      failures +=
-          fmt::format("- {}: {}\n{}", step["name"].get<std::string>(),
-                      step["result"].get<std::string>(), step["message"].get<std::string>());
+      report_now(outcome["message"].get<std::string>(), options);
     }
+    stopped = may_have_hung(outcome);
   }
-  return fmt::format("\n{}, driver {}: {} of {} steps passed\n{}",
-                     device["name"].get<std::string>(), device["driver_version"].get<std::string>(),
-                     passed, device["steps"].size(), failures);
+  if (stopped) report_now("No more steps are run, as each might hang the card again.\n", options);
+  report_now(fmt::format("{}: {} of {} steps passed\n", name, passed, steps.size()), options);
+  device["steps"] = results;
+  return passed == steps.size();
 }
 
 }  // namespace
@@ -92,21 +111,19 @@ int selftest(const SelftestOptions& options) {
   if (!options.step.empty()) return run_here(options);
 
   Json report = take_inventory();
-  bool passed = !report["devices"].empty();
-  for (size_t device = 0; device < report["devices"].size(); ++device) {
-    const Json& steps = report["devices"][device]["steps"] = test_device(device, options);
-    for (const Json& step : steps) passed &= step["result"] == "passed";
-  }
   utsname system{};
   uname(&system);
   const std::string heading = fmt::format("r600cl {} self-test on {} {} {}", product_version(),
                                           system.sysname, system.release, system.machine);
+  report_now(heading + "\n\n" + inventory_text(report), options);
+
+  bool passed = !report["devices"].empty();
+  for (size_t index = 0; index < report["devices"].size(); ++index) {
+    passed &= test_device(report["devices"][index], index, options);
+  }
   report["system"] = heading;
   report["passed"] = passed;
-
-  std::string text = heading + "\n\n" + inventory_text(report);
-  for (const Json& device : report["devices"]) text += device_text(device);
-  write_file("-", options.json ? json_text(report) : text);
+  if (options.json) write_file("-", json_text(report));
   return passed ? 0 : 1;
 }
 
