@@ -98,8 +98,8 @@ TEST(Selftest, PassesOnBothKindsOfChip) {
       run_command({"R600CL_SIM_LOCKUP_MS=100", source_path("tests/harness/on-card"), build_path(""),
                    "cedar,cayman", build_path("bin/r600cl"), "selftest", "--risky"});
   EXPECT_EQ(finished.status, 0) << finished.output;
-  EXPECT_THAT(finished.output, ContainsRegex("AMD CEDAR.*: 27 of 27 .*AMD CAYMAN.*: 27 of 27 "));
-  EXPECT_THAT(finished.errors, ContainsRegex("Device 1: AMD CAYMAN.* 2 of 27  copy +passed"));
+  EXPECT_THAT(finished.output, ContainsRegex("AMD CEDAR.*: 30 of 30 .*AMD CAYMAN.*: 30 of 30 "));
+  EXPECT_THAT(finished.errors, ContainsRegex("Device 1: AMD CAYMAN.* 2 of 30  copy +passed"));
 }
 
 TEST(Selftest, ReportsACardThatComputesNothing) {
@@ -107,7 +107,7 @@ TEST(Selftest, ReportsACardThatComputesNothing) {
       r600cl({"shim", "--skip-shaders", "cedar", build_path("bin/r600cl"), "selftest"});
   EXPECT_EQ(finished.status, 1);
   EXPECT_THAT(finished.output, ContainsRegex("store +failed\nr600cl: 511 of 512 words are wrong"
-                                             ".*linear-filter +failed.*: 2 of 25 steps passed"));
+                                             ".*linear-filter +failed.*: 2 of 28 steps passed"));
 }
 
 TEST(Selftest, StopsAtTheFirstStepThatHangsTheCard) {

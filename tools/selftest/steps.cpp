@@ -112,6 +112,39 @@ void repeated_launches(cl_device_id device) {
   compare(cl.read<u32>(out), words_of([](u32 id) { return 100 * (id + 7); }));
 }
 
+void vectors(cl_device_id device) {
+  const Session cl(device);
+  const Buffer out = cl.buffer(Words(kItems));
+  const Kernel kernel =
+      kernel_of(cl, "((global uint4*)out)[id] = ((global uint4*)in)[id ^ n].wzyx;");
+  cl.launch(kernel, {kItems / 4}, {kGroup}, out, cl.buffer(words_of(input)), 7U);
+  compare(cl.read<u32>(out), words_of([](u32 i) { return input(i ^ 31); }));
+}
+
+// Enough wavefronts for every SIMD, and so for all their slots in the return buffer.
+void full_chip(cl_device_id device) {
+  constexpr u32 kTickets = 1 << 16;
+  const Session cl(device);
+  const Buffer out = cl.buffer(Words(kTickets + 1));
+  const Kernel kernel = kernel_of(cl, "out[id] = atomic_inc(out + n);");
+  cl.launch(kernel, {kTickets}, {kGroup}, out, out, kTickets);
+  Words tickets = cl.read<u32>(out);
+  std::ranges::sort(tickets);
+  compare(tickets, words_of(std::identity(), kTickets + 1));
+}
+
+// Words all over the buffer, up to its last: no witness shows so large a RAT at work.
+void largest_buffer(cl_device_id device) {
+  const Session cl(device);
+  const auto bytes = query<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  const auto stride = static_cast<u32>(bytes / sizeof(u32) / kItems);
+  const Buffer large = cl.buffer(bytes), out = cl.buffer(Words(kItems));
+  cl.launch(kernel_of(cl, "out[id * n + n - 1] = in[id];"), {kItems}, {kGroup}, large,
+            cl.buffer(words_of(input)), stride);
+  cl.launch(kernel_of(cl, "out[id] = in[id * n + n - 1];"), {kItems}, {kGroup}, out, large, stride);
+  compare(cl.read<u32>(out), words_of(input));
+}
+
 void images(cl_device_id device) {
   const Session cl(device);
   const cl_image_format format{CL_RGBA, CL_UNORM_INT8};
@@ -218,6 +251,7 @@ std::vector<Step> selftest_steps() {
                               sum += (input(id) >> 8 * byte & 255) << byte;
                             return sum << 16 * (id & 1);
                           })},
+      {"vectors", vectors},
       {"constants",
        computes("constant uint table[4] = {11, 22, 33, 44}; out[id] = table[in[id] & 3];",
                 [](u32 id) { return 11 * (input(id) % 4 + 1); })},
@@ -269,6 +303,8 @@ std::vector<Step> selftest_steps() {
       {"compare-and-swap", computes(R"(uint before = atomic_cmpxchg(out + id, id & 1, in[id]);
                    atomic_sub(out + id, before + n);)",
                                     [](u32 id) { return (id % 2 == 0 ? input(id) : 0) - 7; })},
+      {"full-chip", full_chip},
+      {"largest-buffer", largest_buffer},
       {"private-memory", computes(R"(uint array[512];
                                      for (uint i = 0; i < 512; i++) array[i] = in[i] + id;
                                      out[id] = array[in[id] >> 23];)",
