@@ -15,6 +15,7 @@ using hw::as_float;
 using hw::bits_of;
 using hw::Select;
 using Channels = std::array<Batch<u32>, 4>;
+using Sums = std::array<Batch<double>, 4>;
 using Color = std::array<u32, 4>;
 
 constexpr u32 kOne = bits_of(1.0F);
@@ -72,7 +73,7 @@ class BatchFetch {
                  sampler.truncate, fetch_.offset[i]},
                 used(coordinates[i]), footprint.taps[i]);
     }
-    filter(footprint, axes_, {}, result);
+    filter(footprint, result);
   }
 
   void give_size(Channels& result) const {
@@ -84,33 +85,54 @@ class BatchFetch {
 
   struct Footprint {
     std::array<Taps, 3> taps;
-    std::array<bool, 3> linear;
+    std::array<bool, 3> linear{};
     Color border;
   };
 
   std::span<const u32> used(const Batch<u32>& row) const { return {row.data(), lanes_}; }
 
-  // Filters along the first `axes` axes, at the given texels of the others.
-  void filter(const Footprint& footprint, unsigned axes, Corner corner, Channels& result) const {
-    if (axes == 0) return read(corner, footprint.border, result);
+  // Only the result is rounded and flushed, so that small texels keep their shares.
+  void filter(const Footprint& footprint, Channels& result) const {
+    if (std::ranges::count(footprint.linear, true) == 0) {
+      const auto& [x, y, z] = footprint.taps;
+      read({x.texel.data(), y.texel.data(), z.texel.data()}, footprint.border, result);
+      return;
+    }
+    Sums sums;
+    blend(footprint, axes_, {}, sums);
+    for_wanted([&](unsigned c, size_t lane) {
+      result[c][lane] = hw::flush_denormal(bits_of(static_cast<float>(sums[c][lane])));
+    });
+  }
+
+  // Along the first `axes` axes, at the given texels of the others.
+  void blend(const Footprint& footprint, unsigned axes, Corner corner, Sums& sums) const {
+    if (axes == 0) {
+      Channels texels;
+      read(corner, footprint.border, texels);
+      for_wanted([&](unsigned c, size_t lane) { sums[c][lane] = as_float(texels[c][lane]); });
+      return;
+    }
     const unsigned axis = axes - 1;
     const Taps& taps = footprint.taps[axis];
-    corner[axis] = &taps.texel[0];
-    filter(footprint, axis, corner, result);
+    corner[axis] = taps.texel.data();
+    blend(footprint, axis, corner, sums);
     if (!footprint.linear[axis]) return;
 
-    Channels second;
+    Sums second;
     corner[axis] = &taps.texel[1];
-    filter(footprint, axis, corner, second);
+    blend(footprint, axis, corner, second);
+    for_wanted([&](unsigned c, size_t lane) {
+      const double weight = taps.weight[lane];
+      const double first = sums[c][lane];
+      sums[c][lane] = weight == 0 ? first : (first * (1 - weight)) + (second[c][lane] * weight);
+    });
+  }
+
+  void for_wanted(auto action) const {
     for (unsigned c = 0; c < 4; ++c) {
       if (!wanted_[c]) continue;
-      for (size_t lane = 0; lane < lanes_; ++lane) {
-        // In floats, a small texel's share would be flushed before it is added.
-        const double weight = taps.weight[lane];
-        const auto blend = static_cast<float>((as_float(result[c][lane]) * (1 - weight)) +
-                                              (as_float(second[c][lane]) * weight));
-        result[c][lane] = weight == 0 ? result[c][lane] : hw::flush_denormal(bits_of(blend));
-      }
+      for (size_t lane = 0; lane < lanes_; ++lane) action(c, lane);
     }
   }
 

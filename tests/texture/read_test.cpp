@@ -193,19 +193,24 @@ TEST_F(ImageRead, SeveralImagesAndSamplersThroughFunctionsAndLoops) {
   EXPECT_THAT(cl.read<float>(out), testing::Pointwise(testing::FloatNear(1e-5), expected));
 }
 
-TEST_F(ImageRead, EqualTexelsBlendToThemselvesHoweverSmall) {
+// The weights are 3/4 and 1/4 both ways. Red's first row alone would be a denormal.
+TEST_F(ImageRead, SmallTexelsKeepTheirShares) {
   const Kernel kernel = cl.kernel(R"(
       kernel void test(global float4* out, read_only image2d_t image) {
         *out = read_imagef(image, CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR, (float2)(0.75f));
       })",
                                   "test");
-  std::array texel{FLT_MIN, -3 * FLT_MIN, 0.1F, FLT_MAX};
+  std::vector<float> texels;
+  for (const float red : {1, 0, 4, 4}) {
+    texels.insert(texels.end(), {red * FLT_MIN, -3 * FLT_MIN, 0.1F, FLT_MAX});
+  }
   const cl_image_format format{CL_RGBA, CL_FLOAT};
   const Buffer image(create(clCreateImage2D, cl.context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
-                            &format, 1, 1, 0, texel.data()));
-  const Buffer out = cl.buffer(sizeof texel);
+                            &format, 2, 2, 0, texels.data()));
+  const Buffer out = cl.buffer(sizeof(cl_float4));
   cl.launch(kernel, {1}, {}, out, image);
-  EXPECT_THAT(cl.read<float>(out), testing::ElementsAreArray(texel));
+  EXPECT_THAT(cl.read<float>(out),
+              testing::ElementsAre(1.5625F * FLT_MIN, -3 * FLT_MIN, 0.1F, FLT_MAX));
 }
 
 TEST_F(ImageRead, QueriesDescribeEachArgument) {
