@@ -69,6 +69,7 @@ void spell_out(llvm::IntrinsicInst& call) {
     case id::maximumnum: return become(id::maxnum);
     case id::roundeven:
     case id::nearbyint: return become(id::rint);
+    case id::annotation: return replace(call, call.getArgOperand(0));
     case id::canonicalize:
       if (!flush_can_be_seen(call)) replace(call, call.getArgOperand(0));
       return;

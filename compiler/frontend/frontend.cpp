@@ -9,6 +9,7 @@
 #include "compiler/frontend/form.h"
 #include "compiler/frontend/images.h"
 #include "compiler/frontend/inlining.h"
+#include "compiler/frontend/locks.h"
 #include "compiler/frontend/parameters.h"
 #include "compiler/frontend/parse.h"
 #include "compiler/frontend/preparation.h"
@@ -44,6 +45,7 @@ class Lowering {
       if (!function.isDeclaration()) untouched_.insert(&function);
     }
     importer_.resolve_declarations();
+    hide_exits_of_locking_loops(module);
   }
 
   Kernel lower(llvm::Function& original) {
@@ -63,6 +65,7 @@ class Lowering {
     replace_all(kernel);
 
     find_written_arguments(kernel);
+    order_pointers_with_sign(function);
     place_local_variables(kernel, chip_);
     constants_.place(kernel);
     run(Stage::Structure, kernel);

@@ -30,13 +30,14 @@ constexpr std::string_view kPrelude = R"(
 #define vstorea_half_rtn vstore_half_rtn
 )";
 
-// Programs use two things of OpenCL C 1.2: popcount, and !, && and || on floats. But in 1.1 the
-// names that came later are the program's to define, so 1.2's rules apply only on a second attempt,
-// after one of these complaints.
+// Programs use some things of OpenCL C 1.2: popcount; !, && and || on floats; and `static` after
+// they have disabled all extensions. But in 1.1 the names that came later are the program's to
+// define, so 1.2's rules apply only on a second attempt, after one of these complaints.
 constexpr auto kSignsOfVersion12 = std::to_array<std::string_view>({
     "undeclared identifier 'popcount'",
     "to unary expression",
     "invalid operands to binary expression",
+    "storage class specifier",
 });
 
 compiler::BuildOptions with_rules_of_version_12(compiler::BuildOptions options) {
@@ -105,6 +106,10 @@ class GenerateIr : public clang::ASTFrontendAction {
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
                                                         llvm::StringRef file) override {
+    // Clang reserves these words of OpenCL C 2.0 in every version.
+    for (const char* word : {"generic", "pipe"}) {
+      clang.getPreprocessor().getIdentifierInfo(word)->revertTokenIDToIdentifier();
+    }
     std::unique_ptr<clang::CodeGenerator> generator =
         clang::CreateLLVMCodeGen(clang, file, context_);
     generator_ = generator.get();

@@ -8,6 +8,7 @@ namespace r600cl::frontend {
 namespace {
 
 constexpr unsigned kMaxUnrollCount = 256;
+constexpr unsigned kLargeFactor = 1 << 14;
 
 // In OpenCL a division by zero gives some value, and `b != 0 ? a / b : 0` on vectors does divide.
 // LLVM takes a division as proof that the divisor is not zero, so it gets one that never is.
@@ -15,6 +16,16 @@ void guard_divisor(llvm::Instruction& division) {
   llvm::Value* one = llvm::ConstantInt::get(division.getType(), 1);
   division.setOperand(1, llvm::IRBuilder<>(&division).CreateBinaryIntrinsic(
                              llvm::Intrinsic::umax, division.getOperand(1), one));
+}
+
+// Hashes and random numbers let products of ints overflow. LLVM would take such a product for
+// positive, and drop the mask or the test that makes it so.
+void let_large_product_wrap(llvm::Instruction& product) {
+  const auto is_large = [](const llvm::Value* factor) {
+    const auto* number = llvm::dyn_cast<llvm::ConstantInt>(factor);
+    return number != nullptr && number->getValue().abs().uge(kLargeFactor);
+  };
+  if (llvm::any_of(product.operands(), is_large)) product.setHasNoSignedWrap(false);
 }
 
 // LLVM obeys `#pragma unroll N` however large N is, but a plain `#pragma unroll` within bounds.
@@ -36,6 +47,7 @@ void prepare_callee(llvm::Function& function) {
   for (llvm::Argument& parameter : function.args()) parameter.removeAttr(llvm::Attribute::NoAlias);
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     if (instruction.isIntDivRem()) guard_divisor(instruction);
+    if (instruction.getOpcode() == llvm::Instruction::Mul) let_large_product_wrap(instruction);
     if (auto* loop = instruction.getMetadata(llvm::LLVMContext::MD_loop)) bound_unrolling(*loop);
   }
 }

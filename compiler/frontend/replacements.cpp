@@ -24,6 +24,11 @@ constexpr unsigned kLongBits = 64;
 
 bool is_wide(const Value* value) { return value->getType()->getScalarSizeInBits() > kWordBits; }
 
+// As is `long long`, which OpenCL reserves and Clang makes 128 bits wide.
+bool is_wider_than_long(const Value* value) {
+  return value->getType()->getScalarSizeInBits() > kLongBits;
+}
+
 // The transcendental intrinsics come only from libclc's native_ and half_ functions.
 llvm::StringRef function_for(const llvm::IntrinsicInst& call, const hw::Chip& chip) {
   switch (call.getIntrinsicID()) {
@@ -53,14 +58,23 @@ llvm::StringRef function_for(const Instruction& instruction, const hw::Chip& chi
   const auto if_wide = [](const Value* value, llvm::StringRef name) {
     return is_wide(value) ? name : "";
   };
+  const auto by_width = [&](const Value* value, llvm::StringRef name, llvm::StringRef wider) {
+    return is_wider_than_long(value) ? wider : if_wide(value, name);
+  };
   switch (instruction.getOpcode()) {
     case Instruction::FDiv:
       return instruction.hasApproxFunc() ? "__r600_fast_divide" : "__r600_divide";
     case Instruction::FRem: return "_Z4fmodff";
-    case Instruction::FPToUI: return if_wide(&instruction, "__r600_float_to_ulong");
-    case Instruction::FPToSI: return if_wide(&instruction, "__r600_float_to_long");
-    case Instruction::UIToFP: return if_wide(instruction.getOperand(0), "__r600_ulong_to_float");
-    case Instruction::SIToFP: return if_wide(instruction.getOperand(0), "__r600_long_to_float");
+    case Instruction::FPToUI:
+      return by_width(&instruction, "__r600_float_to_ulong", "__r600_float_to_long_long");
+    case Instruction::FPToSI:
+      return by_width(&instruction, "__r600_float_to_long", "__r600_float_to_long_long");
+    case Instruction::UIToFP:
+      return by_width(instruction.getOperand(0), "__r600_ulong_to_float",
+                      "__r600_ulong_long_to_float");
+    case Instruction::SIToFP:
+      return by_width(instruction.getOperand(0), "__r600_long_to_float",
+                      "__r600_long_long_to_float");
     case Instruction::UDiv: return if_wide(&instruction, "__r600_divide_ulong");
     case Instruction::SDiv: return if_wide(&instruction, "__r600_divide_long");
     case Instruction::URem: return if_wide(&instruction, "__r600_remainder_ulong");
@@ -138,16 +152,12 @@ void replace_by_calls(Instruction& original, llvm::Function& function,
   replace(original, result);
 }
 
-// Only `long long`, which OpenCL reserves and Clang makes 128 bits wide, gets here.
 bool expand_if_wider_than_long(Instruction& instruction) {
-  const auto is_too_wide = [](const Value* value) {
-    return value->getType()->getScalarSizeInBits() > kLongBits;
-  };
-  if (!is_too_wide(&instruction) && !is_too_wide(instruction.getOperand(0))) return false;
-  auto* operation = llvm::dyn_cast<llvm::BinaryOperator>(&instruction);
-  if (operation == nullptr || operation->getType()->isVectorTy()) {
-    throw ProgramError("integers of more than 64 bits cannot be converted to or from float");
+  if (!instruction.isIntDivRem() || !is_wider_than_long(&instruction)) return false;
+  if (instruction.getType()->isVectorTy()) {
+    throw ProgramError("vectors of integers of more than 64 bits cannot be divided");
   }
+  auto* operation = llvm::cast<llvm::BinaryOperator>(&instruction);
   const bool divides =
       operation->getOpcode() == Instruction::UDiv || operation->getOpcode() == Instruction::SDiv;
   return divides ? llvm::expandDivision(operation) : llvm::expandRemainder(operation);

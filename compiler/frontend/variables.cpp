@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 
@@ -74,10 +75,24 @@ void make_absolute(llvm::Instruction& pointer, llvm::Value* base) {
   pointer.replaceUsesWithIf(absolute, [&](const llvm::Use& use) { return use.getUser() != bits; });
 }
 
+// Clang zeroes a struct that holds a local or private pointer by copying one from global memory.
+void store_in_place_of_copies(GlobalVariable& pattern) {
+  for (llvm::User* user : llvm::make_early_inc_range(pattern.users())) {
+    auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(user);
+    if (copy == nullptr) continue;
+    llvm::IRBuilder<>(copy).CreateAlignedStore(pattern.getInitializer(), copy->getDest(),
+                                               copy->getDestAlign(), copy->isVolatile());
+    copy->eraseFromParent();
+  }
+}
+
 }  // namespace
 
 void prepare_variables(llvm::Module& module) {
   for (GlobalVariable& variable : module.globals()) {
+    if (variable.getAddressSpace() == kGlobalSpace && variable.hasInitializer()) {
+      store_in_place_of_copies(variable);
+    }
     const bool is_table =
         variable.getAddressSpace() == kConstantSpace && size_of(variable) >= kWidestAccess;
     variable.setAlignment(
@@ -90,6 +105,15 @@ void prepare_variables(llvm::Module& module) {
     llvm::Type* type = builder.getPtrTy(space);
     llvm::ConstantExpr::getAddrSpaceCast(null, type)
         ->replaceAllUsesWith(llvm::ConstantExpr::getIntToPtr(builder.getInt32(~0U), type));
+  }
+}
+
+void order_pointers_with_sign(llvm::Function& kernel) {
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    auto* test = llvm::dyn_cast<llvm::ICmpInst>(&instruction);
+    if (test == nullptr || !test->getOperand(0)->getType()->isPointerTy()) continue;
+    test->setPredicate(test->getSignedPredicate());
+    test->setSameSign(false);
   }
 }
 

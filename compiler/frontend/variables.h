@@ -10,6 +10,11 @@ namespace r600cl::frontend {
 // pointers of local and private memory, where 0 is a valid address, their value.
 void prepare_variables(llvm::Module& module);
 
+// In `for (p = last; p >= first; p -= step)` the pointer passes below `first`, which may be address
+// 0 or near it. No address has its top bit set, so a signed comparison is as good and ends the
+// loop.
+void order_pointers_with_sign(llvm::Function& kernel);
+
 // Each kernel's own __local variables go from address 0. An argument's address is a parameter.
 void place_local_variables(Kernel& kernel, const hw::Chip& chip);
 

@@ -42,6 +42,28 @@ float __r600_long_to_float(long x) {
   return x < 0 ? -magnitude : magnitude;
 }
 
+// The same for `long long`, which has 128 bits.
+typedef unsigned long long Wide;
+
+Wide __r600_float_to_long_long(float x) {
+  const float high = trunc(fabs(x) * 0x1p-64f);
+  const Wide magnitude =
+      (Wide)__r600_float_to_ulong(high) << 64 | __r600_float_to_ulong(fabs(x) - high * 0x1p64f);
+  return x < 0 ? -magnitude : magnitude;
+}
+
+float __r600_ulong_long_to_float(Wide x) {
+  const uint dropped = 64 - clz((ulong)(x >> 64));
+  const Wide aligned = x << (64 - dropped);
+  const ulong top = (ulong)(aligned >> 64) | min((ulong)aligned, 1UL);
+  return __r600_ulong_to_float(top) * as_float((127 + dropped) << 23);
+}
+
+float __r600_long_long_to_float(long long x) {
+  const float magnitude = __r600_ulong_long_to_float(x < 0 ? -(Wide)x : (Wide)x);
+  return x < 0 ? -magnitude : magnitude;
+}
+
 static float roughly(ulong x) { return (float)(uint)(x >> 32) * 0x1p32f + (float)(uint)x; }
 
 // Long division, with digits guessed in floating point. The reciprocal is off by at most 2^-21 and

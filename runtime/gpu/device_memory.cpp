@@ -40,6 +40,7 @@ const SharedObject& memory_of(const pool::Slab& slab) {
 
 pool::Limits limits_of(const Gpu& gpu) {
   constexpr u64 kUnit = 64 * kKiB;
+  constexpr u64 kLargestSlab = INT32_MAX / kUnit * kUnit;  // kernels take addresses for positive
   const GpuFacts& facts = gpu.facts();
   const u64 gart = gpu.device().info().gart_bytes;
   // Frames, code and private memory need room beside the slabs.
@@ -51,7 +52,7 @@ pool::Limits limits_of(const Gpu& gpu) {
           .capacity = capacity,
           .smallest_slab = std::min(4 * kMiB, usual),
           .usual_slab = usual,
-          .largest_slab = std::min(usable_gart, round_down(capacity, kUnit)),
+          .largest_slab = std::min({usable_gart, round_down(capacity, kUnit), kLargestSlab}),
           .slab_unit = kUnit};
 }
 

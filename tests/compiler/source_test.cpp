@@ -116,12 +116,21 @@ TEST(Dialect, TakesWhatRealProgramsUse) {
               HasSubstr("warning: incompatible pointer types"));
 }
 
+TEST(Dialect, TakesStaticWithAllExtensionsDisabled) {
+  expect_small_kernel(R"(
+    #pragma OPENCL EXTENSION all : disable
+    static int seven(void) { return 7; }
+  )" + kUse,
+                      "-DSEVEN=seven()");
+}
+
 TEST(Dialect, StaysAtItsVersionWhenItTakesLogicOnFloats) {
   expect_small_kernel(kUse, "-Werror -DSEVEN=(!0.0f+(1.0f&&1.0f)+__OPENCL_C_VERSION__-105)");
 }
 
 TEST(Dialect, LeavesLaterVersionsNamesToTheProgram) {
   expect_small_kernel("int popcount(int x) { return x + 1; }\n" + kUse, "-DSEVEN=popcount(6)");
+  expect_small_kernel("enum { generic = 3, pipe = 4 };\n" + kUse, "-DSEVEN=generic+pipe");
 }
 
 TEST(Log, ReadsLikeClangs) {

@@ -1,5 +1,5 @@
 // Loads, stores, atomics and block transfers. Each becomes accesses of one aligned element, which
-// merge_accesses puts together again once the unused ones are gone.
+// merge_loads and delay_stores put together again once the unused ones are gone.
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Support/KnownBits.h>
 

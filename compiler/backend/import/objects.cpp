@@ -102,7 +102,9 @@ void Objects::lay_out_private(const llvm::Function& kernel, ir::Function& functi
     for (const llvm::AllocaInst* variable : variables) {
       const auto size = variable->getAllocationSize(kernel.getDataLayout());
       if (!size) throw Unsupported("a private array has no fixed size");
-      end = llvm::alignTo(end, variable->getAlign());
+      // Programs read arrays of bytes as words, and of words as vectors.
+      const u64 widest = std::bit_floor(std::clamp<u64>(*size, 1, compiler::kPrivateRowBytes));
+      end = llvm::alignTo(end, std::max(variable->getAlign(), llvm::Align(widest)));
       addresses_[variable] = static_cast<u32>(end);
       end += std::max<u64>(size->getFixedValue(), 1);
     }

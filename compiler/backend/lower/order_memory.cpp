@@ -86,12 +86,18 @@ class Orderer {
  public:
   explicit Orderer(ir::Function& function)
       : function_(function), values_(function), addresses_(values_) {
+    std::set<u32> stored;
+    std::set<u32> updated;
     ir::for_each_instruction(function.body, [&](const ir::Instruction& instruction) {
       const ir::Access* access = ir::access_of(instruction);
       if (!is_in_memory(access) || access->space != ir::Space::Global) return;
       (instruction.is<ir::Load>() ? loaded_ : written_).insert(access->object);
       if (instruction.is<ir::Atomic>() || access->is_volatile) shared_.insert(access->object);
+      if (instruction.is<ir::Store>()) stored.insert(access->object);
+      if (instruction.is<ir::Atomic>()) updated.insert(access->object);
     });
+    // An atomic reads what a store has left, as a load does.
+    std::ranges::set_intersection(stored, updated, std::inserter(loaded_, loaded_.end()));
   }
 
   Wishes run() {

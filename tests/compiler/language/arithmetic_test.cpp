@@ -91,6 +91,22 @@ TEST(Conversion, OfFloatsToLongTruncates) {
               [&](u64 a, u64 b) { return i64(real(a) * (b % 2 == 1 ? -0.5F : 0.5F)); });
 }
 
+TEST(Conversion, OfLongLongsKeepsAll128Bits) {
+  const auto bits = [](float x) { return std::bit_cast<u32>(x); };
+  const auto join = [](u64 high, u64 low) { return __uint128_t{high} << 64 | low; };
+  expect_same("upsample(as_uint((float)((a + 0ULL) << 64 | b)), as_uint((float)((long)a + 0LL)))",
+              longs(1), longs(2), [&](u64 a, u64 b) {
+                return u64{bits(float(join(a, b)))} << 32 | bits(float(i64(a)));
+              });
+  expect_same("(long long)((long)a * 0x1p30f) >> (b & 63)", longs(1), longs(2),
+              [](i64 a, u64 b) { return u64(__int128_t(float(a) * 0x1p30F) >> b % 64); });
+}
+
+TEST(Multiplication, OfIntsByLargeConstantsWraps) {
+  expect_same("((int)(a & 0xFFFFFF) * 1103515245 + 12345) < 0", longs(1), longs(2),
+              [](u32 a, u64) { return ((a & 0xFFFFFF) * 1103515245 + 12345) >> 31; });
+}
+
 TEST(Multiplication, OfTwentyFourBitsHasAllThirtyTwoOfTheProduct) {
   expect_same("upsample(mad24((int)a >> 8, (int)b >> 8, 5), mad24((uint)a >> 8, (uint)b >> 8, 5u))",
               longs(1), longs(2), [](u32 a, u32 b) {

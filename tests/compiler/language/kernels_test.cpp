@@ -119,6 +119,44 @@ TEST(NullPointers, DifferFromTheFirstLocalAndPrivateAddress) {
               ElementsAre(1, 0, 1, 0));
 }
 
+TEST(NullPointers, FillStructsThatAreZeroed) {
+  EXPECT_THAT(run(Session(), R"(
+    typedef struct { local int* shared; int* own; int number; } Pointers;
+    kernel void k(global int* out, int i) {
+      int own = 7;
+      Pointers all[9] = {{0, &own, 1}, {0}};
+      vstore4((int4)(*all[i].own, !all[i + 1].shared, !all[i + 8].own, all[i + 1].number), 0, out);
+    })",
+                  4, 1, 0),
+              ElementsAre(7, 1, 1, 0));
+}
+
+TEST(Pointers, MayStepBelowTheStartOfTheirArray) {
+  EXPECT_THAT(run(Session(), R"(
+    kernel void k(global int* out, int last, int step) {
+      local int shared[200];
+      int own[200];
+      for (int i = 0; i < 200; ++i) shared[i] = own[i] = i;
+      for (local int* p = shared + last; p >= shared; p -= step) out[0] += *p;
+      for (int* p = own + last; p >= own; p -= step) out[1] += *p;
+      for (global int* p = out + 2; p >= out; p -= step << 20) *p += 1;
+    })",
+                  3, 1, 150, 120),
+              ElementsAre(180, 180, 1));
+}
+
+TEST(PrivateArrays, OfBytesCanBeReadAsWords) {
+  EXPECT_THAT(run(Session(), R"(
+    kernel void k(global int* out, int one) {
+      uchar a[301], b[302];
+      for (int i = 0; i < 300; ++i) a[i] = b[i] = i;
+      out[0] = ((int*)(one ? a : b))[one];
+      out[1] = ((int4*)(one ? b : a))[one].y;
+    })",
+                  2, 1, 1),
+              ElementsAre(0x07060504, 0x17161514));
+}
+
 TEST(Kernels, MayCallKernels) {
   EXPECT_THAT(run(Session(), R"(
     typedef struct { int a, b; } Pair;
@@ -144,6 +182,62 @@ TEST(Barriers, ShowOthersStoresThroughRestrictPointers) {
     })",
                 128, 128, LocalBytes{512}),
             each_of(128, [](int i) { return 1001001 * (127 - i); }));
+}
+
+TEST(Barriers, OnLocalMemoryAlsoPutStoresBeforeAtomics) {
+  EXPECT_EQ(run(Session(), R"(
+    kernel void k(global int* out) {
+      const int i = get_local_id(0);
+      out[i] = 5;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      atomic_add(out + 255 - i, i);
+    })",
+                256, 256),
+            each_of(256, [](int i) { return 260 - i; }));
+}
+
+TEST(Locks, AreReleasedWhileTheRestOfTheWavefrontWaits) {
+  EXPECT_THAT(run(Session(), R"(
+    bool take(global int* lock) { return atomic_cmpxchg(lock, 0, 1) == 0; }
+    kernel void k(global int* out) {
+      for (bool done = false; !done;) {
+        if (take(out)) {
+          out[1] += 1;
+          mem_fence(CLK_GLOBAL_MEM_FENCE);
+          atomic_xchg(out, 0);
+          done = true;
+        }
+      }
+      int was_taken;
+      do {
+        was_taken = atomic_xchg(out + 2, 1);
+        if (!was_taken) {
+          out[3] += 2;
+          mem_fence(CLK_GLOBAL_MEM_FENCE);
+          atomic_dec(out + 2);
+        }
+      } while (was_taken);
+    })",
+                  4, 16),
+              ElementsAre(0, 16, 0, 32));
+}
+
+TEST(VolatileLocalMemory, LetsOneWavefrontReduceWithoutBarriers) {
+  EXPECT_THAT(run(Session(), R"(
+    kernel void k(global int* out) {
+      local volatile int sums[16];
+      const int i = get_local_id(0);
+      sums[i] = i;
+      if (i < 8) {
+        sums[i] += sums[i + 8];
+        sums[i] += sums[i + 4];
+        sums[i] += sums[i + 2];
+        sums[i] += sums[i + 1];
+      }
+      if (i == 0) *out = sums[0];
+    })",
+                  1, 16),
+              ElementsAre(120));
 }
 
 TEST(AsyncCopies, AreWholeOnceWaitedFor) {
