@@ -2,7 +2,11 @@
 //
 // Each round starts a process for each driver twice on one new cache. The first process gives the
 // first build and the later ones, which are of other kernels; the second gives the cached build.
+// A last row shows how the time grows with a kernel's size.
+#include <regex>
 #include <sstream>
+
+#include <sys/resource.h>
 
 #include "tests/harness/files.h"
 #include "tests/harness/opencl.h"
@@ -12,6 +16,8 @@ namespace {
 
 constexpr int kRounds = 9;
 constexpr int kKernels = 6;
+constexpr const char* kPyrit =
+    "/usr/lib/x86_64-linux-gnu/piglit/tests/cl/program/execute/pyrit-wpa-psk.cl";
 
 void print_build_times() {
   const Session cl(find_devices("").front());
@@ -75,11 +81,54 @@ void compare() {
   print_row("Cached, in a new process", median(ours.cached), median(mesa.cached), 0.05);
 }
 
+double processor_ms_of_children() {
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  const auto ms = [](timeval time) {
+    return 1e3 * double(time.tv_sec) + 1e-3 * double(time.tv_usec);
+  };
+  return ms(usage.ru_utime) + ms(usage.ru_stime);
+}
+
+// Of `r600cl compile` and its worker.
+double processor_ms_to_compile(const std::string& source) {
+  const TemporaryDirectory folder;
+  write_file(folder / "k.cl", source);
+  const double before = processor_ms_of_children();
+  const Finished finished =
+      run_command({"R600CL_CACHE_DIR=" + folder / "cache", build_path("bin/r600cl"), "compile",
+                   "--chip", "cedar", "-o", folder / "k.bin", folder / "k.cl"});
+  if (finished.status != 0) throw std::runtime_error(finished.errors);
+  return processor_ms_of_children() - before;
+}
+
+// Each call of the hash function becomes ten. What an empty program takes is left out.
+void compare_sizes() {
+  constexpr int kSizeRounds = 3;
+  const std::string pyrit = read_file(kPyrit);
+  const std::string tenfold = std::regex_replace(pyrit, std::regex(R"(sha1_process\(\w+, &\w+\);)"),
+                                                 "$&$&$&$&$&$&$&$&$&$&");
+  std::vector<double> small;
+  std::vector<double> large;
+  for (int round = 0; round < kSizeRounds; ++round) {
+    const double start = processor_ms_to_compile("");
+    small.push_back(processor_ms_to_compile(pyrit) - start);
+    large.push_back(processor_ms_to_compile(tenfold) - start);
+  }
+  fmt::print("\n{:<30}{:>10}{:>10}\n", "Growth, median processor ms", "Tenfold", "As it is");
+  print_row("Pyrit's kernel", median(large), median(small), 15);
+}
+
 }  // namespace
 }  // namespace r600cl::test
 
 int main(int count, char**) try {
-  count > 1 ? r600cl::test::print_build_times() : r600cl::test::compare();
+  if (count > 1) {
+    r600cl::test::print_build_times();
+  } else {
+    r600cl::test::compare();
+    r600cl::test::compare_sizes();
+  }
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;
