@@ -16,6 +16,7 @@
 #include "compiler/backend/ir/validate.h"
 #include "compiler/backend/lower/passes.h"
 #include "compiler/backend/optimise/passes.h"
+#include "hardware/isa/stack.h"
 #include "tests/backend/llvm/import_text.h"
 #include "tests/harness/files.h"
 
@@ -79,6 +80,7 @@ void run_pass(const std::string& name, ir::Function& f, const hw::Chip& chip) {
       {"wrap_long_loops", [&] { wrap_long_loops(f); }},
       {"order_memory", [&] { order_memory(f); }},
       {"pair_stores", [&] { pair_stores(f); }},
+      {"limit_nesting", [&] { limit_nesting(f, chip, hw::safe_stack_size(chip, hw::Nesting{})); }},
       {"lower_memory", [&] { lower_memory(f, chip, true); }},
   };
   passes.at(name)();

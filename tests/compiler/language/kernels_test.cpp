@@ -157,6 +157,18 @@ TEST(PrivateArrays, OfBytesCanBeReadAsWords) {
               ElementsAre(0x07060504, 0x17161514));
 }
 
+TEST(PrivateArrays, Of16KiBServeTheLargestGroup) {
+  EXPECT_EQ(run(Session(), R"(
+    kernel void k(global int* out, int step) {
+      const int id = get_local_id(0);
+      uchar bytes[16384];
+      for (int i = 16383; i >= 0; i -= step) bytes[i] = id + i;
+      out[id] = bytes[16383 - id % 16 * step];
+    })",
+                256, 256, 1025),
+            each_of(256, [](int id) { return (id + 16383 - id % 16 * 1025) % 256; }));
+}
+
 TEST(Kernels, MayCallKernels) {
   EXPECT_THAT(run(Session(), R"(
     typedef struct { int a, b; } Pair;
