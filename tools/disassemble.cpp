@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/binary/listing.h"
 #include "compiler/client/compiler.h"
 #include "tools/chips.h"
 #include "tools/commands.h"
@@ -67,18 +68,14 @@ void print_listing(const compiler::Program& program, bool as_json) {
   std::string text;
   for (const compiler::Kernel& kernel : program.kernels) {
     for (const compiler::Variant& variant : kernel.variants) {
-      const std::string listing = hw::disassemble(variant.code, hw::isa_of(chip));
       records.push_back({{"name", kernel.name},
                          {"largest_group", variant.max_group_size},
                          {"assumes_disjoint_buffers", variant.assumes_disjoint_buffers},
                          {"assumes_usual_values", !variant.limits.empty()},
                          {"registers", variant.gprs},
-                         {"listing", listing}});
-      text += fmt::format("; {} on {}: {} registers, for groups of up to {}{}{}\n{}\n", kernel.name,
-                          chip.name, variant.gprs, variant.max_group_size,
-                          variant.assumes_disjoint_buffers ? ", buffers that do not overlap" : "",
-                          variant.limits.empty() ? "" : ", usual sizes and arguments", listing);
+                         {"listing", hw::disassemble(variant.code, hw::isa_of(chip))}});
     }
+    text += compiler::listing_of(kernel, chip);
   }
   write_file("-", as_json ? json_text({{"chip", chip.name}, {"kernels", records}}) : text);
 }

@@ -3,10 +3,10 @@
 #include "compiler/backend/compile.h"
 #include "compiler/binary/container.h"
 #include "compiler/binary/identity.h"
+#include "compiler/binary/listing.h"
 #include "compiler/frontend/error.h"
 #include "compiler/llvm_backend/compile.h"
 #include "compiler/worker/guard.h"
-#include "hardware/isa/disassemble.h"
 
 namespace r600cl::worker {
 namespace {
@@ -39,17 +39,6 @@ std::vector<compiler::Variant> generate(const frontend::Kernel& kernel,
                                              .dump = dump});
 }
 
-std::string listing(const compiler::Kernel& kernel, const hw::Chip& chip) {
-  std::string text;
-  for (const compiler::Variant& variant : kernel.variants) {
-    text += fmt::format("; {} for {}: {} registers, groups of up to {}{}\n{}\n", kernel.name,
-                        chip.name, variant.gprs, variant.max_group_size,
-                        variant.assumes_disjoint_buffers ? ", buffers that do not overlap" : "",
-                        hw::disassemble(variant.code, hw::isa_of(chip)));
-  }
-  return text;
-}
-
 Message build_or_throw(frontend::Frontend& frontend, compiler::Request& request,
                        const frontend::Dump& list) {
   const frontend::Dump dump = request.list_ir ? list : nullptr;
@@ -75,7 +64,7 @@ Message build_or_throw(frontend::Frontend& frontend, compiler::Request& request,
     } catch (const std::exception& error) {
       return refuse("internal compiler error ", error);
     }
-    if (request.list_isa) list(listing(kernel.info, hw::chip_of(program.family)));
+    if (request.list_isa) list(compiler::listing_of(kernel.info, hw::chip_of(program.family)));
     program.kernels.push_back(std::move(kernel.info));
   }
   return {MessageKind::Built, compiler::write_binary({.identity = std::string(compiler::identity()),
