@@ -60,9 +60,11 @@ GRAPHS = {
     + '[a][x][y]remap_opencl=interp=near',
     'roberts': source() + 'roberts_opencl',
     'sobel': source() + 'sobel_opencl',
+    # From the second frame on, it reads totals that its last work-group writes with no barrier.
     'tonemap': (
-        'testsrc2=size=96x64,format=p010,setparams=color_primaries=bt2020:color_trc=smpte2084:'
-        'colorspace=bt2020nc,hwupload,tonemap_opencl=tonemap=hable:format=nv12:m=bt709:p=bt709',
+        'testsrc2=size=96x64,trim=end_frame=1,format=p010,'
+        'setparams=color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc,'
+        'hwupload,tonemap_opencl=tonemap=hable:format=nv12:m=bt709:p=bt709',
         'nv12',
     ),
     'transpose': source() + 'transpose_opencl=clock',
@@ -103,7 +105,7 @@ def main(names):
         for name in names or GRAPHS:
             ours = frames(name, folder)
             if name == 'tonemap':  # PoCL has no two-channel images
-                assert ours.size == FRAME_COUNT * 96 * 64 * 3 // 2 and ours.std() > 10
+                assert ours.size == 96 * 64 * 3 // 2 and ours.std() > 10
                 continue
             expected = frames(name, folder, POCL)
             assert ours.size == expected.size and expected.std() > 1, name
