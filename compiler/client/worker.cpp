@@ -55,8 +55,9 @@ std::vector<std::string> worker_environment() {
   return entries;
 }
 
-// The child gets only these descriptors, default signals, and a session of its own, which keeps a
-// Ctrl-C that the application handles from reaching it. Returns an errno.
+// The child gets only these descriptors, default signals, and a process group of its own, which
+// keeps a Ctrl-C that the application handles from reaching it. Not a session: Linux would give
+// that a share of the processor of its own, however nice the application is. Returns an errno.
 int spawn(pid_t& pid, std::string path, int socket, int errors) {
   std::vector<std::string> entries = worker_environment();
   std::vector<char*> environment;
@@ -73,7 +74,7 @@ int spawn(pid_t& pid, std::string path, int socket, int errors) {
   posix_spawnattr_setsigdefault(&attributes, &all);
   posix_spawnattr_setsigmask(&attributes, &none);
   posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
+                           POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

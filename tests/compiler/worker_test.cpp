@@ -149,6 +149,13 @@ TEST(Worker, InheritsNoDescriptors) {
   });
 }
 
+TEST(Worker, IsInItsHostsSessionButBeyondTheReachOfItsTerminal) {
+  program_of(kSmallKernel);
+  const pid_t worker = our_workers().at(0);
+  EXPECT_EQ(getsid(worker), getsid(0));
+  EXPECT_EQ(getpgid(worker), worker);
+}
+
 TEST(Worker, EndsWithItsHostEvenInTheMiddleOfABuild) {
   std::array<int, 2> ends{};
   ASSERT_EQ(pipe(ends.data()), 0);
