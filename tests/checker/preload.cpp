@@ -63,7 +63,7 @@ class Checker {
  private:
   using Objects = std::map<u32, u64>;  // sizes, by handle
 
-  static uint64_t object_bytes(const void* objects, uint32_t handle) {
+  static size_t object_bytes(const void* objects, uint32_t handle) {
     const auto& sizes = *static_cast<const Objects*>(objects);
     const auto found = sizes.find(handle);
     return found != sizes.end() ? found->second : 0;

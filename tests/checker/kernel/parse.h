@@ -1,6 +1,7 @@
 // The entrance to the kernel's parser. Only one thread may be inside it.
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -10,7 +11,8 @@ extern "C" {
 struct LinuxCard {
   unsigned family;  // counted from CEDAR
   uint32_t tiling_config;
-  uint64_t (*object_bytes)(const void* objects, uint32_t handle);  // zero for an unknown handle
+  // Not uint64_t, which the kernel's sources define in their own way.
+  size_t (*object_bytes)(const void* objects, uint32_t handle);  // zero for an unknown handle
   const void* objects;
 };
 
