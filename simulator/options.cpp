@@ -9,7 +9,7 @@ Options Options::from(const Settings& settings) {
                            .seed = settings.sim_seed,
                            .approximation = settings.sim_approximation,
                            .threads = settings.sim_threads},
-                  .lockup_ms = settings.sim_lockup_ms,
+                  .lockup_ms = static_cast<double>(settings.sim_lockup_ms),
                   .skip_shaders = settings.sim_skip_shaders,
                   .list_work = settings.debug.card,
                   .profile = settings.sim_profile};

@@ -19,8 +19,8 @@ class Refusal : public std::runtime_error {
 };
 
 struct Options {
-  CoreOptions core;       // strictness and the seed hold for the whole card
-  u32 lockup_ms = 10000;  // in modelled time; 0 for no limit
+  CoreOptions core;          // strictness and the seed hold for the whole card
+  double lockup_ms = 10000;  // in modelled time; 0 for no limit
   bool skip_shaders = false;
   bool list_work = false;  // each submission, and the registers and code of each dispatch
   std::string profile;     // a file that gets a line for each dispatch

@@ -26,10 +26,10 @@ CommandProcessor::CommandProcessor(const hw::Chip& chip, const Options& options,
 
 Ending CommandProcessor::run(const Submission& submission) noexcept {
   const bool can_hang = options_.lockup_ms != 0 && !options_.skip_shaders;
-  Run run{
-      .submission = submission,
-      .transfers = Transfers(chip_, options_, submission, clock_),
-      .deadline = can_hang ? clock_.nanoseconds() + options_.lockup_ms * u64{1'000'000} : kNever};
+  Run run{.submission = submission,
+          .transfers = Transfers(chip_, options_, submission, clock_),
+          .deadline = can_hang ? clock_.nanoseconds() + static_cast<u64>(options_.lockup_ms * 1e6)
+                               : kNever};
   try {
     if (submission.engine == Engine::Dma) {
       run.transfers.run_dma_ring();

@@ -16,11 +16,14 @@ enum class Action : u8 { Packets, SetUp, Bind, Submit, Code, Create, Close, Quer
 
 constexpr size_t kMostObjects = 8;
 
+// One millisecond of a large chip can take the instrumented simulator most of a minute.
+constexpr double kLockupMs = 0.02;
+
 class Player {
  public:
   explicit Player(u32 mode)
       : rig_(hw::all_chips()[(mode & 0xFF) % hw::all_chips().size()].name,
-             {.core = {.strict = (mode & 0x100) != 0, .threads = 1}, .lockup_ms = 1}) {}
+             {.core = {.strict = (mode & 0x100) != 0, .threads = 1}, .lockup_ms = kLockupMs}) {}
 
   void play(Action action, u32 parameter, std::span<const u32> body) {
     switch (action) {
