@@ -90,10 +90,12 @@ TEST(Discovery, TellsOfAMistypedEntryBesideARightOne) {
   EXPECT_THAT(run.errors, AllOf(HasSubstr("sim:caymn"), HasSubstr("cayman")));
 }
 
+#if !__has_feature(thread_sanitizer)  // it lets the child of a threaded process start no thread
 TEST(Shim, ServesTheChildOfAFork) {
   EXPECT_EQ(on_machine("palm", {build_path("tests/list_cards"), "fork"}).output,
             "/dev/dri/renderD128 PALM works\n/dev/dri/renderD128 PALM works\n");
 }
+#endif
 
 TEST(Shim, NamesTheValidEntries) {
   EXPECT_THAT(on_machine("cedar:broken", {build_path("tests/list_cards")}).errors,

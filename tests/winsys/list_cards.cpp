@@ -48,7 +48,8 @@ int main(int count, char** /*arguments*/) {
   std::fflush(stdout);
   if (fork() == 0) {
     r600cl::list_cards();
-    return 0;
+    std::fflush(stdout);
+    _exit(0);  // a search for leaks would find what only the parent's threads point to
   }
   int status = 0;
   wait(&status);
