@@ -15,7 +15,9 @@ using hw::Rule;
 
 constexpr u64 kNever = std::numeric_limits<u64>::max();
 
-// A round figure for filling and draining the pipeline, which the timing model leaves out.
+// Round figures for what the timing model leaves out: fetching a command buffer across the bus,
+// and filling and draining the pipeline.
+constexpr u64 kSubmissionNanoseconds = 2000;
 constexpr u64 kDispatchNanoseconds = 1000;
 
 }  // namespace
@@ -25,6 +27,7 @@ CommandProcessor::CommandProcessor(const hw::Chip& chip, const Options& options,
     : chip_(chip), options_(options), clock_(clock), cancel_(cancel), noise_(options.core.seed) {}
 
 Ending CommandProcessor::run(const Submission& submission) noexcept {
+  clock_.advance(kSubmissionNanoseconds);
   const bool can_hang = options_.lockup_ms != 0 && !options_.skip_shaders;
   Run run{.submission = submission,
           .transfers = Transfers(chip_, options_, submission, clock_),

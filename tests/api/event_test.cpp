@@ -213,6 +213,7 @@ TEST_F(Events, ProfilingTellsWhenAndForHowLongCommandsRan) {
     return all;
   };
   const std::vector<cl_ulong> first = times(brief), next = times(lengthy);
+  EXPECT_GT(first[2], first[0]);  // what clpeak reports as the latency of a launch
   EXPECT_LE(first[3], next[2]);
   EXPECT_GT(first[3], first[2]);
   // Each round takes the chip at least eight cycles.
