@@ -122,7 +122,7 @@ void nearly_divisible(Arguments& a, Random& random) {
 // The addend cancels the product's top, or makes the sum a tie.
 void cancelling(Arguments& a, Random& random) {
   const double product = a.x * a.y;
-  const double half_ulp = std::ldexp(1, std::ilogb(product) - 24);
+  const double half_ulp = std::ldexp(0x1p-24, std::ilogb(product));
   a.z = random() % 2 == 0 ? -product : rounded(product) + half_ulp - product;
 }
 
