@@ -18,7 +18,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr u32 kScale = 8;
-constexpr u32 kRounds = 2;  // the ways take turns, so that a busy moment does not favour one
+constexpr u32 kRounds = 4;  // the ways take turns, so that a busy moment does not favour one
 constexpr double kSecondsEach = 0.1;
 
 double seconds_of(const std::function<void()>& run) {

@@ -40,8 +40,9 @@ u8 bytes_under(u32 mask) {
 
 }  // namespace
 
-void GlobalMemory::start_dispatch(const Launch& launch) {
+void GlobalMemory::start_dispatch(const Launch& launch, i64 group_step) {
   launch_ = &launch;
+  items_to_next_group_ = group_step * launch.footprint.work_items;
   shadow_.clear();
   stores_.clear();
   slot_owners_.clear();
@@ -65,6 +66,16 @@ void GlobalMemory::start_group(bool remember_reads) {
 void GlobalMemory::pass_barrier() {
   first_since_barrier_ = stores_.size();
   reads_.clear();
+}
+
+// The host cannot foresee shuffled wavefronts. Where lanes are side by side, so are groups, as a
+// rule.
+void GlobalMemory::prefetch_for_next_group(uintptr_t start, uintptr_t end, u32 lane_bytes) const {
+  constexpr uintptr_t kCacheLine = 64;
+  if (end - start > kLanes * lane_bytes) return;
+  for (uintptr_t address = start; address < end; address += kCacheLine) {
+    __builtin_prefetch(reinterpret_cast<void*>(address + items_to_next_group_ * lane_bytes));
+  }
 }
 
 u32 GlobalMemory::record(u32 wavefront, Kind kind) {
@@ -138,6 +149,8 @@ void GlobalMemory::note_spans(u32 number, Memory memory, const Spans& spans, Lan
     }
   }
   note_run();
+  const uintptr_t base = Shadow::address_of(memory.data());
+  prefetch_for_next_group(base + first, base + end, spans.bytes);
 }
 
 void GlobalMemory::note_slots(u32 number, u32 hardware_slot, const Store& store) {
@@ -234,6 +247,7 @@ LaneMask GlobalMemory::check_fetch(u32 wavefront, const BufferFetch& fetch, cons
   const uintptr_t base = Shadow::address_of(fetch.memory.data());
   const uintptr_t lowest = base + fetch.address(extent.least);
   const uintptr_t end = base + fetch.address(extent.greatest) + fetch.shape.bytes();
+  prefetch_for_next_group(lowest, end, fetch.shape.bytes());
   if (remember_reads_ && reads_.size() < kRememberedReads) {
     std::copy_n(
         indices, kLanes,

@@ -14,7 +14,8 @@ namespace r600cl::sim {
 // Wavefronts are numbered within their work-group. Whatever finds a broken rule throws a Fault.
 class GlobalMemory {
  public:
-  void start_dispatch(const Launch& launch);
+  // `group_step` is the usual distance from one work-group to the one that runs after it.
+  void start_dispatch(const Launch& launch, i64 group_step);
   void start_group(bool remember_reads);
   void pass_barrier();
 
@@ -61,6 +62,7 @@ class GlobalMemory {
     std::deque<u32> awaited;  // the stores that asked for an acknowledgement
   };
 
+  void prefetch_for_next_group(uintptr_t start, uintptr_t end, u32 lane_bytes) const;
   u32 record(u32 wavefront, Kind kind);
   void note_targets(u32 number, const Store& store);
   void note_slots(u32 number, u32 hardware_slot, const Store& store);
@@ -74,6 +76,7 @@ class GlobalMemory {
   bool is_own(u32 wavefront, u32 number) const;
 
   const Launch* launch_ = nullptr;
+  i64 items_to_next_group_ = 0;
   bool may_write_constants_ = false;
   Shadow shadow_;
   std::vector<Record> stores_;  // one for each instruction that a wavefront has run

@@ -25,13 +25,14 @@ void Inspector::start_dispatch(const Launch& launch) {
   prepared_twins_ = 0;
   groups_started_ = 0;
   twin_lds_.resize(launch.dispatch.lds_dwords + kLdsPaddingDwords);
-  memory_.start_dispatch(launch);
   if (launch.groups == 0) return;
   // Forwards or backwards, and in small strides, which keeps the host's caches of some use.
   first_group_ = noise_.below(launch.groups);
   group_stride_ = 1 + noise_.below(3);
   while (std::gcd(group_stride_, launch.groups) != 1) ++group_stride_;
-  if (noise_.below(2) != 0) group_stride_ = launch.groups - group_stride_ % launch.groups;
+  const bool is_backwards = noise_.below(2) != 0;
+  memory_.start_dispatch(launch, is_backwards ? -group_stride_ : group_stride_);
+  if (is_backwards) group_stride_ = launch.groups - group_stride_ % launch.groups;
 }
 
 u64 Inspector::group_at(u64 turn) const {

@@ -1,6 +1,7 @@
 #include "simulator/shader/strict/shadow.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace r600cl::sim {
 
@@ -8,11 +9,17 @@ namespace {
 
 constexpr u8 kWholeDword = 0xF;
 constexpr size_t kBlockDwords = hw::pm4::kBlockBytes / 4;
+constexpr size_t kMaxSparePages = 32 * kMiB / sizeof(Shadow::Page);
 
 }  // namespace
 
 void Shadow::clear() {
-  if (!pages_.empty()) *this = {};
+  if (pages_.empty()) return;
+  auto spare_pages = std::move(spare_pages_);
+  for (auto& [number, page] : std::exchange(*this, {}).pages_) {
+    if (spare_pages.size() < kMaxSparePages) spare_pages.push_back(std::move(page));
+  }
+  spare_pages_ = std::move(spare_pages);
 }
 
 Shadow::Recent Shadow::look_up(uintptr_t number) const {
@@ -22,7 +29,11 @@ Shadow::Recent Shadow::look_up(uintptr_t number) const {
 
 Shadow::Page& Shadow::add(uintptr_t address) {
   const uintptr_t number = address / kPageBytes;
-  Page* added = pages_.emplace(number, std::make_unique_for_overwrite<Page>()).first->second.get();
+  if (spare_pages_.empty()) spare_pages_.push_back(std::make_unique_for_overwrite<Page>());
+  Page* added = pages_.emplace(number, std::move(spare_pages_.back())).first->second.get();
+  spare_pages_.pop_back();
+  added->bytes = {};
+  added->paths = {};
   recent_[number % recent_.size()] = {number, added};
   lowest_number_ = std::min(lowest_number_, number);
   highest_number_ = std::max(highest_number_, number);

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <unordered_map>
+#include <vector>
 
 #include "hardware/pm4/registers.h"
 #include "support/types.h"
@@ -21,8 +22,8 @@ class Shadow {
 
     std::array<u32, kDwords> store;  // meaningful only where bytes are written
     // A bit for each byte: those that the last store wrote, and above them those that any wrote.
-    std::array<u8, kDwords> bytes{};
-    std::array<u8, kPageBytes / hw::pm4::kBlockBytes> paths{};
+    std::array<u8, kDwords> bytes;
+    std::array<u8, kPageBytes / hw::pm4::kBlockBytes> paths;
   };
   static constexpr u32 kAnyStore = 4;
 
@@ -60,6 +61,7 @@ class Shadow {
   Page& add(uintptr_t address);
 
   std::unordered_map<uintptr_t, std::unique_ptr<Page>> pages_;
+  std::vector<std::unique_ptr<Page>> spare_pages_;  // new memory costs a page fault
   uintptr_t lowest_number_ = ~uintptr_t{0};
   uintptr_t highest_number_ = 0;
   mutable std::array<Recent, 256> recent_{};

@@ -53,7 +53,11 @@ R600CL_LANES void write_dwords(HostVectors vectors, u32* memory, Chunk indices, 
   const bool is_in_order = (mask_of(indices - start != kLaneNumbers) & mask) == 0;
   if (is_in_order && mask == kWholeChunk) return store(memory + start, values);
   if (vectors != HostVectors::Avx512) {
-    for (const u32 lane : LanesOf{mask}) memory[indices[lane]] = values[lane];
+    // Unrolled, as a vector that is indexed at run time is copied to the stack for each lane.
+#pragma unroll
+    for (u32 lane = 0; lane < kChunkLanes; ++lane) {
+      if (mask == kWholeChunk || (mask >> lane & 1) != 0) memory[indices[lane]] = values[lane];
+    }
   } else if (is_in_order && static_cast<i32>(start) >= 0) {
     __builtin_masked_store(bits_of(mask), values, memory + start);
   } else {

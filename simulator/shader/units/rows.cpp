@@ -39,6 +39,7 @@ R600CL_LANES Extent measure(HostVectors, const u32* row, LaneMask lanes) {
   Chunk greatest = 0;
   Chunk bits = 0;
   for (u32 first = 0; first < kLanes; first += kChunkLanes) {
+    if (chunk_of(lanes, first) == 0) continue;
     const SignedChunk on = condition_of(chunk_of(lanes, first));
     const Chunk values = load(row + first);
     least = on && values < least ? values : least;
