@@ -119,6 +119,14 @@ TEST(Selftest, StopsAtTheFirstStepThatHangsTheCard) {
   EXPECT_THAT(finished.output, Not(HasSubstr("linear-filter")));
 }
 
+TEST(Selftest, NamesEachStepOnceIfBothStreamsGoToOneFile) {
+  const Finished finished =
+      run_command({"R600CL_DEVICE=sim:cedar", "R600CL_CACHE_DIR=" + build_path("tests/cache"), "sh",
+                   "-c", R"("$0" selftest 2>&1)", build_path("bin/r600cl")});
+  EXPECT_THAT(finished.output,
+              ContainsRegex("\n 1 of 28  fence +passed\n 2 of 28  copy +passed\n"));
+}
+
 TEST(Selftest, LeavesItsReportSoFarIfItIsKilled) {
   const TemporaryDirectory folder;
   const char* script = R"sh("$0" selftest >"$1" &
