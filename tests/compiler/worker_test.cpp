@@ -1,4 +1,5 @@
 // The worker process: its failures, and the hosts that it must live with.
+#include <cerrno>
 #include <csignal>
 #include <fstream>
 
@@ -188,7 +189,9 @@ TEST(Host, MayIgnoreSigchld) {
 TEST(Host, MayReapEveryChild) {
   expect_host_lives([] {
     signal(SIGCHLD, [](int) {
+      const int interrupted_error = errno;
       while (waitpid(-1, nullptr, WNOHANG) > 0) continue;
+      errno = interrupted_error;
     });
     build_twice_around_a_crash();
   });
