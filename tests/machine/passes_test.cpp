@@ -23,12 +23,15 @@ constexpr u32 kPlenty = 200;
 Pass clustering(u32 budget) {
   return [=](Code& code) { cluster(code, budget); };
 }
+Pass gathering(u32 budget) {
+  return [=](Code& code) { gather(code, budget); };
+}
 Pass spilling(u32 budget) {
   return [=](Code& code) { spill(code, budget); };
 }
 void scheduling(Code& code) {
   legalise(code);
-  gather(code);
+  gather(code, kPlenty);
   coalesce(code);
   schedule(code, {kPlenty});
 }
@@ -312,12 +315,26 @@ lds.WRITE 0, %27
 }
 
 TEST(Gather, PutsAStoresIndexInXAndItsDataInOneRegister) {
-  EXPECT_EQ(after({gather}, "%y = local_id.y; rat.STORE_RAW %y, %y, 7 cacheless"), R"(
+  EXPECT_EQ(after({gathering(kPlenty)}, "%y = local_id.y; rat.STORE_RAW %y, %y, 7 cacheless"), R"(
 %0@R0.y = local_id.y
 %1.x = MOV %0
 %2@v0.x = MOV %0
 %3@v0.y = MOV 7
 rat.STORE_RAW %1, %2, %3 cacheless
+)");
+}
+
+TEST(Gather, CopiesForNoMoreStoresAtOnceThanTheBudgetAllows) {
+  EXPECT_EQ(after({gathering(kStorePressure)}, "rat.ADD 0, 2; rat.ADD 0, 3; rat.ADD 0, 4"), R"(
+%0.x = MOV 0
+%1.x = MOV 2
+%2.x = MOV 0
+%3.x = MOV 3
+rat.ADD %0, %1
+rat.ADD %2, %3
+%4.x = MOV 0
+%5.x = MOV 4
+rat.ADD %4, %5
 )");
 }
 
@@ -516,6 +533,17 @@ TEST(Generate, SelectsATexturesZeroCoordinatesInTheFetch) {
   const compiler::Variant variant = generate(function, {.family = Cedar});
   EXPECT_EQ(variant.counts.alu_groups, 0U);
   EXPECT_THAT(hw::disassemble(variant.code, hw::Isa::Evergreen), HasSubstr("R0.xy00"));
+}
+
+TEST(Generate, FitsAnyNumberOfAdjacentStoresInTheFewestRegisters) {
+  std::string text = "%x = local_id.x";
+  for (int i = 0; i < 500; ++i) text += "; rat.ADD %x, " + std::to_string(i);
+  for (const hw::Family family : {Cedar, Cayman}) {
+    const compiler::Variant variant =
+        generate(ir::parse(text), {.family = family, .max_gprs = kMinGprs});
+    EXPECT_LE(variant.gprs, kMinGprs);
+    EXPECT_EQ(variant.spills, 0U);
+  }
 }
 
 TEST(Generate, RefusesCodeThatBreaksARuleOfTheChip) {

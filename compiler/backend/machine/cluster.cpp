@@ -14,8 +14,6 @@ namespace r600cl::backend::machine {
 namespace {
 
 constexpr size_t kOpenClauses = 16;  // how far back a fetch may go
-// A waiting store holds channel x of two registers, which counts for more than two values.
-constexpr i32 kStorePressure = 6;
 
 class Clusterer {
  public:

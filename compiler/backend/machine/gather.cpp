@@ -13,12 +13,12 @@ namespace {
 
 class Gatherer {
  public:
-  explicit Gatherer(Code& code) : code_(code), uses_(code) {}
+  Gatherer(Code& code, u32 budget) : code_(code), uses_(code), budget_(budget) {}
 
   void run() {
     for (u32 position = 0; position < code_.size(); ++position) {
       Instruction& instruction = code_.instructions[position];
-      if (position == 0 || code_[position - 1].kind != instruction.kind) run_start_ = position;
+      if (starts_run(position)) run_start_ = position;
       const std::span operands(instruction.operands.begin(), instruction.operands.size());
       if (instruction.kind == Kind::Store) {
         if (operands[0].is_undefined()) operands[0] = ir::literal(0);
@@ -39,6 +39,13 @@ class Gatherer {
   }
 
  private:
+  // Stores with nothing between them may be many more than the registers could hold copies for.
+  bool starts_run(u32 position) const {
+    const Kind kind = code_[position].kind;
+    return position == 0 || code_[position - 1].kind != kind ||
+           (kind == Kind::Store && (position - run_start_) * kStorePressure > budget_);
+  }
+
   // The copies stand before the whole clause or batch, unless part of it gives their source.
   void copy_together(std::span<Operand> operands) {
     u32 before = run_start_;
@@ -77,6 +84,7 @@ class Gatherer {
 
   Code& code_;
   const Uses uses_;
+  const u32 budget_;
   std::vector<Code::Insertion> copies_;
   u32 run_start_ = 0;
   u32 turn_ = 0;
@@ -84,6 +92,6 @@ class Gatherer {
 
 }  // namespace
 
-void gather(Code& code) { Gatherer(code).run(); }
+void gather(Code& code, u32 budget) { Gatherer(code, budget).run(); }
 
 }  // namespace r600cl::backend::machine

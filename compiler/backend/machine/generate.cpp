@@ -113,7 +113,7 @@ class Generator {
     }
     result.held_back = cluster(code, plan.strategy.budget);
     show("cluster", code);
-    gather(code);
+    gather(code, plan.strategy.budget);
     show("gather", code);
     coalesce(code);
     show("coalesce", code);

@@ -17,11 +17,14 @@ void sink(Code& code);
 // the budget held them back.
 bool cluster(Code& code, u32 budget);
 
+// A waiting store holds channel x of two registers, which counts for more than two values.
+inline constexpr i32 kStorePressure = 6;
+
 inline constexpr u32 kLeastSpillBudget = 10;
 // Throws Unsupported if private memory cannot hold the spills.
 void spill(Code& code, u32 budget);
 
-void gather(Code& code);
+void gather(Code& code, u32 budget);
 void coalesce(Code& code);
 
 struct Strategy {
