@@ -14,6 +14,14 @@ namespace {
 constexpr u32 kGroups = 2;
 // Much of a build's time does not depend on its size.
 constexpr u32 kKernelsPerProgram = 10;
+// PoCL 3.1's abs is undefined for the least value of a signed type, so it adds up two halves.
+constexpr const char* kPrelude = R"(
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#undef abs
+#define abs(x) ({ __typeof__(x) whole = (x), zero = 0; \
+  (__typeof__(_cl_abs(whole)))(_cl_abs(hadd(whole, zero)) + _cl_abs(rhadd(whole, zero))); })
+#endif
+)";
 
 std::string run(const Session& cl, cl_program program, const RandomKernel& random, u32 seed) {
   Dice dice(~seed);
@@ -52,7 +60,7 @@ bool run_all(u32 first, u32 count) {
   try {
     const Session cl(find_devices("").front());
     std::vector<RandomKernel> kernels;
-    std::string source;
+    std::string source = kPrelude;
     for (u32 i = 0; i < count; ++i) source += kernels.emplace_back(random_kernel(first + i)).source;
     const Program program = cl.program(source, "-w");
     for (u32 i = 0; i < count; ++i) {
