@@ -102,7 +102,7 @@ void Batch::send() {
                             stream_.words().size(), stream_.relocations().size(),
                             pm4::print(stream_.words())));
   }
-  device_.submit(stream_.words(), stream_.relocations());
+  stream_.submit(device_);
 }
 
 u32& Batch::completion_word() const { return *reinterpret_cast<u32*>(frame_at(kCompletionOffset)); }

@@ -1,6 +1,8 @@
 #include "runtime/gpu/command_stream.h"
 
+#include <cerrno>
 #include <cstring>
+#include <numeric>
 
 namespace r600cl::runtime {
 
@@ -44,6 +46,33 @@ void CommandStream::label(std::string_view kernel, bool starts_launch) {
 
 void CommandStream::pad() {
   while (size_ % pm4::kStreamAlignment != 0) append(pm4::kFiller);
+}
+
+void CommandStream::submit(const winsys::Device& device) const {
+  const auto send = [&] { device.submit(std::span(words_).first(size_), relocations_); };
+  try {
+    send();
+  } catch (const winsys::KernelError& error) {
+    if (error.error_number() != ENOMEM) throw;
+    place_largest_first(device);
+    send();
+  }
+}
+
+// To make room, the kernel moves only objects that a submission does not list, so a small one in
+// the middle of a heap shuts out a large one. Empty submissions with ever longer lists avoid that.
+void CommandStream::place_largest_first(const winsys::Device& device) const {
+  std::vector<size_t> order(objects_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater{}, [&](size_t entry) { return objects_[entry]->size(); });
+
+  std::array<u32, pm4::kStreamAlignment> nothing{};
+  nothing.fill(pm4::kFiller);
+  std::vector<winsys::Relocation> listed;
+  for (const size_t entry : order) {
+    listed.push_back(relocations_[entry]);
+    device.submit(nothing, listed);
+  }
 }
 
 }  // namespace r600cl::runtime

@@ -22,7 +22,7 @@ enum class Usage : u8 { Read, Write };
 // Context registers have a copy for each of the two.
 enum class Pipe : u8 { Graphics, Compute };
 
-// The packets of one submission, and its table of buffer objects. Once made, it never allocates;
+// The packets of one submission, and its table of buffer objects. Recording never allocates;
 // the caller makes sure of room before it emits.
 class CommandStream {
  public:
@@ -71,7 +71,11 @@ class CommandStream {
   void label(std::string_view kernel, bool starts_launch);
   void pad();
 
+  // Throws KernelError.
+  void submit(const winsys::Device& device) const;
+
  private:
+  void place_largest_first(const winsys::Device& device) const;
   void append(u32 word) { words_[size_++] = word; }
 
   std::array<u32, winsys::kMaxStreamWords> words_;

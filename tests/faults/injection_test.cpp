@@ -124,7 +124,15 @@ TEST(Allocations, MayAllFailFromSomePointOn) {
   EXPECT_GT(sweep(typical_run, kNoMemory, true), 100);
 }
 
-TEST(Resets, MayComeBeforeAnyRequest) { EXPECT_GT(sweep(typical_run, kReset, false), 5); }
+TEST(Resets, MayComeBeforeAnyRequest) {
+  const int failed_runs = sweep(typical_run, kReset, false);
+  // An APU's buffers are in the host's memory, which a reset leaves alone.
+  if (query<cl_bool>(clGetDeviceInfo, find_devices("").front(), CL_DEVICE_HOST_UNIFIED_MEMORY)) {
+    EXPECT_EQ(failed_runs, 0);
+  } else {
+    EXPECT_GT(failed_runs, 5);
+  }
+}
 
 TEST(TwoCards, SurviveEachFailedRequest) { EXPECT_GT(sweep(varied_run, EINVAL, false), 20); }
 

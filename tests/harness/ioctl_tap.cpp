@@ -20,7 +20,7 @@ using namespace hw::pm4;
 
 std::mutex mutex;
 Traffic so_far;
-std::bitset<65536> in_vram;  // by handle
+std::bitset<65536> on_device;  // by handle
 std::atomic<IoctlFault> the_fault = nullptr;
 thread_local bool in_ioctl = false;
 
@@ -41,14 +41,15 @@ void count(u32 request, const void* argument, bool succeeded) {
   if (!succeeded) return;
   if (request == DRM_IOCTL_RADEON_GEM_CREATE) {
     const auto& object = *static_cast<const drm_radeon_gem_create*>(argument);
-    in_vram[object.handle] = object.initial_domain == RADEON_GEM_DOMAIN_VRAM;
+    on_device[object.handle] =
+        object.initial_domain == RADEON_GEM_DOMAIN_VRAM || (object.flags & RADEON_GEM_GTT_WC) != 0;
     ++so_far.open_objects;
-    so_far.open_vram_objects += in_vram[object.handle] ? 1 : 0;
+    so_far.open_device_objects += on_device[object.handle] ? 1 : 0;
   }
   if (request == DRM_IOCTL_GEM_CLOSE) {
     --so_far.open_objects;
-    so_far.open_vram_objects -=
-        in_vram[static_cast<const drm_gem_close*>(argument)->handle] ? 1 : 0;
+    so_far.open_device_objects -=
+        on_device[static_cast<const drm_gem_close*>(argument)->handle] ? 1 : 0;
   }
   if (request != DRM_IOCTL_RADEON_CS) return;
   ++so_far.submissions;
@@ -84,7 +85,7 @@ Traffic Traffic::operator-(const Traffic& earlier) const {
           dispatches - earlier.dispatches,
           copied_bytes - earlier.copied_bytes,
           open_objects - earlier.open_objects,
-          open_vram_objects - earlier.open_vram_objects};
+          open_device_objects - earlier.open_device_objects};
 }
 
 Traffic traffic() {

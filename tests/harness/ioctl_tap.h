@@ -14,7 +14,7 @@ struct Traffic {
   i64 dispatches = 0;
   i64 copied_bytes = 0;  // by CP_DMA
   i64 open_objects = 0;
-  i64 open_vram_objects = 0;
+  i64 open_device_objects = 0;  // in VRAM, or in what stands for it on an APU
 
   Traffic operator-(const Traffic& earlier) const;
 };

@@ -138,14 +138,14 @@ TEST_F(Memory, ReusesFreedRoomAndGivesEmptySlabsBack) {
   const Traffic before = traffic();
   for (int round = 0; round < 50; ++round) make(kMiB);
   cl.finish();
-  EXPECT_EQ((traffic() - before).open_vram_objects, 0);
+  EXPECT_EQ((traffic() - before).open_device_objects, 0);
 
   std::vector<Marked> large;
   for (int i = 0; i < 6; ++i) large.push_back(make(largest / 4));
   cl.finish();
-  EXPECT_GT((traffic() - before).open_vram_objects, 0);
+  EXPECT_GT((traffic() - before).open_device_objects, 0);
   large.clear();
-  EXPECT_EQ((traffic() - before).open_vram_objects, 0);
+  EXPECT_EQ((traffic() - before).open_device_objects, 0);
   expect_intact(kept);
 }
 
