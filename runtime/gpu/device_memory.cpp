@@ -59,10 +59,11 @@ pool::Limits limits_of(const Gpu& gpu) {
 }  // namespace
 
 void require_intact(const Block& block) {
-  if (!block.is_lost) return;
-  throw GpuError({Failure::Kind::MemoryLost,
-                  "an earlier failure has lost the contents of a buffer or image that this command "
-                  "uses; overwrite all of it, or create it again"});
+  if (block.lost_because == nullptr) return;
+  throw GpuError({.kind = Failure::Kind::MemoryLost,
+                  .reason = "an earlier failure has lost the contents of a buffer or image that "
+                            "this command uses; overwrite all of it, or create it again",
+                  .earlier_reason = block.lost_because});
 }
 
 DeviceMemory::DeviceMemory(const Gpu& gpu, Sequencer& sequencer)
@@ -138,7 +139,7 @@ void DeviceMemory::catch_up() noexcept {
     if (!lost && !block.original) continue;
     pool_.discard(block);
     block.saved.reset();
-    block.is_lost = !block.original;
+    block.lost_because = block.original ? nullptr : damage->failure.reason;
   }
 }
 

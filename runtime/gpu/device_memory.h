@@ -16,9 +16,9 @@ struct Block : pool::Block {
   using pool::Block::Block;
   using Bytes = std::vector<u8>;
 
-  u64 meaningful_bytes = 0;  // a transfer of this many replaces all of the contents
-  bool is_lost = false;
-  bool wants_zeros = false;  // when it first gets a place
+  u64 meaningful_bytes = 0;            // a transfer of this many replaces all of the contents
+  const char* lost_because = nullptr;  // the reason of the failure that lost it, if one has
+  bool wants_zeros = false;            // when it first gets a place
   Ticket last_write;
 
   std::shared_ptr<const Bytes> original;  // of a replaceable block

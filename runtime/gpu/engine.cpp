@@ -83,7 +83,7 @@ class Transfers {
 
   Ticket overwrite(Block& target, Transfer transfer) const {
     target.last_write = state_.sequencer.push(std::move(transfer), timing_);
-    target.is_lost = false;
+    target.lost_because = nullptr;
     return target.last_write;
   }
 

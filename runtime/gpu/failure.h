@@ -27,6 +27,8 @@ struct Failure {
   Kind kind = Kind::Refused;
   const char* reason = "";  // a literal, so that a failure can be recorded without allocating
   int error_number = 0;     // the kernel's errno, if it gave one
+  // Of the failure that lost the memory, which may have struck a transfer that has no event.
+  const char* earlier_reason = nullptr;
 
   // One sentence for the user.
   std::string sentence() const;

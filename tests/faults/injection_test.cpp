@@ -1,7 +1,9 @@
 // Fails each request and each allocation of a run in turn, and resets the cards before each
 // request.
 #include <csignal>
+#include <future>
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <radeon_drm.h>
 #include <sys/time.h>
@@ -116,6 +118,26 @@ TEST(Requests, ThatWereToClearANewBufferLeaveItLostAndNotStale) {
   EXPECT_THROW(cl.read<u32>(fresh), OpenClError);
   set_ioctl_fault(nullptr);
   EXPECT_THROW(cl.read<u32>(fresh), OpenClError);
+}
+
+TEST(Requests, ThatLostABufferAreNamedWhenItIsUsed) {
+  static std::promise<std::string> heard;
+  const auto listen = [](const char* sentence, const void*, size_t, void*) {
+    if (std::string_view(sentence).starts_with("clEnqueueCopyBuffer")) heard.set_value(sentence);
+  };
+  const cl_device_id device = find_devices("").front();
+  const Context context(create(clCreateContext, nullptr, 1, &device, +listen, nullptr));
+  const Queue queue(create(clCreateCommandQueue, context, device, 0));
+  const Buffer buffer(create(clCreateBuffer, context, 0, 8, nullptr));
+  const auto copy = [&] {
+    return clEnqueueCopyBuffer(queue, buffer, buffer, 0, 4, 4, 0, nullptr, nullptr);
+  };
+  set_ioctl_fault([](u32 request) { return request == DRM_IOCTL_RADEON_CS ? EINVAL : 0; });
+  copy();
+  clFinish(queue);
+  set_ioctl_fault(nullptr);
+  ASSERT_EQ(copy(), CL_OUT_OF_RESOURCES);
+  EXPECT_THAT(heard.get_future().get(), testing::ContainsRegex("that failure: .*submission"));
 }
 
 TEST(Allocations, MayFail) { EXPECT_GT(sweep(typical_run, kNoMemory, false), 100); }
