@@ -76,6 +76,7 @@ def pyrit(setup):
 
 
 def clpeak(setup):
+    """Its sums overflow, so this result alone is not checked."""
     return run_child(setup, 'clpeak')[1]
 
 
