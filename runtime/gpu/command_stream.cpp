@@ -48,8 +48,8 @@ void CommandStream::pad() {
   while (size_ % pm4::kStreamAlignment != 0) append(pm4::kFiller);
 }
 
-void CommandStream::submit(const winsys::Device& device) const {
-  const auto send = [&] { device.submit(std::span(words_).first(size_), relocations_); };
+void CommandStream::submit(const winsys::Device& device) {
+  const auto send = [&] { device.submit(words(), relocations()); };
   try {
     send();
   } catch (const winsys::KernelError& error) {

@@ -72,7 +72,7 @@ class CommandStream {
   void pad();
 
   // Throws KernelError.
-  void submit(const winsys::Device& device) const;
+  void submit(const winsys::Device& device);
 
  private:
   void place_largest_first(const winsys::Device& device) const;

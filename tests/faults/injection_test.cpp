@@ -1,7 +1,6 @@
 // Fails each request and each allocation of a run in turn, and resets the cards before each
 // request.
 #include <csignal>
-#include <future>
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -121,9 +120,9 @@ TEST(Requests, ThatWereToClearANewBufferLeaveItLostAndNotStale) {
 }
 
 TEST(Requests, ThatLostABufferAreNamedWhenItIsUsed) {
-  static std::promise<std::string> heard;
+  static std::string heard;
   const auto listen = [](const char* sentence, const void*, size_t, void*) {
-    if (std::string_view(sentence).starts_with("clEnqueueCopyBuffer")) heard.set_value(sentence);
+    if (std::string_view(sentence).starts_with("clEnqueueCopyBuffer")) heard = sentence;
   };
   const cl_device_id device = find_devices("").front();
   const Context context(create(clCreateContext, nullptr, 1, &device, +listen, nullptr));
@@ -137,7 +136,7 @@ TEST(Requests, ThatLostABufferAreNamedWhenItIsUsed) {
   clFinish(queue);
   set_ioctl_fault(nullptr);
   ASSERT_EQ(copy(), CL_OUT_OF_RESOURCES);
-  EXPECT_THAT(heard.get_future().get(), testing::ContainsRegex("that failure: .*submission"));
+  EXPECT_THAT(heard, testing::ContainsRegex("that failure: .*submission"));
 }
 
 TEST(Allocations, MayFail) { EXPECT_GT(sweep(typical_run, kNoMemory, false), 100); }
