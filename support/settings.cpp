@@ -56,8 +56,9 @@ class Reader {
     choice(name, setting, {{"0", false}, {"1", true}});
   }
 
-  void flags(const char* name, Choices<bool*> choices) const {
-    for (const std::string& word : words(name)) {
+  void flags(const char* name, const std::vector<std::string>& words,
+             Choices<bool*> choices) const {
+    for (const std::string& word : words) {
       if (const std::optional<bool*> setting = look_up(name, word, choices)) **setting = true;
     }
   }
@@ -105,13 +106,21 @@ Settings read_settings(const Environment& environment) {
   const Reader read(environment, all.mistakes);
 
   all.devices = read.words("R600CL_DEVICE");
-  read.flags("R600CL_DEBUG", {{"ir", &all.debug.ir},
-                              {"isa", &all.debug.isa},
-                              {"pm4", &all.debug.pm4},
-                              {"pool", &all.debug.pool},
-                              {"card", &all.debug.card}});
+  std::vector<std::string> listings = read.words("R600CL_DEBUG");
+  for (std::string& word : listings) {
+    if (!word.starts_with("ir:")) continue;
+    all.debug.passes.push_back(word.substr(word.find(':') + 1));
+    word = "ir";
+  }
+  read.flags("R600CL_DEBUG", listings,
+             {{"ir", &all.debug.ir},
+              {"isa", &all.debug.isa},
+              {"pm4", &all.debug.pm4},
+              {"pool", &all.debug.pool},
+              {"card", &all.debug.card}});
 
   read.choice("R600CL_BACKEND", all.backend, {{"own", Backend::Own}, {"llvm", Backend::Llvm}});
+  all.skipped = read.words("R600CL_SKIP");
   all.build_options = read.text("R600CL_BUILD_OPTIONS");
   read.number("R600CL_BUILD_SECONDS", all.build_seconds, 1);
   read.number("R600CL_BUILD_MEMORY_MB", all.build_memory_mb, 1);

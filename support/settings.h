@@ -16,6 +16,7 @@ enum class Approximation : u8 { Seeded, Low, High };
 
 struct DebugListings {
   bool ir = false;
+  std::vector<std::string> passes;  // of `ir:NAME`; none for all
   bool isa = false;
   bool pm4 = false;
   bool pool = false;
@@ -27,12 +28,13 @@ struct Settings {
   std::vector<std::string> devices;
   DebugListings debug;  // R600CL_DEBUG
 
-  Backend backend = Backend::Own;  // R600CL_BACKEND
-  std::string build_options;       // R600CL_BUILD_OPTIONS, added to every build's
-  u32 build_seconds = 25;          // R600CL_BUILD_SECONDS, processor time of one build
-  u32 build_memory_mb = 2048;      // R600CL_BUILD_MEMORY_MB
-  std::string cache_dir;           // R600CL_CACHE_DIR or its default; empty for no cache
-  u32 cache_size_mb = 256;         // R600CL_CACHE_SIZE_MB
+  Backend backend = Backend::Own;    // R600CL_BACKEND
+  std::vector<std::string> skipped;  // R600CL_SKIP: passes and variants
+  std::string build_options;         // R600CL_BUILD_OPTIONS, added to every build's
+  u32 build_seconds = 25;            // R600CL_BUILD_SECONDS, processor time of one build
+  u32 build_memory_mb = 2048;        // R600CL_BUILD_MEMORY_MB
+  std::string cache_dir;             // R600CL_CACHE_DIR or its default; empty for no cache
+  u32 cache_size_mb = 256;           // R600CL_CACHE_SIZE_MB
 
   bool sim_strict = false;                                  // R600CL_SIM_STRICT
   u32 sim_seed = 1;                                         // R600CL_SIM_SEED, of strict mode

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
-#include <string_view>
 
+#include "compiler/backend/controls.h"
 #include "compiler/binary/abi.h"
 #include "compiler/binary/program.h"
 #include "hardware/family.h"
@@ -17,8 +16,7 @@ struct Options {
   uint32_t max_group_size = compiler::kMaxGroupSize;
   // Tells which parameters the runtime can check before it chooses a variant.
   std::span<const compiler::Argument> arguments;
-  // If set, receives the IR after each pass, under a heading.
-  std::function<void(std::string_view)> dump;
+  Controls controls;
 };
 
 }  // namespace r600cl::backend

@@ -26,9 +26,11 @@ std::vector<u8> write_request(const Request& request) {
   stored::Builder out;
   const auto recipe = stored::write(out, request.recipe);
   const auto directory = request.directory ? out.CreateString(*request.directory) : 0;
+  const auto listed = out.CreateVectorOfStrings(request.listed_passes);
+  const auto skipped = out.CreateVectorOfStrings(request.skipped);
   out.Finish(stored::CreateRequest(out, recipe, directory, static_cast<u8>(request.backend),
                                    request.seconds, request.memory_mb, request.list_ir,
-                                   request.list_isa));
+                                   request.list_isa, listed, skipped));
   return {out.GetBufferPointer(), out.GetBufferPointer() + out.GetSize()};
 }
 
@@ -41,6 +43,8 @@ Request read_request(std::span<const u8> bytes) {
                   .list_ir = in->list_ir(),
                   .list_isa = in->list_isa()};
   if (in->directory() != nullptr) request.directory = in->directory()->str();
+  for (const auto* name : *in->listed_passes()) request.listed_passes.push_back(name->str());
+  for (const auto* name : *in->skipped()) request.skipped.push_back(name->str());
   return request;
 }
 

@@ -26,6 +26,8 @@ struct Request {
   u32 memory_mb = 0;
   bool list_ir = false;
   bool list_isa = false;
+  std::vector<std::string> listed_passes;  // with list_ir; none for all
+  std::vector<std::string> skipped;        // passes and variants
 };
 
 std::vector<u8> write_request(const Request& request);

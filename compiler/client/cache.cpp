@@ -14,6 +14,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -77,8 +78,8 @@ bool still_holds(const Recipe& stored, const Recipe& wanted) {
 
 }  // namespace
 
-Cache::Cache(std::string directory, u64 limit_bytes)
-    : directory_(std::move(directory)), limit_bytes_(limit_bytes) {}
+Cache::Cache(std::string directory, u64 limit_bytes, std::vector<std::string> skipped)
+    : directory_(std::move(directory)), limit_bytes_(limit_bytes), skipped_(std::move(skipped)) {}
 
 std::string Cache::path_of(const Recipe& recipe, Backend backend) const {
   std::string key = fmt::format("{} {} {} ", identity(), static_cast<u32>(recipe.family),
@@ -87,6 +88,7 @@ std::string Cache::path_of(const Recipe& recipe, Backend backend) const {
     key += fmt::format("{}:", text.size());
     key += text;
   };
+  add(fmt::to_string(fmt::join(skipped_, ",")));
   add(recipe.source);
   add(recipe.options);
   add(recipe.file_name);

@@ -18,7 +18,8 @@ class Cache {
     std::vector<u8> bytes;
   };
 
-  Cache(std::string directory, u64 limit_bytes);
+  // It sees only the entries that were built without the same `skipped` passes.
+  Cache(std::string directory, u64 limit_bytes, std::vector<std::string> skipped = {});
 
   // Finds what this compiler made of the same source and options for the same chip, from files
   // that still read the same. If `recipe` lists files, those are compared in place of the disk's.
@@ -34,6 +35,7 @@ class Cache {
 
   std::string directory_;
   u64 limit_bytes_;
+  std::vector<std::string> skipped_;
 };
 
 }  // namespace r600cl::compiler

@@ -49,8 +49,10 @@ BuildResult find_or_build(Recipe recipe, std::optional<std::string> directory) {
                         .seconds = all.build_seconds,
                         .memory_mb = all.build_memory_mb,
                         .list_ir = all.debug.ir,
-                        .list_isa = all.debug.isa};
-  const Cache cache(all.cache_dir, all.cache_size_mb * kMiB);
+                        .list_isa = all.debug.isa,
+                        .listed_passes = all.debug.passes,
+                        .skipped = all.skipped};
+  const Cache cache(all.cache_dir, all.cache_size_mb * kMiB, all.skipped);
   const bool caching = !all.cache_dir.empty();
   if (caching && !request.list_ir && !request.list_isa) {
     if (std::optional<Cache::Hit> hit = cache.find(request.recipe, request.backend)) {

@@ -1,6 +1,9 @@
 #include "compiler/worker/build.h"
 
+#include <fmt/ranges.h>
+
 #include "compiler/backend/compile.h"
+#include "compiler/backend/pipeline/variants.h"
 #include "compiler/binary/container.h"
 #include "compiler/binary/identity.h"
 #include "compiler/binary/listing.h"
@@ -13,6 +16,9 @@ namespace {
 
 using compiler::Message;
 using compiler::MessageKind;
+
+// The name under which all of the front end's steps are listed.
+constexpr std::string_view kFrontEnd = "frontend";
 
 Message failed(std::string_view log) { return {MessageKind::Failed, {log.begin(), log.end()}}; }
 
@@ -27,7 +33,7 @@ u32 largest_group_needed(const compiler::Kernel& kernel) {
 
 std::vector<compiler::Variant> generate(const frontend::Kernel& kernel,
                                         const compiler::Request& request,
-                                        const frontend::Dump& dump) {
+                                        const backend::Controls& controls) {
   const hw::Family family = request.recipe.family;
   const bool is_llvm = request.backend == Backend::Llvm;
   set_activity(fmt::format("generating code for kernel '{}'{}", kernel.info.name,
@@ -36,15 +42,34 @@ std::vector<compiler::Variant> generate(const frontend::Kernel& kernel,
   return backend::compile(*kernel.function, {.family = family,
                                              .max_group_size = largest_group_needed(kernel.info),
                                              .arguments = kernel.info.arguments,
-                                             .dump = dump});
+                                             .controls = controls});
+}
+
+// The driver reads the settings, but only the back end knows its passes.
+void report_unknown_names(const compiler::Request& request, const frontend::Dump& list) {
+  const auto report = [&](std::string_view setting, const std::vector<std::string>& names,
+                          const std::vector<std::string_view>& valid) {
+    for (const std::string& name : names) {
+      if (std::ranges::count(valid, name) != 0) continue;
+      list(fmt::format("{}: '{}' is ignored; use one of {}\n", setting, name,
+                       fmt::join(valid, ", ")));
+    }
+  };
+  std::vector<std::string_view> listable = backend::listable_names();
+  listable.insert(listable.begin(), kFrontEnd);
+  report("R600CL_DEBUG", request.listed_passes, listable);
+  report("R600CL_SKIP", request.skipped, backend::skippable_names());
 }
 
 Message build_or_throw(frontend::Frontend& frontend, compiler::Request& request,
                        const frontend::Dump& list) {
-  const frontend::Dump dump = request.list_ir ? list : nullptr;
+  report_unknown_names(request, list);
+  const backend::Controls controls{.skipped = request.skipped,
+                                   .listed = request.listed_passes,
+                                   .dump = request.list_ir ? list : nullptr};
   set_activity("translating and optimising the source");
-  frontend::Translation translation =
-      frontend.translate(request.recipe, request.directory.has_value(), dump);
+  frontend::Translation translation = frontend.translate(
+      request.recipe, request.directory.has_value(), controls.lists(kFrontEnd) ? list : nullptr);
   if (!translation.module) return failed(translation.log);
 
   compiler::Program program{.family = request.recipe.family,
@@ -56,7 +81,7 @@ Message build_or_throw(frontend::Frontend& frontend, compiler::Request& request,
       return failed(translation.log);
     };
     try {
-      kernel.info.variants = generate(kernel, request, dump);
+      kernel.info.variants = generate(kernel, request, controls);
     } catch (const backend::Unsupported& error) {
       return refuse("", error);
     } catch (const frontend::ProgramError& error) {

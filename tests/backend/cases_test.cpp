@@ -14,8 +14,7 @@
 
 #include "compiler/backend/ir/text.h"
 #include "compiler/backend/ir/validate.h"
-#include "compiler/backend/lower/passes.h"
-#include "compiler/backend/optimise/passes.h"
+#include "compiler/backend/pipeline/pipeline.h"
 #include "hardware/isa/stack.h"
 #include "tests/backend/llvm/import_text.h"
 #include "tests/harness/files.h"
@@ -53,37 +52,16 @@ std::vector<Case> read_cases() {
   return cases;
 }
 
-void run_pass(const std::string& name, ir::Function& f, const hw::Chip& chip) {
-  const std::map<std::string, std::function<void()>> passes{
-      {"simplify", [&] { simplify(f); }},
-      {"remove_dead_code", [&] { remove_dead_code(f); }},
-      {"tidy", [&] { simplify(f), remove_dead_code(f); }},
-      {"promote_arrays", [&] { promote_arrays(f); }},
-      {"resolve_aliasing", [&] { resolve_aliasing(f, false); }},
-      {"resolve_disjoint", [&] { resolve_aliasing(f, true); }},
-      {"convert_ifs", [&] { convert_ifs(f); }},
-      {"fold_offsets", [&] { fold_offsets(f); }},
-      {"extend_loads", [&] { extend_loads(f); }},
-      {"delay_stores", [&] { delay_stores(f); }},
-      {"merge_loads", [&] { merge_loads(f); }},
-      {"bound_loops", [&] { bound_loops(f); }},
-      {"repeat_trips", [&] { repeat_trips(f); }},
-      {"speculate_loads", [&] { speculate_loads(f); }},
-      {"hoist_invariants", [&] { hoist_invariants(f); }},
-      {"sink_stores", [&] { sink_stores(f); }},
-      {"reduce_strength", [&] { reduce_strength(f); }},
-      {"unroll_loops", [&] { unroll_loops(f); }},
-      {"combine_logic", [&] { combine_logic(f); }},
-      {"combine_integers", [&] { combine_integers(f, chip); }},
-      {"combine_floats", [&] { combine_floats(f); }},
-      {"expand_arithmetic", [&] { expand_arithmetic(f, chip); }},
-      {"wrap_long_loops", [&] { wrap_long_loops(f); }},
-      {"order_memory", [&] { order_memory(f); }},
-      {"pair_stores", [&] { pair_stores(f); }},
-      {"limit_nesting", [&] { limit_nesting(f, chip, hw::safe_stack_size(chip, hw::Nesting{})); }},
-      {"lower_memory", [&] { lower_memory(f, chip, true); }},
-  };
-  passes.at(name)();
+void run_pass(const std::string& name, ir::Function& function, const hw::Chip& chip) {
+  PassContext context{.chip = chip,
+                      .stack_size = hw::safe_stack_size(chip, hw::Nesting{}),
+                      .disjoint = name != "resolve_aliasing"};
+  if (name == "tidy") {
+    pass_named("simplify").run(function, context);
+    pass_named("remove_dead_code").run(function, context);
+  } else {
+    pass_named(name == "resolve_disjoint" ? "resolve_aliasing" : name).run(function, context);
+  }
 }
 
 std::string result_of(const Case& example) {

@@ -17,7 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const Options options{.family = size % 2 == 0 ? r600cl::hw::Family::Cedar
                                                   : r600cl::hw::Family::Cayman};
     prepare(function, options);
-    specialise(function, options, size % 4 < 2);
+    specialise(function, options, {.disjoint = size % 4 < 2});
   } catch (const ir::ParseError&) {
     return 0;
   } catch (const Unsupported&) {

@@ -16,6 +16,7 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::Field;
 using testing::HasSubstr;
+using Strings = std::vector<std::string>;
 
 // c[24] and c[25] are buffers, and c[26] and c[27] are passed by value.
 std::vector<Variant> variants_of(const std::string& body, Options options = {}) {
@@ -91,12 +92,49 @@ TEST(Variants, OnlyLargeGroupsSpill) {
   EXPECT_EQ(variants_of(body, {.max_group_size = 128}).size(), 1);
 }
 
+// It has all three kinds of variant.
+constexpr const char* kThreeKinds = R"(
+    %p = ADD_INT c[24], c[27]; store.global.32 c[24], 1 object=0; store.global.32 %p, 2 object=0
+    %a = load.global.32 c[25] object=1; store.local.32 0, %a)";
+
+Strings headings_of(const Strings& listed, const Strings& skipped = {}) {
+  Strings headings;
+  const auto dump = [&](std::string_view text) {
+    headings.emplace_back(text.substr(0, text.find('\n')));
+  };
+  variants_of(kThreeKinds, {.controls = {.skipped = skipped, .listed = listed, .dump = dump}});
+  return headings;
+}
+
 TEST(Variants, ADumpListsEachPass) {
-  std::string listing;
-  variants_of("store.global.32 c[24], 1",
-              {.dump = [&](std::string_view text) { listing += text; }});
-  EXPECT_THAT(listing, HasSubstr("after simplify\n"));
-  EXPECT_THAT(listing, HasSubstr("after lower_memory\n"));
+  EXPECT_THAT(
+      headings_of({}),
+      testing::IsSupersetOf({"; , all variants, after import", "; , general, after lower_memory",
+                             "; , usual for groups of 64, after allocate"}));
+}
+
+TEST(Variants, ADumpListsOnlyTheNamedPasses) {
+  EXPECT_THAT(headings_of({"merge_loads", "sink"}),
+              ElementsAre("; , disjoint, after merge_loads", "; , general, after merge_loads",
+                          "; , usual, after merge_loads", "; , usual for groups of 64, after sink",
+                          "; , disjoint for groups of 64, after sink",
+                          "; , general for groups of 256, after sink"));
+}
+
+TEST(Variants, OnlyOptionalPassesAreSkipped) {
+  EXPECT_EQ(headings_of({"merge_loads", "sink"}, {"merge_loads", "sink"}), Strings{});
+  EXPECT_EQ(headings_of({"lower_memory", "gather"}, {"lower_memory", "gather"}).size(), 6);
+}
+
+TEST(Variants, AllButTheGeneralCanBeSkipped) {
+  const auto without = [](const Strings& skipped) {
+    return variants_of(kThreeKinds, {.controls = {.skipped = skipped}});
+  };
+  EXPECT_EQ(without({}).size(), 3);
+  EXPECT_THAT(without({"usual"}), testing::Each(Field(&Variant::limits, testing::IsEmpty())));
+  EXPECT_THAT(without({"disjoint"}),
+              testing::Each(Field(&Variant::assumes_disjoint_buffers, false)));
+  EXPECT_EQ(without({"usual", "disjoint"}).size(), 1);
 }
 
 TEST(Variants, AFailedCheckNamesItsPass) {

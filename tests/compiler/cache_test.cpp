@@ -58,6 +58,7 @@ TEST_F(DiskCache, IsKeyedOnSourceOptionsChipAndBackEnd) {
   EXPECT_TRUE(has(1));
   EXPECT_FALSE(has(2));
   EXPECT_FALSE(cache.find(recipe_of(1), Backend::Llvm));
+  EXPECT_FALSE(Cache(directory, kLimit, {"sink"}).find(recipe_of(1), Backend::Own));
   Recipe other = recipe_of(1);
   other.options = "-w";
   EXPECT_FALSE(cache.find(other, Backend::Own));

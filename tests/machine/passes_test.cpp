@@ -16,17 +16,17 @@ namespace {
 using enum hw::Family;
 using testing::EndsWith;
 using testing::HasSubstr;
-using Pass = std::function<void(Code&)>;
+using Rewrite = std::function<void(Code&)>;
 
 constexpr u32 kPlenty = 200;
 
-Pass clustering(u32 budget) {
+Rewrite clustering(u32 budget) {
   return [=](Code& code) { cluster(code, budget); };
 }
-Pass gathering(u32 budget) {
+Rewrite gathering(u32 budget) {
   return [=](Code& code) { gather(code, budget); };
 }
-Pass spilling(u32 budget) {
+Rewrite spilling(u32 budget) {
   return [=](Code& code) { spill(code, budget); };
 }
 void scheduling(Code& code) {
@@ -41,14 +41,14 @@ void allocating(Code& code) {
 }
 
 // Starts with a new line, as the expectations do.
-std::string after(const std::vector<Pass>& passes, const std::string& text,
+std::string after(const std::vector<Rewrite>& passes, const std::string& text,
                   hw::Family family = Cypress) {
   Code code = flatten(ir::parse(text), family);
-  for (const Pass& pass : passes) pass(code);
+  for (const Rewrite& pass : passes) pass(code);
   return "\n" + print(code);
 }
 
-void expect_unchanged(const Pass& pass, const std::string& text) {
+void expect_unchanged(const Rewrite& pass, const std::string& text) {
   EXPECT_EQ(after({pass}, text), after({}, text));
 }
 

@@ -28,6 +28,15 @@ TEST(Settings, CaseAndSpacesDoNotMatter) {
   EXPECT_EQ(all.mistakes, Strings{});
 }
 
+TEST(Settings, PassesAreNamedForListingAndForSkipping) {
+  const Settings all =
+      read({{"R600CL_DEBUG", "ir:sink,isa,IR:spill"}, {"R600CL_SKIP", "usual, sink"}});
+  EXPECT_TRUE(all.debug.ir && all.debug.isa);
+  EXPECT_EQ(all.debug.passes, (Strings{"sink", "spill"}));
+  EXPECT_EQ(all.skipped, (Strings{"usual", "sink"}));
+  EXPECT_EQ(all.mistakes, Strings{});
+}
+
 TEST(Settings, AMistakeNamesTheValidValuesAndKeepsTheDefault) {
   const Settings all = read(
       {{"R600CL_DEBUG", "asm,ir"}, {"R600CL_BACKEND", "gcc"}, {"R600CL_SIM_LOCKUP_MS", "10,000"}});

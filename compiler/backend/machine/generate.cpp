@@ -28,7 +28,43 @@ struct Plan {
   u32 spill_budget = 0;  // none
 };
 
+}  // namespace
+
+// One run of the passes.
 struct Attempt {
+  const ir::Function* function = nullptr;
+  const Target* target = nullptr;
+  Plan plan;
+  Code code;
+  bool held_back = false;  // by the budget
+  bool fits = true;        // in the registers
+};
+
+namespace {
+
+template <void (*Run)(Code&)>
+void plain(Attempt& attempt) {
+  Run(attempt.code);
+}
+
+constexpr bool kOptional = true;
+
+constexpr auto kPasses = std::to_array<Pass>({
+    {"flatten", [](Attempt& a) { a.code = flatten(*a.function, a.target->family); }},
+    {"reassociate", plain<reassociate>, kOptional},
+    {"shorten_tests", plain<shorten_tests>, kOptional},
+    {"legalise", plain<legalise>},
+    {"sink", plain<sink>, kOptional},
+    {"spill", [](Attempt& a) { spill(a.code, a.plan.spill_budget); }},
+    {"cluster", [](Attempt& a) { a.held_back = cluster(a.code, a.plan.strategy.budget); },
+     kOptional},
+    {"gather", [](Attempt& a) { gather(a.code, a.plan.strategy.budget); }},
+    {"coalesce", plain<coalesce>, kOptional},
+    {"schedule", [](Attempt& a) { a.held_back |= schedule(a.code, a.plan.strategy); }},
+    {"allocate", [](Attempt& a) { a.fits = allocate(a.code, a.target->max_gprs); }},
+});
+
+struct Candidate {
   Plan plan;
   hw::Program program;
   compiler::Variant variant;
@@ -39,22 +75,13 @@ struct Attempt {
 class Generator {
  public:
   Generator(const ir::Function& function, const Target& target)
-      : target_(target), base_(flatten(function, target.family)) {
-    dump_ = target.dump;
-    show("flatten", base_);
-    reassociate(base_);
-    show("reassociate", base_);
-    shorten_tests(base_);
-    show("shorten_tests", base_);
-    legalise(base_);
-    show("legalise", base_);
-    sink(base_);
-    show("sink", base_);
-    dump_ = nullptr;
+      : target_(target), base_{.function = &function, .target = &target} {
+    run_passes(base_, {"flatten", "reassociate", "shorten_tests", "legalise", "sink"});
+    is_listing_ = false;
   }
 
   compiler::Variant run() {
-    const u32 peak = Liveness(base_).peak_pressure();
+    const u32 peak = Liveness(base_.code).peak_pressure();
     const u32 capacity = target_.max_gprs * hw::kChannels;
     if (peak <= capacity + kFreeValues) search(peak);
     for (u32 budget = std::min(peak, capacity); !best_;) {
@@ -62,16 +89,27 @@ class Generator {
       budget = std::max(budget * 7 / 8, kLeastSpillBudget);
       consider({{budget + budget / 8}, budget});
     }
-    if (target_.dump) {
-      dump_ = target_.dump;
+    if (target_.controls.dump) {
+      is_listing_ = true;
       attempt(best_->plan);
     }
     return finish(*best_);
   }
 
  private:
-  void show(std::string_view pass, const Code& code) const {
-    if (dump_) dump_(fmt::format("; after {}\n{}", pass, print(code)));
+  void run_passes(Attempt& attempt, std::initializer_list<std::string_view> names) const {
+    const Controls& controls = target_.controls;
+    for (const std::string_view name : names) {
+      const Pass& pass =
+          kPasses.at(std::ranges::find(kPasses, name, &Pass::name) - kPasses.begin());
+      if (pass.optional && controls.skips(name)) continue;
+      pass.run(attempt);
+      if (!attempt.fits) return;
+      if (is_listing_ && controls.lists(name)) {
+        controls.dump(
+            fmt::format("; {}, after {}\n{}", target_.heading, name, print(attempt.code)));
+      }
+    }
   }
 
   void search(u32 peak) {
@@ -95,32 +133,25 @@ class Generator {
 
   // Whether the budget held it back; nothing if it did not fit the registers.
   std::optional<bool> consider(const Plan& plan) {
-    std::optional<Attempt> result = attempt(plan);
+    std::optional<Candidate> result = attempt(plan);
     if (!result) return std::nullopt;
     const bool held_back = result->held_back;
-    const auto rank = [](const Attempt& of) { return std::pair(of.cycles, of.variant.gprs); };
+    const auto rank = [](const Candidate& of) { return std::pair(of.cycles, of.variant.gprs); };
     if (!best_ || rank(*result) < rank(*best_)) best_ = std::move(result);
     return held_back;
   }
 
-  std::optional<Attempt> attempt(const Plan& plan) const {
-    Code code = base_;
-    Attempt result{.plan = plan};
+  std::optional<Candidate> attempt(const Plan& plan) const {
+    Attempt state = base_;
     if (plan.spill_budget != 0) {
-      cluster(code, plan.spill_budget);
-      spill(code, plan.spill_budget);
-      show("spill", code);
+      state.plan = {.strategy = {.budget = plan.spill_budget}, .spill_budget = plan.spill_budget};
+      run_passes(state, {"cluster", "spill"});
     }
-    result.held_back = cluster(code, plan.strategy.budget);
-    show("cluster", code);
-    gather(code, plan.strategy.budget);
-    show("gather", code);
-    coalesce(code);
-    show("coalesce", code);
-    result.held_back |= schedule(code, plan.strategy);
-    show("schedule", code);
-    if (!allocate(code, target_.max_gprs)) return std::nullopt;
-    show("allocate", code);
+    state.plan = plan;
+    run_passes(state, {"cluster", "gather", "coalesce", "schedule", "allocate"});
+    if (!state.fits) return std::nullopt;
+    const Code& code = state.code;
+    Candidate result{.plan = plan, .held_back = state.held_back};
     result.program = emit(code);
     result.cycles = estimate_cycles(result.program, *code.chip, code.gprs);
     result.variant.gprs = code.gprs;
@@ -129,15 +160,16 @@ class Generator {
     return result;
   }
 
-  compiler::Variant finish(const Attempt& attempt) const {
-    const hw::Chip& chip = *base_.chip;
+  compiler::Variant finish(const Candidate& attempt) const {
+    const hw::Chip& chip = *base_.code.chip;
     compiler::Variant variant = attempt.variant;
     variant.stack_size = hw::safe_stack_size(chip, attempt.program);
     variant.counts = count(attempt.program);
-    variant.uses_return_buffer = std::ranges::any_of(base_.instructions, [](const Instruction& i) {
-      const auto* rat = std::get_if<ir::Rat>(&i.operation);
-      return rat != nullptr && hw::returns(rat->op);
-    });
+    variant.uses_return_buffer =
+        std::ranges::any_of(base_.code.instructions, [](const Instruction& i) {
+          const auto* rat = std::get_if<ir::Rat>(&i.operation);
+          return rat != nullptr && hw::returns(rat->op);
+        });
     if (const auto violation =
             hw::check_program(attempt.program, chip, {variant.gprs, variant.stack_size})) {
       throw InternalError("emit: " + violation->message());
@@ -151,12 +183,14 @@ class Generator {
   }
 
   const Target& target_;
-  Code base_;  // after the passes that need no budget
-  std::function<void(std::string_view)> dump_;
-  std::optional<Attempt> best_;
+  Attempt base_;            // after the passes that need no budget
+  bool is_listing_ = true;  // only the plan that wins is listed
+  std::optional<Candidate> best_;
 };
 
 }  // namespace
+
+std::span<const Pass> all_passes() { return kPasses; }
 
 compiler::Variant generate(const ir::Function& function, const Target& target) {
   return Generator(function, target).run();

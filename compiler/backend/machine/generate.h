@@ -2,9 +2,11 @@
 // describes its passes.
 #pragma once
 
-#include <functional>
+#include <span>
+#include <string>
 #include <string_view>
 
+#include "compiler/backend/controls.h"
 #include "compiler/backend/ir/function.h"
 #include "compiler/binary/program.h"
 #include "hardware/family.h"
@@ -19,9 +21,20 @@ inline constexpr u32 kMaxGprs = 123;
 struct Target {
   hw::Family family{};
   u32 max_gprs = kMaxGprs;  // from kMinGprs to kMaxGprs
-  // If set, receives the code after each pass, under a heading.
-  std::function<void(std::string_view)> dump;
+  Controls controls;
+  std::string heading;  // of listings: the kernel and its variant
 };
+
+struct Attempt;
+
+struct Pass {
+  std::string_view name;
+  void (*run)(Attempt&);
+  bool optional = false;  // the code is right without it
+};
+
+// generate() runs nothing else before it emits the code.
+std::span<const Pass> all_passes();
 
 // `function` must be valid at ir::Level::Hardware. Any nesting is encoded; whether its stack fits
 // the chip is for the caller to judge. Fills in all of the variant but max_group_size,

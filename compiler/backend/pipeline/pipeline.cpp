@@ -13,34 +13,97 @@
 namespace r600cl::backend {
 namespace {
 
+template <void (*Run)(ir::Function&)>
+void plain(ir::Function& function, PassContext& /*context*/) {
+  Run(function);
+}
+
+template <void (*Run)(ir::Function&, const hw::Chip&)>
+void for_chip(ir::Function& function, PassContext& context) {
+  Run(function, context.chip);
+}
+
+constexpr bool kOptional = true;
+
+constexpr auto kPasses = std::to_array<Pass>({
+    {"simplify", plain<simplify>, kOptional},
+    {"remove_dead_code", plain<remove_dead_code>},
+    {"extend_loads", plain<extend_loads>, kOptional},
+    {"promote_arrays", [](ir::Function& f, PassContext&) { promote_arrays(f); }, kOptional},
+    {"fold_offsets", plain<fold_offsets>, kOptional},
+    {"resolve_aliasing", [](ir::Function& f, PassContext& c) { resolve_aliasing(f, c.disjoint); }},
+    {"bound_loops", plain<bound_loops>, kOptional},
+    {"expand_arithmetic", for_chip<expand_arithmetic>},
+    {"convert_ifs", plain<convert_ifs>, kOptional},
+    {"speculate_loads", plain<speculate_loads>, kOptional},
+    {"hoist_invariants", plain<hoist_invariants>, kOptional},
+    {"sink_stores", plain<sink_stores>, kOptional},
+    {"reduce_strength", plain<reduce_strength>, kOptional},
+    {"unroll_loops", plain<unroll_loops>, kOptional},
+    {"repeat_trips", plain<repeat_trips>, kOptional},
+    {"delay_stores", plain<delay_stores>, kOptional},
+    {"merge_loads", plain<merge_loads>, kOptional},
+    {"order_memory", [](ir::Function& f, PassContext& c) { c.wishes = order_memory(f); }},
+    {"pair_stores", plain<pair_stores>, kOptional},
+    {"limit_nesting",
+     [](ir::Function& f, PassContext& c) { limit_nesting(f, c.chip, c.stack_size); }},
+    {"lower_memory", [](ir::Function& f, PassContext& c) { lower_memory(f, c.chip, c.disjoint); }},
+    {"combine_logic", plain<combine_logic>, kOptional},
+    {"combine_integers", for_chip<combine_integers>, kOptional},
+    {"combine_floats", plain<combine_floats>, kOptional},
+    {"wrap_long_loops", plain<wrap_long_loops>},
+});
+
+PassContext context_for(const Options& options, bool disjoint) {
+  const hw::Chip& chip = hw::chip_of(options.family);
+  const u32 stack_size = chip.stack_entries / chip.budget_waves(options.max_group_size);
+  return {
+      .chip = chip, .stack_size = std::min(stack_size, hw::kMaxStackSize), .disjoint = disjoint};
+}
+
 class Runner {
  public:
-  Runner(ir::Function& function, const Options& options) : function_(function), options_(options) {}
+  Runner(ir::Function& function, const Options& options, Launches launches,
+         const Observer& observer)
+      : function_(function),
+        controls_(options.controls),
+        variant_(launches.name),
+        observer_(observer),
+        context_(context_for(options, launches.disjoint)) {}
 
-  template <typename Pass, typename... Arguments>
-  void operator()(std::string_view name, Pass pass, const Arguments&... arguments) const {
-    pass(function_, arguments...);
-    check(name);
+  void operator()(std::string_view name, ir::Level level = ir::Level::Abstract) {
+    const Pass& pass = pass_named(name);
+    if (pass.optional && controls_.skips(name)) return;
+    pass.run(function_, context_);
+    check(name, level);
+    if (observer_) observer_(pass, function_);
   }
 
   // A pass that leaves something to simplify has made new values.
   void tidy() {
-    if (function_.value_count != tidy_count_) (*this)("simplify", simplify);
-    (*this)("remove_dead_code", remove_dead_code);
+    if (function_.value_count != tidy_count_) (*this)("simplify");
+    (*this)("remove_dead_code");
     tidy_count_ = function_.value_count;
   }
 
   void check(std::string_view pass, ir::Level level = ir::Level::Abstract) const {
-    if (options_.dump)
-      options_.dump(fmt::format("; {}, after {}\n{}", function_.name, pass, ir::print(function_)));
+    if (controls_.lists(pass)) {
+      controls_.dump(fmt::format("; {}, {}, after {}\n{}", function_.name, variant_, pass,
+                                 ir::print(function_)));
+    }
     if (const auto problem = ir::validate(function_, level)) {
       throw InternalError(fmt::format("{}: {}", pass, *problem));
     }
   }
 
+  const PassContext& context() const { return context_; }
+
  private:
   ir::Function& function_;
-  const Options& options_;
+  const Controls& controls_;
+  std::string_view variant_;
+  const Observer& observer_;
+  PassContext context_;
   std::optional<u32> tidy_count_;
 };
 
@@ -53,65 +116,70 @@ bool has_loop(const ir::Function& function) {
 
 }  // namespace
 
-void prepare(ir::Function& function, const Options& options) {
-  Runner run(function, options);
+std::span<const Pass> all_passes() { return kPasses; }
+
+const Pass& pass_named(std::string_view name) {
+  const auto* pass = std::ranges::find(kPasses, name, &Pass::name);
+  if (pass == kPasses.end()) throw InternalError(fmt::format("there is no pass '{}'", name));
+  return *pass;
+}
+
+void prepare(ir::Function& function, const Options& options, const Observer& observer) {
+  Runner run(function, options, {.name = "all variants"}, observer);
   for (const compiler::Argument& argument : options.arguments) {
     if (argument.kind != compiler::ArgumentKind::Local) continue;
     function.assumptions[argument.offset / 4] = {.alignment = argument.alignment};
   }
   run.check("import");
   run.tidy();
-  run("extend_loads", extend_loads);
-  run("promote_arrays", promote_arrays, 0);
+  run("extend_loads");
+  run("promote_arrays");
   run.tidy();
-  run("fold_offsets", fold_offsets);
+  run("fold_offsets");
   run.tidy();
 }
 
-Wishes specialise(ir::Function& function, const Options& options, bool disjoint) {
-  const hw::Chip& chip = hw::chip_of(options.family);
-  Runner run(function, options);
-  run("resolve_aliasing", resolve_aliasing, disjoint);
-  run("bound_loops", bound_loops);
-  run("expand_arithmetic", expand_arithmetic, chip);
+Wishes specialise(ir::Function& function, const Options& options, Launches launches,
+                  const Observer& observer) {
+  Runner run(function, options, launches, observer);
+  run("resolve_aliasing");
+  run("bound_loops");
+  run("expand_arithmetic");
   run.tidy();
-  run("fold_offsets", fold_offsets);
+  run("fold_offsets");
   run.tidy();
-  run("convert_ifs", convert_ifs);
-  run("speculate_loads", speculate_loads);
+  run("convert_ifs");
+  run("speculate_loads");
   run.tidy();
 
   if (has_loop(function)) {
-    run("hoist_invariants", hoist_invariants);
-    run("sink_stores", sink_stores);
-    run("reduce_strength", reduce_strength);
+    run("hoist_invariants");
+    run("sink_stores");
+    run("reduce_strength");
     run.tidy();
-    run("unroll_loops", unroll_loops);
-    run("repeat_trips", repeat_trips);
+    run("unroll_loops");
+    run("repeat_trips");
     run.tidy();
-    run("fold_offsets", fold_offsets);
+    run("fold_offsets");
     run.tidy();
   }
 
-  run("delay_stores", delay_stores);
-  run("merge_loads", merge_loads);
-  Wishes wishes = order_memory(function);
-  run.check("order_memory");
-  run("pair_stores", pair_stores);
-  const u32 stack_size = chip.stack_entries / chip.budget_waves(options.max_group_size);
-  run("limit_nesting", limit_nesting, chip, std::min(stack_size, hw::kMaxStackSize));
-  run("lower_memory", lower_memory, chip, disjoint);
-  run("simplify", simplify);
-  run("remove_dead_code", remove_dead_code);
+  run("delay_stores");
+  run("merge_loads");
+  run("order_memory");
+  run("pair_stores");
+  run("limit_nesting");
+  run("lower_memory");
+  run("simplify");
+  run("remove_dead_code");
 
-  run("combine_logic", combine_logic);
-  run("remove_dead_code", remove_dead_code);
-  run("combine_integers", combine_integers, chip);
-  run("combine_floats", combine_floats);
-  run("wrap_long_loops", wrap_long_loops);
-  remove_dead_code(function);
-  run.check("remove_dead_code", ir::Level::Hardware);
-  return wishes;
+  run("combine_logic");
+  run("remove_dead_code");
+  run("combine_integers");
+  run("combine_floats");
+  run("wrap_long_loops");
+  run("remove_dead_code", ir::Level::Hardware);
+  return run.context().wishes;
 }
 
 }  // namespace r600cl::backend

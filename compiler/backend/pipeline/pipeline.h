@@ -1,5 +1,9 @@
-// The order of the passes on our own IR.
+// The passes on our own IR, and their order.
 #pragma once
+
+#include <functional>
+#include <span>
+#include <string_view>
 
 #include "compiler/backend/ir/function.h"
 #include "compiler/backend/lower/passes.h"
@@ -7,12 +11,41 @@
 
 namespace r600cl::backend {
 
+// What a pass may know besides the function, and what it may leave for the caller.
+struct PassContext {
+  const hw::Chip& chip;
+  u32 stack_size = 0;     // the most that a wavefront may have
+  bool disjoint = false;  // no buffer argument that is written overlaps another
+  Wishes wishes;
+};
+
+struct Pass {
+  std::string_view name;
+  void (*run)(ir::Function&, PassContext&);
+  bool optional = false;  // the code is right without it
+};
+
+// The pipeline runs nothing else, and the tests demand that each one changes a random function.
+std::span<const Pass> all_passes();
+// Throws InternalError if there is none.
+const Pass& pass_named(std::string_view name);
+
+// Sees the function after each pass.
+using Observer = std::function<void(const Pass&, const ir::Function&)>;
+
 // These validate the function after each pass, and throw InternalError with the pass's name.
 
 // What all of a kernel's variants share.
-void prepare(ir::Function& function, const Options& options);
+void prepare(ir::Function& function, const Options& options, const Observer& observer = {});
 
-// From there to ir::Level::Hardware, for launches whose buffers are `disjoint` or for any.
-Wishes specialise(ir::Function& function, const Options& options, bool disjoint);
+// The launches that a variant serves.
+struct Launches {
+  std::string_view name;  // for headings
+  bool disjoint = false;
+};
+
+// From there to ir::Level::Hardware.
+Wishes specialise(ir::Function& function, const Options& options, Launches launches,
+                  const Observer& observer = {});
 
 }  // namespace r600cl::backend

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "compiler/backend/error.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/machine/generate.h"
@@ -19,10 +21,20 @@ using compiler::Variant;
 // What the wavefronts of one group may take of a SIMD's registers.
 constexpr u32 kGprsPerGroup = 240;
 
-Variant generate(const ir::Function& function, const Options& options, u32 group_size) {
+constexpr std::string_view kUsual = "usual";
+constexpr std::string_view kDisjoint = "disjoint";
+constexpr std::string_view kGeneral = "general";
+
+Variant generate(const ir::Function& function, const Options& options, std::string_view name,
+                 u32 group_size) {
   const hw::Chip& chip = hw::chip_of(options.family);
   const u32 max_gprs = std::min(kGprsPerGroup / chip.budget_waves(group_size), machine::kMaxGprs);
-  Variant variant = machine::generate(function, {options.family, max_gprs, options.dump});
+  Variant variant = machine::generate(
+      function,
+      {.family = options.family,
+       .max_gprs = max_gprs,
+       .controls = options.controls,
+       .heading = fmt::format("{}, {} for groups of {}", function.name, name, group_size)});
   const u32 waves =
       std::min(kGprsPerGroup / variant.gprs, chip.stack_entries / std::max(variant.stack_size, 1U));
   variant.max_group_size = std::min(waves * chip.budget_lanes(), compiler::kMaxGroupSize);
@@ -37,13 +49,14 @@ Variant generate(const ir::Function& function, const Options& options, u32 group
 }
 
 // For groups of any size, each twice as large as the one before.
-std::vector<Variant> generate_all(const ir::Function& function, const Options& options) {
+std::vector<Variant> generate_all(const ir::Function& function, const Options& options,
+                                  std::string_view name) {
   constexpr u32 kUsualGroup = 64;
   std::vector<Variant> variants{
-      generate(function, options, std::min(kUsualGroup, options.max_group_size))};
+      generate(function, options, name, std::min(kUsualGroup, options.max_group_size))};
   while (variants.back().max_group_size < options.max_group_size) {
     const u32 next = std::bit_ceil(variants.back().max_group_size + 1);
-    variants.push_back(generate(function, options, std::min(next, options.max_group_size)));
+    variants.push_back(generate(function, options, name, std::min(next, options.max_group_size)));
   }
   return variants;
 }
@@ -65,23 +78,44 @@ std::vector<Variant> make_variants(ir::Function function, const Options& options
   prepare(function, options);
   ir::Function usual = function;
   ir::Function disjoint = function;
-  const Wishes wishes = specialise(disjoint, options, true);
-  specialise(function, options, false);
+  const bool may_assume_disjoint = !options.controls.skips(kDisjoint);
+  const Wishes wishes = specialise(disjoint, options, {kDisjoint, may_assume_disjoint});
+  specialise(function, options, {kGeneral});
   const bool cares_for_overlap = !are_alike(function.body, disjoint.body);
 
   std::vector<Variant> variants;
   const std::vector<compiler::ParameterLimit> limits = assume_usual_launch(usual, options, wishes);
-  if (!limits.empty()) {
-    specialise(usual, options, cares_for_overlap);
-    if (!are_alike(usual.body, disjoint.body)) variants = generate_all(usual, options);
+  if (!limits.empty() && !options.controls.skips(kUsual)) {
+    specialise(usual, options, {kUsual, cares_for_overlap});
+    if (!are_alike(usual.body, disjoint.body)) variants = generate_all(usual, options, kUsual);
     for (Variant& variant : variants) variant.limits = limits;
   }
-  std::ranges::move(generate_all(cares_for_overlap ? disjoint : function, options),
+  std::ranges::move(cares_for_overlap ? generate_all(disjoint, options, kDisjoint)
+                                      : generate_all(function, options, kGeneral),
                     std::back_inserter(variants));
   if (!cares_for_overlap) return variants;
   for (Variant& variant : variants) variant.assumes_disjoint_buffers = true;
-  variants.push_back(generate(function, options, options.max_group_size));
+  variants.push_back(generate(function, options, kGeneral, options.max_group_size));
   return variants;
+}
+
+std::vector<std::string_view> skippable_names() {
+  std::vector<std::string_view> names{kUsual, kDisjoint};
+  const auto add = [&](const auto& passes) {
+    for (const auto& pass : passes) {
+      if (pass.optional) names.push_back(pass.name);
+    }
+  };
+  add(all_passes());
+  add(machine::all_passes());
+  return names;
+}
+
+std::vector<std::string_view> listable_names() {
+  std::vector<std::string_view> names{"import"};
+  for (const Pass& pass : all_passes()) names.push_back(pass.name);
+  for (const machine::Pass& pass : machine::all_passes()) names.push_back(pass.name);
+  return names;
 }
 
 }  // namespace r600cl::backend

@@ -12,4 +12,8 @@ namespace r600cl::backend {
 // Best first. The last serves every launch. Throws Unsupported or InternalError.
 std::vector<compiler::Variant> make_variants(ir::Function function, const Options& options);
 
+// What Controls::skipped and Controls::listed may hold.
+std::vector<std::string_view> skippable_names();
+std::vector<std::string_view> listable_names();
+
 }  // namespace r600cl::backend
