@@ -19,11 +19,9 @@ void* enqueue_map(Queue& queue, cl_command_type type, Memory& memory, const Box&
                   cl_map_flags flags, const Ordering& ordering) {
   check_map_flags(memory, flags);
   Map map = map_command(queue, memory, box, flags);
-  Mapping& mapping = map.mapping.front();
-  mapping.mapped = enqueue(queue, type, std::move(map.command), ordering);
-  void* pointer = mapping.pointer;
+  map.mapping.begin()->second.mapped = enqueue(queue, type, std::move(map.command), ordering);
   memory.mappings().add(map.mapping);
-  return pointer;
+  return map.pointer;
 }
 
 }  // namespace
@@ -68,7 +66,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue handle, cl_mem memory_handle, vo
                                cl_uint wait_count, const cl_event* waits, cl_event* event) {
   return with<Queue>(handle, [&](Queue& queue) {
     const auto memory = checked_beside<Memory>(queue, memory_handle);
-    Mappings::Unmapped unmapped = memory->mappings().remove(*memory, pointer);
+    Mappings::Unmapped unmapped = memory->mappings().remove(pointer);
     require(!unmapped.removed.empty(), CL_INVALID_VALUE,
             "the pointer is not a live map of this memory object");
     try {

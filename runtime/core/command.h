@@ -44,6 +44,7 @@ struct Command {
   std::vector<GpuCommand> preliminary;  // done first: a map may be in several pieces
   std::vector<Use> uses;
   WaitList waits;
+  size_t satisfied_waits = 0;  // so many at the front are known to hold it back no longer
   std::vector<Fetch> fetches;
 
   // What `work` points to. The host memory is kept until the command has finished.

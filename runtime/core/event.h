@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <vector>
 
 #include <CL/cl.h>
@@ -21,6 +22,12 @@ struct EventTimes {
   u64 queued_ns = 0;
   u64 submitted_ns = 0;
   Interval run;
+};
+
+// How an event finds a held command that waits for it. It may outlive the command.
+struct Waiter {
+  Queue* queue = nullptr;   // null once the command has left it
+  bool saw_failure = true;  // the command's wait list must be searched for one
 };
 
 // A command's event is CL_QUEUED while its queue holds it back, CL_SUBMITTED once an engine has it,
@@ -50,6 +57,9 @@ class Event : public InContext<Kind::Event, cl_event> {
   void submit(Lane& lane, Ticket ticket) noexcept;
   void finish(cl_int status) noexcept;
 
+  // To be told when the status changes.
+  std::vector<std::shared_ptr<Waiter>>& waiters() { return waiters_; }
+
   // `status` is CL_SUBMITTED, CL_RUNNING or CL_COMPLETE.
   void add_callback(cl_int status, EventCallback function, void* user_data);
 
@@ -63,6 +73,7 @@ class Event : public InContext<Kind::Event, cl_event> {
   EventTimes times_;
   Lane* lane_ = nullptr;
   Ticket ticket_;
+  std::vector<std::shared_ptr<Waiter>> waiters_;
   CallbackList on_submitted_;
   CallbackList on_finished_;
 };

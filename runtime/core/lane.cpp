@@ -4,22 +4,15 @@ namespace r600cl::runtime {
 
 void Lane::submit(const GpuCommand& work, Event& event, const HostMemory& host_memory,
                   WaitList& waits) {
-  // Once the engine has the command nothing may fail, so its records are made first.
-  std::list<InFlight> added;
-  added.push_back({.event = Ref(event), .host_memory = host_memory});
-  const auto* read = std::get_if<ReadCommand>(&work);
-  if (read != nullptr) {
-    host_reads_.push_back({.destination = bounds(read->destination, read->to, read->extent)});
+  // Once the engine has the command nothing may fail, so its record is made first.
+  std::list<InFlight> added{{.event = Ref(event), .host_memory = host_memory}};
+  const Ticket ticket = engine_.submit(work, event.is_timed() ? &event.times().run : nullptr);
+  InFlight& command = added.front();
+  command.waits = std::move(waits);
+  if (const auto* read = std::get_if<ReadCommand>(&work)) {
+    command.read = {BoxNode(row_of(bounds(read->destination, read->to, read->extent))), &event};
+    host_reads_.insert(*command.read);
   }
-  Ticket ticket;
-  try {
-    ticket = engine_.submit(work, event.is_timed() ? &event.times().run : nullptr);
-  } catch (...) {
-    if (read != nullptr) host_reads_.pop_back();
-    throw;
-  }
-  if (read != nullptr) host_reads_.back().ticket = ticket;
-  added.front().waits = std::move(waits);
   in_flight_.splice(in_flight_.end(), added);
   event.submit(*this, ticket);
 }
@@ -31,25 +24,18 @@ Ref<Event> Lane::submit_internal(const GpuCommand& work, const HostMemory& host_
   return event;
 }
 
-bool Lane::must_hold_back(const GpuCommand& work) {
+Event* Lane::conflicting_read(const GpuCommand& work) const {
   const auto* write = std::get_if<WriteCommand>(&work);
-  if (write == nullptr) return false;
-  const ByteRange source = bounds(write->source, write->from, write->extent);
-  for (auto read = host_reads_.rbegin(); read != host_reads_.rend(); ++read) {
-    if (read->destination.overlaps(source)) {
-      watch(read->ticket);
-      return true;
-    }
-  }
-  return false;
+  if (write == nullptr) return nullptr;
+  const BoxNode* read = host_reads_.find(row_of(bounds(write->source, write->from, write->extent)));
+  return read != nullptr ? static_cast<const HostRead*>(read)->event : nullptr;
 }
 
 Progress Lane::retire_oldest(std::list<InFlight>& retired) noexcept {
   if (in_flight_.empty()) return {};
-  const Ticket ticket = oldest();
-  const Progress progress = engine_.peek(ticket);
+  const Progress progress = engine_.peek(oldest());
   if (progress.done) {
-    if (!host_reads_.empty() && host_reads_.front().ticket == ticket) host_reads_.pop_front();
+    if (std::optional<HostRead>& read = in_flight_.front().read) host_reads_.erase(*read);
     retired.splice(retired.end(), in_flight_, in_flight_.begin());
   }
   return progress;

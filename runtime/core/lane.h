@@ -2,10 +2,10 @@
 // known to have finished. All the queues of the device feed it. Guarded by the scheduler's lock.
 #pragma once
 
-#include <deque>
 #include <list>
 #include <optional>
 
+#include "runtime/core/box_tree.h"
 #include "runtime/core/event.h"
 #include "runtime/core/host_memory.h"
 #include "runtime/core/region.h"
@@ -15,10 +15,16 @@ namespace r600cl::runtime {
 
 class Lane {
  public:
+  // The host memory that a read has yet to fill.
+  struct HostRead : BoxNode {
+    Event* event;
+  };
+
   struct InFlight {
     Ref<Event> event;
     HostMemory host_memory;
     WaitList waits;  // earlier in this lane; if one of them fails, so does this
+    std::optional<HostRead> read;
   };
 
   Lane(size_t index, std::shared_ptr<const Gpu> gpu)
@@ -33,8 +39,8 @@ class Lane {
   Ref<Event> submit_internal(const GpuCommand& work, const HostMemory& host_memory);
 
   // An engine may take a write's bytes early, so a write from memory that a read has yet to fill
-  // must be held back. This says so, and watches that read.
-  bool must_hold_back(const GpuCommand& work);
+  // must be held back. Gives the event of such a read, or null.
+  Event* conflicting_read(const GpuCommand& work) const;
 
   // Moves the oldest command to the end of `retired`, if the engine knows that it is done.
   Progress retire_oldest(std::list<InFlight>& retired) noexcept;
@@ -47,15 +53,10 @@ class Lane {
   bool is_watched() const { return !has_retired(watched_); }
 
  private:
-  struct HostRead {
-    ByteRange destination;
-    Ticket ticket;
-  };
-
   size_t index_;
   std::shared_ptr<const Gpu> gpu_;
   std::list<InFlight> in_flight_;
-  std::deque<HostRead> host_reads_;
+  BoxTree host_reads_;
   Ticket watched_;
   Engine engine_;  // last, as its destructor waits for what uses the host memory above
 };

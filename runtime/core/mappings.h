@@ -1,64 +1,72 @@
-// The live maps of a buffer and its sub-buffers, or of an image.
+// The live maps of a buffer, a sub-buffer or an image.
 //
 // Device memory is not mapped: a map reads into host memory, and an unmap writes back. All the maps
-// of an object share that memory, so overlapping ones see each other's bytes, as they would if it
-// were. Thread-safe.
+// of an object and its sub-buffers share that memory, so overlapping ones see each other's bytes,
+// as they would if it were. Thread-safe.
 #pragma once
 
-#include <list>
+#include <map>
 #include <memory>
-#include <mutex>
 #include <vector>
 
+#include "runtime/core/box_tree.h"
 #include "runtime/core/event.h"
 #include "runtime/core/host_memory.h"
-#include "runtime/core/region.h"
 
 namespace r600cl::runtime {
 
-class Memory;
+// Its box is in the contents.
+struct Mapping : BoxNode {
+  using BoxNode::BoxNode;
 
-struct Mapping {
-  const Memory* owner = nullptr;
-  void* pointer = nullptr;
-  Box box;  // in the contents
-  bool writable = false;
   HostMemory mirror;  // null where the application supplied the memory
   Ref<Event> mapped;
 };
 
-// A list, so that a mapping can be put in place without allocating.
-using MappingList = std::list<Mapping>;
+// Maps that start at one byte have one pointer. Among them, the one that allows least is first.
+struct MappingKey {
+  const void* pointer = nullptr;
+  bool writable = false;
+  u64 bytes = 0;
+  Triple size{};
+
+  auto operator<=>(const MappingKey&) const = default;
+};
+
+// Mappings pass from one of these to another without allocating.
+using MappingSet = std::multimap<MappingKey, Mapping>;
 
 class Mappings {
  public:
-  // With `keep_mirror`, the object maps to one address all its life.
-  explicit Mappings(bool keep_mirror) : keep_mirror_(keep_mirror) {}
+  // With `keep_mirror`, the object has its host memory, at one address, all its life.
+  explicit Mappings(bool keep_mirror);
+  explicit Mappings(const Mappings* parent) : shared_(parent->shared_) {}
+  Mappings(const Mappings&) = delete;
+  Mappings& operator=(const Mappings&) = delete;
+  ~Mappings();
 
-  // Host memory for the whole object, which lasts while a mapping or a command holds it.
-  HostMemory mirror(size_t bytes);
+  // Host memory for a whole object of this size, of which `range` may be used.
+  HostMemory mirror(size_t bytes, const ByteRange& range);
 
   // The parts of a box that a new map must read: all but what the application may be writing
   // through another. Adds the events of those others to `waits`.
   std::vector<Box> unmapped_parts(const Box& box, WaitList& waits) const;
 
-  void add(MappingList& mappings) noexcept;
+  void add(MappingSet& mappings) noexcept;
 
   struct Unmapped {
-    MappingList removed;            // one, or none if the pointer is not mapped
+    MappingSet removed;             // one, or none if the pointer is not mapped
     std::vector<Mapping> to_write;  // back to the device
   };
-  Unmapped remove(const Memory& owner, const void* pointer);
-  void remove_all(const Memory& owner) noexcept;
+  Unmapped remove(const void* pointer);
 
-  size_t count(const Memory& owner) const;
+  size_t count() const;
 
  private:
-  mutable std::mutex mutex_;
-  MappingList live_;
-  bool keep_mirror_;
-  HostMemory kept_mirror_;
-  std::weak_ptr<std::byte> mirror_;
+  struct Shared;
+
+  std::shared_ptr<Shared> shared_;  // with the parent and its other sub-buffers
+  MappingSet live_;
 };
 
 }  // namespace r600cl::runtime

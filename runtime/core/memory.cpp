@@ -49,11 +49,11 @@ struct Memory::Farewell {
 Memory::Memory(Context& context, const Description& description)
     : InContext(context),
       description_(description),
-      size_(bytes_of(description.extent, description.host_pitches)) {
+      size_(bytes_of(description.extent, description.host_pitches)),
+      mappings_((flags() & CL_MEM_ALLOC_HOST_PTR) != 0) {
   const size_t devices = context.devices().size();
   const u64 bytes = bytes_of(description.extent, description.device_pitches);
-  shared_ = std::make_shared<Shared>(devices, bytes, bytes - description.extent.bytes(),
-                                     (flags() & CL_MEM_ALLOC_HOST_PTR) != 0);
+  contents_ = std::make_shared<Contents>(devices, bytes, bytes - description.extent.bytes());
   // This takes no room yet, but lets the pool size its slabs for what is coming.
   if (devices == 1) contents().storage_on(0, context.engine(0));
   if (given_pointer() != nullptr) take_initial_contents();
@@ -65,7 +65,8 @@ Memory::Memory(Memory& parent, cl_mem_flags flags, const ByteRange& range)
       size_(range.size()),
       parent_(parent),
       origin_(range.begin),
-      shared_(parent.shared_) {
+      contents_(parent.contents_),
+      mappings_(&parent.mappings_) {
   if (parent.host_pointer() != nullptr) {
     description_.host_pointer = static_cast<std::byte*>(parent.host_pointer()) + origin_;
   }
@@ -95,7 +96,6 @@ void Memory::take_initial_contents() {
 }
 
 Memory::~Memory() {
-  mappings().remove_all(*this);
   if (!farewell_) return;
   bool in_use = false;
   for (size_t i = 0; i < farewell_->last_uses.size(); ++i) {

@@ -47,15 +47,15 @@ class Memory : public InContext<Kind::Memory, cl_mem> {
   // Only for CL_MEM_HOST_PTR, which in OpenCL 1.1 also tells what the contents were copied from.
   void* given_pointer() const { return description_.host_pointer; }
 
-  // A sub-buffer has a parent, whose contents and mappings it shares from origin() on.
+  // A sub-buffer has a parent, whose contents it shares from origin() on.
   Memory* parent() const { return parent_.get(); }
   Memory& root() { return parent_ ? *parent_ : *this; }
   u64 origin() const { return origin_; }
   ByteRange range() const {
     return parent_ ? ByteRange{origin_, origin_ + size_} : contents().whole();
   }
-  Contents& contents() const { return shared_->contents; }
-  Mappings& mappings() const { return shared_->mappings; }
+  Contents& contents() const { return *contents_; }
+  Mappings& mappings() { return mappings_; }
 
   void add_destructor_callback(DestructorCallback function, void* user_data);
 
@@ -64,13 +64,6 @@ class Memory : public InContext<Kind::Memory, cl_mem> {
   Memory(Memory& parent, cl_mem_flags flags, const ByteRange& range);
 
  private:
-  struct Shared {
-    Shared(size_t devices, u64 all_bytes, u64 padding_bytes, bool keep_mirror)
-        : contents(devices, all_bytes, padding_bytes), mappings(keep_mirror) {}
-
-    Contents contents;
-    Mappings mappings;
-  };
   struct Farewell;
 
   void take_initial_contents();
@@ -79,7 +72,8 @@ class Memory : public InContext<Kind::Memory, cl_mem> {
   u64 size_;
   Ref<Memory> parent_;
   u64 origin_ = 0;
-  std::shared_ptr<Shared> shared_;
+  std::shared_ptr<Contents> contents_;
+  Mappings mappings_;
 
   std::mutex farewell_mutex_;
   std::shared_ptr<Farewell> farewell_;  // null without destructor callbacks

@@ -1,6 +1,7 @@
 #include "runtime/core/migration.h"
 
-#include <algorithm>
+#include <set>
+#include <tuple>
 
 #include "runtime/core/error.h"
 
@@ -14,27 +15,26 @@ bool replaces_all(const Use& use) {
 void upload(Command& command, Contents& contents, Lane& lane, WriteCommand write,
             const HostMemory& source) {
   write.destination = &contents.storage_on(lane.index(), lane.engine());
-  command.waits.reserve(command.waits.size() + 1);
-  command.waits.push_back(lane.submit_internal(write, source));
-  contents.on_device[lane.index()].last_use = command.waits.back()->ticket();
+  const Ref<Event> event = lane.submit_internal(write, source);
+  contents.on_device[lane.index()].last_use = event->ticket();
+  command.waits.push_back(event);
 }
 
-bool upload_initial(Command& command, Contents& contents, Lane& lane) {
-  if (lane.must_hold_back(contents.initial->upload)) return false;
+void upload_initial(Command& command, Contents& contents, Lane& lane) {
   if (contents.residency) contents.residency->prepare(contents.whole());
   upload(command, contents, lane, contents.initial->upload, contents.initial->copy);
   if (contents.residency) contents.residency->written(contents.whole(), lane.index());
   contents.initial.reset();
-  return true;
 }
 
-void start_fetches(Command& command, const Use& use, size_t device, std::deque<Lane>& lanes) {
+// A command may use one object twice.
+using StartedFetches = std::set<std::tuple<const Contents*, u64, u64>>;
+
+void start_fetches(Command& command, const Use& use, size_t device, std::deque<Lane>& lanes,
+                   StartedFetches& started) {
   Contents& contents = use.memory->contents();
   for (const auto& [range, source] : contents.residency->missing(use.range, device)) {
-    const bool under_way = std::ranges::any_of(command.fetches, [&](const Fetch& fetch) {
-      return fetch.contents == &contents && fetch.range.contains(range);
-    });
-    if (under_way) continue;
+    if (!started.emplace(&contents, range.begin, range.end).second) continue;
     const HostMemory bytes = allocate_host_memory(range.size());
     const ReadCommand read{.source = &contents.on_device[source].storage,
                            .from = {range.begin},
@@ -71,22 +71,26 @@ void record_write(Contents& contents, const ByteRange& range, size_t device) {
 
 }  // namespace
 
-bool gather_operands(Command& command, Lane& lane, std::deque<Lane>& all_lanes) {
-  const auto has_arrived = [](const Fetch& fetch) { return fetch.read->finished(); };
-  if (!std::ranges::all_of(command.fetches, has_arrived)) return false;
+Event* gather_operands(Command& command, Lane& lane, std::deque<Lane>& all_lanes) {
+  for (auto fetch = command.fetches.rbegin(); fetch != command.fetches.rend(); ++fetch) {
+    if (!fetch->read->finished()) return fetch->read.get();
+  }
   land_fetches(command, lane);
 
-  bool ready = true;
+  StartedFetches started;
   for (const Use& use : command.uses) {
     if (use.access == Access::None) continue;
     Contents& contents = use.memory->contents();
     contents.storage_on(lane.index(), lane.engine());
-    if (contents.initial && !replaces_all(use)) ready &= upload_initial(command, contents, lane);
+    if (contents.initial && !replaces_all(use)) {
+      if (Event* read = lane.conflicting_read(contents.initial->upload)) return read;
+      upload_initial(command, contents, lane);
+    }
     if (contents.residency && use.access != Access::Replace) {
-      start_fetches(command, use, lane.index(), all_lanes);
+      start_fetches(command, use, lane.index(), all_lanes, started);
     }
   }
-  if (!ready || !command.fetches.empty()) return false;
+  if (!command.fetches.empty()) return command.fetches.back().read.get();
 
   // Recording may run out of memory, which is too late after submission. An update can be recorded
   // now, as the device has the bytes even if the command is refused; a replacement only prepared.
@@ -96,7 +100,7 @@ bool gather_operands(Command& command, Lane& lane, std::deque<Lane>& all_lanes) 
     if (use.access == Access::Update) record_write(contents, use.range, lane.index());
     if (use.access == Access::Replace) contents.residency->prepare(use.range);
   }
-  return true;
+  return nullptr;
 }
 
 void record_uses(const Command& command, const Lane& lane, Ticket ticket) noexcept {

@@ -9,9 +9,9 @@
 
 namespace r600cl::runtime {
 
-// True if the command may now be submitted to `lane`. If not, it waits for transfers that their
-// lanes watch, and this is to be called again.
-bool gather_operands(Command& command, Lane& lane, std::deque<Lane>& all_lanes);
+// Null if the command may now be submitted to `lane`. Otherwise a transfer that it waits for, after
+// which this is to be called again.
+Event* gather_operands(Command& command, Lane& lane, std::deque<Lane>& all_lanes);
 
 // Records what a command that was submitted straight after gather_operands does to its operands.
 void record_uses(const Command& command, const Lane& lane, Ticket ticket) noexcept;

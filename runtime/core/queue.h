@@ -16,17 +16,22 @@ class Queue : public InContext<Kind::Queue, cl_command_queue> {
   struct Held {
     Ref<Event> event;
     Command command;
+    std::shared_ptr<Waiter> waiter;
   };
 
   // Guarded by the scheduler's lock.
   struct State {
-    std::list<Held> held;  // the first cannot be submitted yet, and the others are behind it
+    std::list<Held> held;     // the first cannot be submitted yet, and the others are behind it
+    std::list<Queue*> entry;  // for the scheduler's list of woken queues; empty while it is there
     Ticket last_submitted;
     cl_int unreported_failure = CL_SUCCESS;  // for clFinish, if no other call tells of it first
   };
 
   Queue(Context& context, size_t device_index, cl_command_queue_properties properties)
-      : InContext(context), device_index_(device_index), properties_(properties) {}
+      : InContext(context),
+        device_index_(device_index),
+        properties_(properties),
+        state_{.entry{this}} {}
 
   size_t device_index() const { return device_index_; }
   Device& device() const { return *context().devices()[device_index_]; }

@@ -1,5 +1,7 @@
 #include "runtime/core/region.h"
 
+#include <algorithm>
+
 namespace r600cl::runtime {
 namespace {
 
@@ -71,29 +73,32 @@ bool intersect(const Box& first, const Box& second) {
   return true;
 }
 
-std::vector<Box> subtract(const std::vector<Box>& boxes, const Box& hole) {
-  std::vector<Box> left;
-  for (Box box : boxes) {
-    if (!intersect(box, hole)) {
-      left.push_back(box);
-      continue;
-    }
-    // Cut off what lies on either side of the hole, axis by axis, until only the hole remains.
-    for (size_t axis = 0; axis < 3; ++axis) {
-      ByteRange rest = along(box, axis);
-      const ByteRange cut = along(hole, axis);
-      if (rest.begin < cut.begin) {
-        left.push_back(with_range(box, axis, {rest.begin, cut.begin}));
-        rest.begin = cut.begin;
-      }
-      if (cut.end < rest.end) {
-        left.push_back(with_range(box, axis, {cut.end, rest.end}));
-        rest.end = cut.end;
-      }
-      box = with_range(box, axis, rest);
-    }
+Box hull(const Box& first, const Box& second) {
+  Box around;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const ByteRange one = along(first, axis);
+    const ByteRange other = along(second, axis);
+    around.origin[axis] = std::min(one.begin, other.begin);
+    around.size[axis] = std::max(one.end, other.end) - around.origin[axis];
   }
-  return left;
+  return around;
+}
+
+// Cuts off what lies on either side of the hole, axis by axis, until only the hole remains.
+void subtract(Box box, const Box& hole, std::vector<Box>& left) {
+  for (size_t axis = 0; axis < 3; ++axis) {
+    ByteRange rest = along(box, axis);
+    const ByteRange cut = along(hole, axis);
+    if (rest.begin < cut.begin) {
+      left.push_back(with_range(box, axis, {rest.begin, cut.begin}));
+      rest.begin = cut.begin;
+    }
+    if (cut.end < rest.end) {
+      left.push_back(with_range(box, axis, {cut.end, rest.end}));
+      rest.end = cut.end;
+    }
+    box = with_range(box, axis, rest);
+  }
 }
 
 }  // namespace r600cl::runtime

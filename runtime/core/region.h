@@ -33,6 +33,9 @@ struct Box {
   bool operator==(const Box&) const = default;
 };
 
+// A box of one row.
+inline Box row_of(const ByteRange& range) { return {{range.begin, 0, 0}, {range.size(), 1, 1}}; }
+
 struct Pitches {
   u64 row = 0;
   u64 slice = 0;
@@ -53,7 +56,10 @@ bool share_bytes(const Pitched& first, const Pitched& second, const Extent& exte
 
 bool intersect(const Box& first, const Box& second);
 
-// What is left of the boxes outside the hole, as boxes that do not overlap.
-std::vector<Box> subtract(const std::vector<Box>& boxes, const Box& hole);
+// The smallest box around both.
+Box hull(const Box& first, const Box& second);
+
+// Appends what is left of a box outside a hole that it intersects, as boxes that do not overlap.
+void subtract(Box box, const Box& hole, std::vector<Box>& left);
 
 }  // namespace r600cl::runtime

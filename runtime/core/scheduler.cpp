@@ -29,6 +29,12 @@ cl_int observe(const Event& event) {
   return event.status();
 }
 
+void wait_for(Event& obstacle, const std::shared_ptr<Waiter>& waiter) {
+  std::vector<std::shared_ptr<Waiter>>& waiters = obstacle.waiters();
+  if (waiters.empty() || waiters.back() != waiter) waiters.push_back(waiter);
+  if (obstacle.lane() != nullptr) obstacle.lane()->watch(obstacle.ticket());
+}
+
 }  // namespace
 
 // The scheduler's lock. What is finished with is destroyed only after the lock is released, as that
@@ -53,76 +59,96 @@ void Scheduler::enqueue(Event& event, Command& command) {
   Lock lock(*this);
   if (retire(lock, lanes_[queue.device_index()])) advance(lock);
 
+  Event* obstacle = nullptr;
   if (held.empty()) {
     if (const cl_int failure = inherited_failure(command.waits)) return event.finish(failure);
-    if (try_submit(event, command)) return;
+    obstacle = try_submit(event, command);
+    if (obstacle == nullptr) return;
   }
+  hold(event, command, obstacle);
+}
+
+void Scheduler::hold(Event& event, Command& command, Event* obstacle) {
   start_watchers();
-  stalled_.reserve(stalled_.size() + 1);
-  held.push_back({Ref(event), std::move(command)});
-  if (held.size() == 1) stalled_.push_back(&queue);
+  const auto waiter = std::make_shared<Waiter>();
+  // Any of these may fail, which fails the command without waiting for the rest.
+  for (const Ref<Event>& earlier : command.waits) {
+    if (!earlier->finished()) earlier->waiters().push_back(waiter);
+  }
+  if (obstacle != nullptr) wait_for(*obstacle, waiter);
+  event.queue()->state().held.emplace_back(Ref(event), std::move(command), waiter);
+  waiter->queue = event.queue();
   wake_watchers();
 }
 
-bool Scheduler::try_submit(Event& event, Command& command) {
+// Null if it was submitted; otherwise an event that is in its way.
+Event* Scheduler::try_submit(Event& event, Command& command) {
   Lane& lane = lanes_[event.queue()->device_index()];
-  // From the back, so that a long list is not searched anew each time that one event finishes.
-  while (!command.waits.empty() && command.waits.back()->status() == CL_COMPLETE) {
-    command.waits.pop_back();
+  for (; command.satisfied_waits < command.waits.size(); ++command.satisfied_waits) {
+    Event& earlier = *command.waits[command.satisfied_waits];
+    if (!earlier.finished() && earlier.lane() != &lane) return &earlier;
   }
-  for (auto wait = command.waits.rbegin(); wait != command.waits.rend(); ++wait) {
-    const Event& earlier = **wait;
-    if (earlier.finished() || earlier.lane() == &lane) continue;
-    if (earlier.lane() != nullptr) earlier.lane()->watch(earlier.ticket());
-    return false;
+  if (Event* read = lane.conflicting_read(command.work)) return read;
+  for (const GpuCommand& work : command.preliminary) {
+    if (Event* read = lane.conflicting_read(work)) return read;
   }
+  if (Event* transfer = gather_operands(command, lane, lanes_)) return transfer;
 
-  const auto must_hold_back = [&](const GpuCommand& work) { return lane.must_hold_back(work); };
-  if (must_hold_back(command.work) || std::ranges::any_of(command.preliminary, must_hold_back) ||
-      !gather_operands(command, lane, lanes_)) {
-    return false;
-  }
   for (const GpuCommand& work : command.preliminary) {
     command.waits.push_back(lane.submit_internal(work, command.host_memory));
   }
   lane.submit(command.work, event, command.host_memory, command.waits);
   record_uses(command, lane, event.ticket());
   event.queue()->state().last_submitted = event.ticket();
-  return true;
+  return nullptr;
 }
 
-// True if any command left the queue.
-bool Scheduler::submit_held(Lock& lock, Queue& queue) noexcept {
+void Scheduler::submit_held(Lock& lock, Queue& queue) noexcept {
   std::list<Queue::Held>& held = queue.state().held;
-  const size_t before = held.size();
   while (!held.empty()) {
-    auto& [event, command] = held.front();
-    if (const cl_int failure = inherited_failure(command.waits)) {
-      fail_held(lock, queue, failure);
-      break;
+    auto& [event, command, waiter] = held.front();
+    if (std::exchange(waiter->saw_failure, false)) {
+      if (const cl_int failure = inherited_failure(command.waits)) {
+        return fail_held(lock, queue, failure);
+      }
     }
     try {
       if (event->is_timed()) event->times().submitted_ns = now_ns(queue);
-      if (!try_submit(*event, command)) break;
+      if (Event* obstacle = try_submit(*event, command)) return wait_for(*obstacle, waiter);
     } catch (const std::exception&) {
       report_failure(queue, current_error_reason);
       queue.state().unreported_failure = current_error_code();
-      fail_held(lock, queue, current_error_code());
-      break;
+      return fail_held(lock, queue, current_error_code());
     }
     // The application may have flushed the queue, or set a callback, while the command was held.
     event->lane()->watch(event->ticket());
+    waiter->queue = nullptr;
+    wake_waiters(*event);
     lock.spent.splice(lock.spent.end(), held, held.begin());
   }
-  return held.size() != before;
 }
 
 void Scheduler::fail_held(Lock& lock, Queue& queue, cl_int status_of_first) noexcept {
   cl_int status = status_of_first;
   for (const Queue::Held& held : queue.state().held) {
-    held.event->finish(std::exchange(status, kDependencyFailed));
+    held.waiter->queue = nullptr;
+    finish_event(*held.event, std::exchange(status, kDependencyFailed));
   }
   lock.spent.splice(lock.spent.end(), queue.state().held);
+}
+
+void Scheduler::finish_event(Event& event, cl_int status) noexcept {
+  event.finish(status);
+  wake_waiters(event);
+  event.waiters().clear();
+}
+
+// advance() must follow.
+void Scheduler::wake_waiters(Event& event) noexcept {
+  for (const std::shared_ptr<Waiter>& waiter : event.waiters()) {
+    waiter->saw_failure |= event.failed();
+    if (waiter->queue != nullptr) woken_.splice(woken_.end(), waiter->queue->state().entry);
+  }
 }
 
 // True if any command was retired, and then advance() must follow.
@@ -141,7 +167,7 @@ bool Scheduler::retire(Lock& lock, Lane& lane) noexcept {
           status == kDependencyFailed ? CL_OUT_OF_RESOURCES : status;
       fail_held(lock, *queue, kDependencyFailed);
     }
-    command.event->finish(status);
+    finish_event(*command.event, status);
     lock.retired.back().waits.clear();  // or a long chain would be destroyed by recursion
   }
   return any;
@@ -149,10 +175,10 @@ bool Scheduler::retire(Lock& lock, Lane& lane) noexcept {
 
 // Events have changed: submits what that allows, and tells those who wait.
 void Scheduler::advance(Lock& lock) noexcept {
-  for (bool moved = !stalled_.empty(); moved;) {
-    moved = false;
-    for (Queue* queue : stalled_) moved |= submit_held(lock, *queue);
-    std::erase_if(stalled_, [](Queue* queue) { return queue->state().held.empty(); });
+  while (!woken_.empty()) {
+    Queue& queue = *woken_.front();
+    queue.state().entry.splice(queue.state().entry.end(), woken_, woken_.begin());
+    submit_held(lock, queue);
   }
   changed_.notify_all();
   wake_watchers();
@@ -222,7 +248,7 @@ void Scheduler::add_callback(Event& event, cl_int status, EventCallback function
 bool Scheduler::finish_user_event(Event& event, cl_int status) noexcept {
   Lock lock(*this);
   if (event.finished()) return false;
-  event.finish(status);
+  finish_event(event, status);
   advance(lock);
   return true;
 }

@@ -2,7 +2,8 @@
 //
 // A command goes to its device's engine on the caller's thread if it can. An engine keeps order, so
 // events of the same device are no reason to wait. A queue holds a command back only for a user
-// event, for another device, or for host memory that a read has yet to fill.
+// event, for another device, or for host memory that a read has yet to fill. The events
+// that it waits for then wake it, so the cost of an event does not grow with the queues that stall.
 //
 // Whoever waits for an event, or asks about it, retires what has finished. A watcher thread for
 // each device does so when something must happen unasked; most programs never start one.
@@ -13,6 +14,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -57,8 +59,11 @@ class Scheduler : public std::enable_shared_from_this<Scheduler> {
   class Lock;
 
   u64 now_ns(const Queue& queue) const { return lanes_[queue.device_index()].gpu().now_ns(); }
-  bool try_submit(Event& event, Command& command);
-  bool submit_held(Lock& lock, Queue& queue) noexcept;
+  Event* try_submit(Event& event, Command& command);
+  void hold(Event& event, Command& command, Event* obstacle);
+  void submit_held(Lock& lock, Queue& queue) noexcept;
+  void finish_event(Event& event, cl_int status) noexcept;
+  void wake_waiters(Event& event) noexcept;
   void fail_held(Lock& lock, Queue& queue, cl_int status_of_first) noexcept;
   bool retire(Lock& lock, Lane& lane) noexcept;
   void advance(Lock& lock) noexcept;
@@ -73,7 +78,7 @@ class Scheduler : public std::enable_shared_from_this<Scheduler> {
   std::condition_variable watched_;  // a lane has something for its watcher
   std::deque<Lane> lanes_;
   std::vector<Thread> watchers_;  // one for each lane
-  std::vector<Queue*> stalled_;   // the queues that hold commands, whose events keep them alive
+  std::list<Queue*> woken_;       // for advance() to try again; empty outside the lock
   bool closing_ = false;
 };
 

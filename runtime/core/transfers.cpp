@@ -38,6 +38,13 @@ void add_piece(Command& command, const GpuCommand& piece) {
   command.work = piece;
 }
 
+// Null where the application supplied the memory.
+HostMemory mirror_for(Memory& memory, const Box& box) {
+  if (memory.host_pointer() != nullptr) return nullptr;
+  return memory.mappings().mirror(memory.root().size(),
+                                  bounds(place(box, memory.host_pitches()), box.extent()));
+}
+
 // Where the first byte of the contents is mapped.
 std::byte* map_base(Memory& memory, const HostMemory& mirror) {
   return mirror ? mirror.get() : static_cast<std::byte*>(memory.root().host_pointer());
@@ -83,15 +90,11 @@ Map map_command(const Queue& queue, Memory& memory, Box box, cl_map_flags flags)
   box.origin[0] += memory.origin();
   Map map;
   Command& command = map.command;
-  if (memory.host_pointer() == nullptr) {
-    command.host_memory = memory.mappings().mirror(memory.root().size());
-  }
+  command.host_memory = mirror_for(memory, box);
   std::byte* base = map_base(memory, command.host_memory);
-  map.mapping.push_back({.owner = &memory,
-                         .pointer = base + place(box, memory.host_pitches()).offset,
-                         .box = box,
-                         .writable = flags != CL_MAP_READ,
-                         .mirror = command.host_memory});
+  map.pointer = base + place(box, memory.host_pitches()).offset;
+  const MappingKey key{map.pointer, flags != CL_MAP_READ, box.extent().bytes(), box.size};
+  map.mapping.emplace(key, box)->second.mirror = command.host_memory;
   if (flags == CL_MAP_WRITE_INVALIDATE_REGION) return map;
 
   for (const Box& part : memory.mappings().unmapped_parts(box, command.waits)) {
@@ -106,14 +109,16 @@ Map map_command(const Queue& queue, Memory& memory, Box box, cl_map_flags flags)
 Command unmap_command(const Queue& queue, Memory& memory, const Mappings::Unmapped& unmapped) {
   // Commands ahead of the unmap may still use the mapped memory as their host memory.
   Command command;
-  command.host_memory = unmapped.removed.front().mirror;
+  Box used = unmapped.removed.begin()->second.box();
+  for (const Mapping& mapping : unmapped.to_write) used = hull(used, mapping.box());
+  command.host_memory = mirror_for(memory, used);
   command.uses.push_back({Ref(memory), {}, Access::None});
 
   for (const Mapping& mapping : unmapped.to_write) {
-    const Place to{memory.root(), place(mapping.box, memory.device_pitches())};
-    const Extent extent = mapping.box.extent();
+    const Place to{memory.root(), place(mapping.box(), memory.device_pitches())};
+    const Extent extent = mapping.box().extent();
     add_piece(command, WriteCommand{map_base(memory, mapping.mirror),
-                                    place(mapping.box, memory.host_pitches()),
+                                    place(mapping.box(), memory.host_pitches()),
                                     storage_of(memory, queue), to.at, extent});
     command.uses.push_back(writing(to, extent));
     if (unmapped.to_write.size() > 1) command.uses.back().access = Access::Update;

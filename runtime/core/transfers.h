@@ -34,7 +34,8 @@ Command migrate_command(std::span<const Ref<Memory>> objects);
 // A map's command, and its record, which the caller adds once the command is enqueued.
 struct Map {
   Command command;
-  MappingList mapping;  // of one
+  MappingSet mapping;  // of one
+  void* pointer = nullptr;
 };
 Map map_command(const Queue& queue, Memory& memory, Box box, cl_map_flags flags);
 Command unmap_command(const Queue& queue, Memory& memory, const Mappings::Unmapped& unmapped);

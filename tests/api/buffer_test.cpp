@@ -2,6 +2,9 @@
 #include <numeric>
 #include <set>
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "tests/api/helpers.h"
 
 namespace r600cl::test {
@@ -304,6 +307,55 @@ TEST_F(Buffers, OverlappingAndRepeatedMapsKeepEachOthersWrites) {
     EXPECT_EQ(query<cl_uint>(clGetMemObjectInfo, mapped, CL_MEM_MAP_COUNT), 0);
     EXPECT_EQ(read<u8>(mapped), model);
   }
+}
+
+TEST_F(Buffers, ManyMapsAtRandomAgreeWithOneArray) {
+  Bytes model = random_bytes(40'000);
+  const Buffer mapped = buffer(model);
+  struct Live {
+    u8* pointer;
+    size_t offset, size;
+  };
+  std::vector<Live> live;
+  std::minstd_rand random(1);
+  for (int round = 0; round < 600 || !live.empty(); ++round) {
+    if (round < 600 && random() % 40 >= live.size()) {
+      const size_t offset = random() % 39 * 1000, size = 1 + random() % (random() % 2 ? 50 : 1999);
+      live.push_back({map(mapped, CL_MAP_READ | CL_MAP_WRITE, offset, size), offset, size});
+    }
+    const auto chosen = live.begin() + static_cast<std::ptrdiff_t>(random() % live.size());
+    ASSERT_TRUE(
+        std::equal(chosen->pointer, chosen->pointer + chosen->size, &model[chosen->offset]));
+    const size_t at = random() % chosen->size;
+    chosen->pointer[at] = model[chosen->offset + at] = random();
+    // An unmap cannot say which of the maps at its pointer it means.
+    if (random() % 2 == 0) {
+      const auto least = std::ranges::min_element(live, {}, [&](const Live& other) {
+        return other.pointer == chosen->pointer ? other.size : kHuge;
+      });
+      check(unmap(mapped, least->pointer));
+      live.erase(least);
+    }
+  }
+  EXPECT_EQ(read<u8>(mapped), model);
+}
+
+TEST_F(Buffers, AnUnmappedRangeGivesItsHostMemoryBack) {
+  const size_t page = getpagesize();
+  const Buffer mapped = buffer(Bytes(64 * page, 7));
+  u8* kept = map(mapped, CL_MAP_READ, 20 * page, 4);
+  u8* all = map(mapped, CL_MAP_WRITE, 0, 64 * page);
+  const auto resident_pages = [&] {
+    std::array<unsigned char, 62> resident{};
+    u8* first_whole_page = all + (page - reinterpret_cast<uintptr_t>(all) % page);
+    EXPECT_EQ(mincore(first_whole_page, resident.size() * page, resident.data()), 0);
+    return std::ranges::count_if(resident, [](unsigned char state) { return (state & 1) != 0; });
+  };
+  EXPECT_GT(resident_pages(), 1);
+  check(unmap(mapped, all));
+  finish();
+  EXPECT_EQ(resident_pages(), 1);
+  EXPECT_EQ(Bytes(kept, kept + 4), Bytes(4, 7));
 }
 
 TEST_F(Buffers, AMapForReadingWritesNothingBack) {

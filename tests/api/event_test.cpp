@@ -128,6 +128,27 @@ TEST_F(Events, AFailureReachesDependentsAndNothingElse) {
   EXPECT_EQ(value(), 6);
 }
 
+TEST_F(Events, AnyFailureInAWaitListEndsTheWaitForTheRest) {
+  for (size_t failing = 0; failing < 3; ++failing) {
+    const std::array gates = {user_event(context()), user_event(context()), user_event(context())};
+    const Event held = step(second, 1, {gates[0], gates[1], gates[2]});
+    check(clSetUserEventStatus(gates[failing], -1));
+    EXPECT_EQ(status_of(held), kDependencyFailed);
+    for (const Event& other : gates) clSetUserEventStatus(other, CL_COMPLETE);
+  }
+  EXPECT_EQ(value(), 0);
+}
+
+TEST_F(Events, AFailureIsRememberedUntilItsCommandComesToTheFront) {
+  const Event failing = user_event(context());
+  const Event first = step(second, 1, {gate}), behind = step(second, 2, {failing});
+  check(clSetUserEventStatus(failing, -1));
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_EQ(wait_for(behind), kDependencyFailed);
+  EXPECT_EQ(wait_for(first), CL_SUCCESS);
+  EXPECT_EQ(value(), 1);
+}
+
 TEST_F(Events, ALongChainNeedsNoDeepStack) {
   for (const cl_int outcome : {CL_COMPLETE, -1}) {
     const Event start = user_event(context());
