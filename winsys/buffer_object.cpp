@@ -8,20 +8,23 @@
 namespace r600cl::winsys {
 namespace {
 
+// Should it be evicted, VRAM's contents need no snooping either. NO_CPU_ACCESS is not set, though
+// true: Linux would start such objects at 256 MiB, and so cut the free VRAM in two.
 u32 creation_flags(Placement placement) {
-  switch (placement) {
-    // Should it be evicted, VRAM's contents need no snooping either.
-    case Placement::Vram: return RADEON_GEM_NO_CPU_ACCESS | RADEON_GEM_GTT_WC;
-    case Placement::GttWriteCombined: return RADEON_GEM_GTT_WC;
-    case Placement::Gtt: break;
-  }
-  return 0;
+  return placement == Placement::Gtt ? 0 : RADEON_GEM_GTT_WC;
+}
+
+Domain domain_of(Placement placement) {
+  const bool in_vram = placement == Placement::Vram || placement == Placement::VramOrGtt;
+  return in_vram ? Domain::Vram : Domain::Gtt;
 }
 
 }  // namespace
 
 BufferObject::BufferObject(const Device& device, u64 bytes, Placement placement)
-    : domain_(placement == Placement::Vram ? Domain::Vram : Domain::Gtt),
+    : domain_(domain_of(placement)),
+      listed_(static_cast<u32>(domain_) |
+              (placement == Placement::VramOrGtt ? RADEON_GEM_DOMAIN_GTT : 0)),
       size_(round_up(bytes, kPageBytes)) {
   drm_radeon_gem_create create{.size = bytes,
                                .alignment = kPageBytes,
@@ -52,6 +55,7 @@ void BufferObject::swap(BufferObject& other) noexcept {
   std::swap(device_, other.device_);
   std::swap(handle_, other.handle_);
   std::swap(domain_, other.domain_);
+  std::swap(listed_, other.listed_);
   std::swap(size_, other.size_);
   std::swap(mapping_, other.mapping_);
 }
@@ -66,13 +70,13 @@ std::byte* BufferObject::map() {
   return mapping_ = static_cast<std::byte*>(address);
 }
 
-bool BufferObject::is_busy() const {
+BufferObject::Status BufferObject::status() const {
   drm_radeon_gem_busy busy{.handle = handle_};
   const int result = device_->request(DRM_IOCTL_RADEON_GEM_BUSY, &busy);
   if (result != 0 && result != -EBUSY) {
     throw KernelError("the kernel could not tell whether the GPU is busy", -result);
   }
-  return result == -EBUSY;
+  return {result == -EBUSY, static_cast<Domain>(busy.domain)};
 }
 
 void BufferObject::wait_idle() const {

@@ -11,6 +11,7 @@ namespace r600cl::winsys {
 namespace {
 
 static_assert(sizeof(Relocation) == sizeof(drm_radeon_cs_reloc));
+static_assert(static_cast<u32>(Domain::System) == RADEON_GEM_DOMAIN_CPU);
 static_assert(static_cast<u32>(Domain::Gtt) == RADEON_GEM_DOMAIN_GTT);
 static_assert(static_cast<u32>(Domain::Vram) == RADEON_GEM_DOMAIN_VRAM);
 
@@ -126,6 +127,12 @@ void Device::submit(std::span<const u32> words, std::span<const Relocation> relo
 }
 
 u32 Device::reset_count() const { return query(*this, RADEON_INFO_GPU_RESET_COUNTER); }
+
+u64 Device::bytes_in(Domain domain) const {
+  return query<u64>(*this, domain == Domain::Vram ? RADEON_INFO_VRAM_USAGE : RADEON_INFO_GTT_USAGE);
+}
+
+u64 Device::bytes_moved() const { return query<u64>(*this, RADEON_INFO_NUM_BYTES_MOVED); }
 
 u64 Device::timestamp() const { return query<u64>(*this, RADEON_INFO_TIMESTAMP); }
 

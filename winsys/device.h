@@ -22,7 +22,7 @@ inline constexpr u32 kUsualCrystalKhz = 27000;
 inline constexpr std::string_view kSimulatedPrefix = "sim:";
 
 // The values are the kernel's.
-enum class Domain : u32 { Gtt = 2, Vram = 4 };
+enum class Domain : u32 { System = 1, Gtt = 2, Vram = 4 };
 
 // An entry of a submission's table of objects, as the kernel reads it. BufferObject makes them.
 struct Relocation {
@@ -62,6 +62,11 @@ class Device {
 
   // How often the card has been reset, whoever caused it.
   u32 reset_count() const;
+
+  // Of all programs and the kernel: what lies in VRAM or in the GART, and what has been created or
+  // moved since the driver was loaded.
+  u64 bytes_in(Domain domain) const;
+  u64 bytes_moved() const;
 
   // The counter that EVENT_WRITE_EOP writes, now; and a reading of it in nanoseconds.
   u64 timestamp() const;

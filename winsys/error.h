@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cerrno>
 #include <exception>
 #include <stdexcept>
 
@@ -7,6 +8,7 @@ namespace r600cl::winsys {
 
 // A request that the kernel turned down. EINTR and EAGAIN never show: the request is repeated.
 //   ENOMEM   an object is too large, or a submission's objects cannot all be placed
+//   ENOSPC   from a submission: an object found no room in the GART on its way to VRAM
 //   EBUSY    from a submission: acceleration is off, and the card is lost
 //   EDEADLK  the card needs a reset that the kernel could not carry out
 //   EINVAL, ENOENT  a fault of ours; the reason is in the kernel's log
@@ -17,6 +19,7 @@ class KernelError : public std::exception {
 
   const char* what() const noexcept override { return what_; }
   int error_number() const { return error_number_; }
+  bool is_lack_of_room() const { return error_number_ == ENOMEM || error_number_ == ENOSPC; }
 
  private:
   const char* what_;

@@ -1,10 +1,14 @@
 #include "runtime/gpu/command_stream.h"
 
-#include <cerrno>
 #include <cstring>
-#include <numeric>
 
 namespace r600cl::runtime {
+
+void place_objects(const winsys::Device& device, std::span<const winsys::Relocation> objects) {
+  std::array<u32, pm4::kStreamAlignment> nothing{};
+  nothing.fill(pm4::kFiller);
+  device.submit(nothing, objects);
+}
 
 CommandStream::CommandStream() {
   objects_.reserve(kMaxObjects);
@@ -48,30 +52,36 @@ void CommandStream::pad() {
   while (size_ % pm4::kStreamAlignment != 0) append(pm4::kFiller);
 }
 
+// To make room, the kernel moves only objects that a submission does not list. So a small one in
+// the middle of a heap shuts out a large one, which placing the largest first avoids. And one that
+// must stay in the GART bars the others' way through it to VRAM, which the opposite order avoids.
 void CommandStream::submit(const winsys::Device& device) {
-  const auto send = [&] { device.submit(words(), relocations()); };
-  try {
-    send();
-  } catch (const winsys::KernelError& error) {
-    if (error.error_number() != ENOMEM) throw;
-    place_largest_first(device);
-    send();
+  constexpr int kAttempts = 3;
+  for (int attempt = 1;; ++attempt) {
+    try {
+      if (attempt > 1) place_in_turn(device, attempt < kAttempts);
+      return device.submit(words(), relocations());
+    } catch (const winsys::KernelError& error) {
+      if (!error.is_lack_of_room() || attempt == kAttempts) throw;
+    }
   }
 }
 
-// To make room, the kernel moves only objects that a submission does not list, so a small one in
-// the middle of a heap shuts out a large one. Empty submissions with ever longer lists avoid that.
-void CommandStream::place_largest_first(const winsys::Device& device) const {
-  std::vector<size_t> order(objects_.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater{}, [&](size_t entry) { return objects_[entry]->size(); });
-
-  std::array<u32, pm4::kStreamAlignment> nothing{};
-  nothing.fill(pm4::kFiller);
+// By submissions with ever longer lists, each object where it would rather be.
+void CommandStream::place_in_turn(const winsys::Device& device, bool largest_first) const {
+  std::vector<SharedObject> order = objects_;
+  std::ranges::sort(order, {}, &winsys::BufferObject::size);
+  if (largest_first) std::ranges::reverse(order);
+  // Those that need the GART for themselves come last, as they would be in the way.
+  if (!largest_first) {
+    std::ranges::stable_partition(
+        order, [](const SharedObject& object) { return object->domain() == winsys::Domain::Vram; });
+  }
   std::vector<winsys::Relocation> listed;
-  for (const size_t entry : order) {
-    listed.push_back(relocations_[entry]);
-    device.submit(nothing, listed);
+  for (const SharedObject& object : order) {
+    listed.push_back(object->relocation_in(object->domain()));
+    place_objects(device, listed);
+    listed.back() = object->relocation(false);
   }
 }
 

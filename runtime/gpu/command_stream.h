@@ -22,6 +22,9 @@ enum class Usage : u8 { Read, Write };
 // Context registers have a copy for each of the two.
 enum class Pipe : u8 { Graphics, Compute };
 
+// Has the kernel place objects, by a submission that does nothing. Throws KernelError.
+void place_objects(const winsys::Device& device, std::span<const winsys::Relocation> objects);
+
 // The packets of one submission, and its table of buffer objects. Recording never allocates;
 // the caller makes sure of room before it emits.
 class CommandStream {
@@ -75,7 +78,7 @@ class CommandStream {
   void submit(const winsys::Device& device);
 
  private:
-  void place_largest_first(const winsys::Device& device) const;
+  void place_in_turn(const winsys::Device& device, bool largest_first) const;
   void append(u32 word) { words_[size_++] = word; }
 
   std::array<u32, winsys::kMaxStreamWords> words_;

@@ -1,7 +1,6 @@
 #include "runtime/gpu/device_memory.h"
 
 #include <algorithm>
-#include <cerrno>
 
 #include <fmt/format.h>
 
@@ -26,12 +25,19 @@ void trace(fmt::format_string<Arguments...> format, Arguments&&... arguments) no
 }
 
 struct DeviceSlab : pool::Slab {
-  DeviceSlab(u64 size, SharedObject object) : Slab(size), memory(std::move(object)) {
+  DeviceSlab(u64 size, SharedObject object, std::optional<VramResidency>& all)
+      : Slab(size), memory(std::move(object)), residency(all) {
+    if (residency) position = residency->add(memory);
     trace("pool: slab {} created, {} bytes", memory->handle(), bytes());
   }
-  ~DeviceSlab() override { trace("pool: slab {} released", memory->handle()); }
+  ~DeviceSlab() override {
+    if (residency) residency->remove(position);
+    trace("pool: slab {} released", memory->handle());
+  }
 
   SharedObject memory;
+  std::optional<VramResidency>& residency;
+  VramResidency::Position position;
 };
 
 const SharedObject& memory_of(const pool::Slab& slab) {
@@ -42,13 +48,14 @@ pool::Limits limits_of(const Gpu& gpu) {
   constexpr u64 kUnit = 64 * kKiB;
   constexpr u64 kLargestSlab = INT32_MAX / kUnit * kUnit;  // kernels take addresses for positive
   const GpuFacts& facts = gpu.facts();
-  const u64 gart = gpu.device().info().gart_bytes;
-  // Frames, code and private memory need room beside the slabs.
-  const u64 usable_gart = round_down(gart - std::min(64 * kMiB, gart / 4), kUnit);
-  // The kernel moves what VRAM cannot hold into the GART, and back when it is used.
-  const u64 capacity = facts.chip->is_apu ? usable_gart : facts.memory_bytes + gart / 2;
-  const u64 usual = std::min(round_up(facts.largest_allocation + kMiB, kUnit), usable_gart);
-  return {.live_bytes = facts.memory_bytes,
+  const winsys::DeviceInfo& info = gpu.device().info();
+  const u64 memory = facts.chip->is_apu ? facts.memory_bytes : info.vram_bytes;
+  const u64 usable_gart = round_down(facts.largest_object, kUnit);
+  // The kernel moves what VRAM cannot hold into the GART.
+  const u64 capacity = facts.chip->is_apu ? usable_gart : memory + info.gart_bytes / 2;
+  // Such a slab fits on either side of a display buffer that is pinned in the middle of VRAM.
+  const u64 usual = round_up(std::min(memory, info.gart_bytes) / 4, kUnit);
+  return {.live_bytes = memory,
           .capacity = capacity,
           .smallest_slab = std::min(4 * kMiB, usual),
           .usual_slab = usual,
@@ -67,7 +74,9 @@ void require_intact(const Block& block) {
 }
 
 DeviceMemory::DeviceMemory(const Gpu& gpu, Sequencer& sequencer)
-    : gpu_(gpu), sequencer_(sequencer), limits_(limits_of(gpu)), pool_(limits_, *this) {}
+    : gpu_(gpu), sequencer_(sequencer), limits_(limits_of(gpu)), pool_(limits_, *this) {
+  if (!gpu.facts().chip->is_apu) residency_.emplace(gpu.device());
+}
 
 Block& DeviceMemory::add(u64 bytes, bool replaceable) {
   Block& block = blocks_.emplace_front(bytes, replaceable);
@@ -97,6 +106,17 @@ void DeviceMemory::destroy(Block& block) noexcept {
   }
   pool_.remove(block);
   blocks_.erase(block.position);
+  may_need_trimming_ = true;
+  trim();
+}
+
+void DeviceMemory::trim() noexcept try {
+  may_need_trimming_ = may_need_trimming_ && pool_.wants_trimming();
+  if (!may_need_trimming_ || !sequencer_.is_idle()) return;
+  may_need_trimming_ = false;
+  pool_.trim();
+} catch (const std::exception&) {
+  return;  // every block has kept its contents, and the next command finds any damage
 }
 
 void DeviceMemory::place(pool::Blocks together, pool::Blocks anywhere) {
@@ -104,6 +124,13 @@ void DeviceMemory::place(pool::Blocks together, pool::Blocks anywhere) {
     throw GpuError({Failure::Kind::OutOfDeviceMemory,
                     "the buffers of this command do not fit in the GPU's memory"});
   }
+  if (!residency_) return;
+  for (const pool::Blocks list : {together, anywhere}) {
+    for (const pool::Block* block : list) {
+      residency_->note_use(static_cast<const DeviceSlab*>(block->slab())->position);
+    }
+  }
+  residency_->settle();
 }
 
 const SharedObject& DeviceMemory::slab_of(const pool::Block& block) {
@@ -115,15 +142,14 @@ Transfer::Rows DeviceMemory::rows_of(const pool::Block& block, Pitched within) {
   return {slab_of(block), within};
 }
 
-SharedObject DeviceMemory::create_object(u64 bytes) {
+SharedObject DeviceMemory::create_object(u64 bytes, winsys::Placement in_vram) {
   // An APU's VRAM is a small part of the same memory.
-  const auto placement =
-      gpu_.facts().chip->is_apu ? winsys::Placement::GttWriteCombined : winsys::Placement::Vram;
+  const auto placement = gpu_.facts().chip->is_apu ? winsys::Placement::GttWriteCombined : in_vram;
   for (bool drained = false;; drained = true) {
     try {
       return std::make_shared<winsys::BufferObject>(gpu_.device(), bytes, placement);
     } catch (const winsys::KernelError& error) {
-      if (drained || error.error_number() != ENOMEM) throw GpuError(failure_of(error));
+      if (drained || !error.is_lack_of_room()) throw GpuError(failure_of(error));
     }
     sequencer_.drain();  // which frees the objects that only tasks still hold
   }
@@ -152,7 +178,8 @@ std::unique_ptr<pool::Slab> DeviceMemory::create_slab(u64 bytes) {
   if (held + bytes > limits_.capacity) sequencer_.drain();
 
   try {
-    auto slab = std::make_unique<DeviceSlab>(bytes, create_object(bytes));
+    auto slab = std::make_unique<DeviceSlab>(
+        bytes, create_object(bytes, winsys::Placement::VramOrGtt), residency_);
     slab_objects_.push_back(slab->memory);
     return slab;
   } catch (const GpuError& error) {
@@ -161,10 +188,34 @@ std::unique_ptr<pool::Slab> DeviceMemory::create_slab(u64 bytes) {
   }
 }
 
-// The old place is given up only once the new one is known to hold the contents.
-void DeviceMemory::bring(pool::Block& pooled, pool::Slab& slab, u64 offset) {
-  auto& block = static_cast<Block&>(pooled);
-  const Transfer::Rows there{memory_of(slab), {.offset = offset}};
+pool::Budget DeviceMemory::budget(u64 bytes) noexcept {
+  constexpr u64 kAlwaysSpare = 8 * kMiB;
+  // All of an APU's slab is taken from the host at once.
+  if (!residency_) return {bytes + bytes / 4 + kAlwaysSpare, limits_.largest_slab};
+  // Spare room in VRAM costs nothing until it evicts something.
+  const u64 generous = std::min(4 * (bytes + kAlwaysSpare), residency_->available_bytes() / 10 * 9);
+  return {std::max(generous, bytes + bytes / 8 + kAlwaysSpare), residency_->largest_slab()};
+}
+
+// The old places are given up only once the new ones are known to hold the contents.
+void DeviceMemory::bring(std::span<const pool::Move> moves, pool::Slab& slab) {
+  std::optional<Ticket> last;
+  try {
+    for (const auto& [block, offset] : moves) {
+      const Transfer::Rows there{memory_of(slab), {.offset = offset}};
+      if (const auto ticket = start_bringing(static_cast<Block&>(*block), there)) last = ticket;
+    }
+  } catch (...) {
+    if (last) sequencer_.drain();  // before a saved block can be destroyed
+    throw;
+  }
+  if (last) finish(*last);
+  for (const pool::Move& move : moves) static_cast<Block*>(move.block)->saved.reset();
+}
+
+// Gives the ticket of a transfer that must succeed for the contents to survive.
+std::optional<Ticket> DeviceMemory::start_bringing(Block& block, const Transfer::Rows& there) {
+  std::optional<Ticket> ticket;
   const char* how = "placed";
   if (block.original) {
     if (!block.original->empty()) {
@@ -172,18 +223,18 @@ void DeviceMemory::bring(pool::Block& pooled, pool::Slab& slab, u64 offset) {
                                       block.original));
     }
   } else if (block.slab() != nullptr) {
-    finish(sequencer_.push(Transfer::copy(rows_of(block), there, {block.bytes()})));
+    ticket = sequencer_.push(Transfer::copy(rows_of(block), there, {block.bytes()}));
     how = "moved";
   } else if (block.is_saved()) {
-    finish(sequencer_.push(Transfer::write(block.saved.get(), {}, there, {block.bytes()})));
-    block.saved.reset();
+    ticket = sequencer_.push(Transfer::write(block.saved.get(), {}, there, {block.bytes()}));
     how = "restored";
   } else if (block.wants_zeros) {
     block.last_write =
         sequencer_.push(Transfer::fill(std::array<std::byte, 1>{}, there, {block.bytes()}));
   }
   trace("pool: {} bytes {} in slab {} at {:#x}", block.bytes(), how, there.memory->handle(),
-        offset);
+        there.at.offset);
+  return ticket;
 }
 
 void DeviceMemory::save(pool::Blocks blocks) {

@@ -5,9 +5,11 @@
 #include <cstddef>
 #include <list>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "runtime/gpu/sequencer.h"
+#include "runtime/gpu/vram_residency.h"
 #include "runtime/pool/pool.h"
 
 namespace r600cl::runtime {
@@ -38,6 +40,10 @@ class DeviceMemory : private pool::Backing {
   Block& create_copy(std::shared_ptr<const Block::Bytes> original);
   void destroy(Block& block) noexcept;
 
+  // Shrinks slabs that destroyed blocks have left too large. It does so only while the GPU has no
+  // work of ours to be waited for.
+  void trim() noexcept;
+
   // As Pool::place; throws GpuError if they do not fit.
   void place(pool::Blocks together, pool::Blocks anywhere = {});
 
@@ -46,7 +52,7 @@ class DeviceMemory : private pool::Backing {
   static Transfer::Rows rows_of(const pool::Block& block, Pitched within = {});
 
   // An object outside the pool, out of reach of kernels' pointers.
-  SharedObject create_object(u64 bytes);
+  SharedObject create_object(u64 bytes) { return create_object(bytes, winsys::Placement::Vram); }
 
   // Accounts for failures since the last call. Each of them ends an epoch, and what was uploaded
   // in an earlier one must be uploaded again.
@@ -55,20 +61,25 @@ class DeviceMemory : private pool::Backing {
 
  private:
   std::unique_ptr<pool::Slab> create_slab(u64 bytes) override;
-  void bring(pool::Block& block, pool::Slab& slab, u64 offset) override;
+  pool::Budget budget(u64 bytes) noexcept override;
+  void bring(std::span<const pool::Move> moves, pool::Slab& slab) override;
   void save(pool::Blocks blocks) override;
 
   Block& add(u64 bytes, bool replaceable);
+  SharedObject create_object(u64 bytes, winsys::Placement in_vram);
+  std::optional<Ticket> start_bringing(Block& block, const Transfer::Rows& there);
   void finish(Ticket ticket);
 
   const Gpu& gpu_;
   Sequencer& sequencer_;
   pool::Limits limits_;
+  std::optional<VramResidency> residency_;  // none on an APU
   pool::Pool pool_;
   std::list<Block> blocks_;
   // Also those that the pool has released, but that waiting tasks still hold.
   std::vector<std::weak_ptr<const winsys::BufferObject>> slab_objects_;
   u64 epoch_ = 1;
+  bool may_need_trimming_ = false;
 };
 
 }  // namespace r600cl::runtime

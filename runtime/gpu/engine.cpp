@@ -168,7 +168,9 @@ Progress Engine::poll(Ticket ticket) noexcept { return state_->sequencer.poll(ti
 Progress Engine::peek(Ticket ticket) const noexcept { return state_->sequencer.peek(ticket); }
 
 std::optional<Failure> Engine::wait(Ticket ticket) noexcept {
-  return state_->sequencer.wait(ticket);
+  const std::optional<Failure> failure = state_->sequencer.wait(ticket);
+  if (const std::unique_lock lock(state_->mutex, std::try_to_lock); lock) state_->memory.trim();
+  return failure;
 }
 
 }  // namespace r600cl::runtime

@@ -1,6 +1,5 @@
 #include "runtime/gpu/failure.h"
 
-#include <cerrno>
 #include <system_error>
 
 #include <fmt/format.h>
@@ -20,7 +19,7 @@ std::string Failure::sentence() const {
 
 Failure failure_of(const winsys::KernelError& error) {
   using enum Failure::Kind;
-  return {error.error_number() == ENOMEM ? OutOfDeviceMemory : Refused, error.what(),
+  return {error.is_lack_of_room() ? OutOfDeviceMemory : Refused, error.what(),
           error.error_number()};
 }
 

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "runtime/gpu/failure.h"
 #include "simulator/board.h"
@@ -17,19 +18,34 @@ namespace {
 // Far less than it takes the kernel to notice a hang and reset a card.
 constexpr std::chrono::milliseconds kRecent{100};
 
+// OpenCL wants one buffer to be able to take a quarter of the memory.
+constexpr u64 kMostBuffersToFillMemory = 4;
+
+// Linux lets all GPUs together have half of the host's memory.
+u64 host_memory_for_gpus() {
+  return static_cast<u64>(::sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(::getpagesize()) / 2;
+}
+
 GpuFacts facts_of(const winsys::DeviceInfo& info) {
-  const u64 memory = info.chip->is_apu ? info.gart_bytes : info.vram_bytes;
   // The GART's size is a power of two; the kernel reports it less what is pinned there.
   const u64 whole_gart = std::bit_ceil(info.gart_bytes);
-  return {
-      .chip = info.chip,
-      .name = fmt::format("AMD {}{}", info.chip->name, info.simulated ? " (simulated)" : ""),
-      .pci_id = info.pci_id,
-      .compute_units = std::max(info.simds, 1U),
-      .clock_mhz = info.engine_khz / 1000,
-      .timer_resolution_ns = divide_up(1'000'000U, info.crystal_khz),
-      .memory_bytes = memory,
-      .largest_allocation = (info.chip->is_apu ? whole_gart : std::min(memory, whole_gart)) / 2};
+  const u64 memory =
+      info.chip->is_apu ? std::min(whole_gart, host_memory_for_gpus()) : info.vram_bytes;
+  // Every object must be able to pass through the GART. Three quarters of it leave room in a slab
+  // for the other buffers of a launch.
+  const u64 usual = std::min(memory / 2, whole_gart / 4 * 3);
+  const u64 largest =
+      std::min(std::max(usual, memory / kMostBuffersToFillMemory), whole_gart / 8 * 7);
+  return {.chip = info.chip,
+          .name = fmt::format("AMD {}{}", info.chip->name, info.simulated ? " (simulated)" : ""),
+          .pci_id = info.pci_id,
+          .compute_units = std::max(info.simds, 1U),
+          .clock_mhz = info.engine_khz / 1000,
+          .timer_resolution_ns = divide_up(1'000'000U, info.crystal_khz),
+          .memory_bytes = std::min(
+              memory, info.chip->is_apu ? info.gart_bytes : kMostBuffersToFillMemory * largest),
+          .largest_object = info.gart_bytes - whole_gart / 16,
+          .largest_allocation = largest};
 }
 
 }  // namespace

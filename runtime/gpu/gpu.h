@@ -26,7 +26,8 @@ struct GpuFacts {
   u32 compute_units = 0;  // enabled SIMDs
   u32 clock_mhz = 0;
   u32 timer_resolution_ns = 0;
-  u64 memory_bytes = 0;  // VRAM; on an APU, the GART
+  u64 memory_bytes = 0;    // VRAM; on an APU, the GART
+  u64 largest_object = 0;  // that leaves a submission's other objects room in the GART
   u64 largest_allocation = 0;
 };
 

@@ -92,6 +92,11 @@ std::optional<Failure> Sequencer::wait(Ticket ticket) noexcept {
   return failure_of_ticket(ticket.number);
 }
 
+bool Sequencer::is_idle() const noexcept {
+  const Lock lock(mutex_);
+  return done_ == pushed_ && !stopping_ && !damage_;
+}
+
 void Sequencer::drain() noexcept {
   Lock lock(mutex_);
   wait_locked(lock, pushed_);

@@ -45,6 +45,9 @@ class Sequencer {
   Progress peek(Ticket ticket) const noexcept;
   std::optional<Failure> wait(Ticket ticket) noexcept;
 
+  // Whether a task would be taken, and all earlier ones are known to be done.
+  bool is_idle() const noexcept;
+
   // Waits for all tasks.
   void drain() noexcept;
 

@@ -3,6 +3,8 @@
 // where their blocks come back, tightly packed, as they are used. So whether a launch fits depends
 // on sizes alone, never on the history of the pool.
 //
+// Slabs have spare room, within a budget that follows the blocks that exist. Past it they shrink.
+//
 // The pool does no I/O: a Backing carries out what it decides. It is not thread-safe.
 #pragma once
 
@@ -21,10 +23,16 @@ inline constexpr u64 kAlignment = 256;
 struct Limits {
   u64 live_bytes = 0;        // of all blocks that have been used
   u64 capacity = 0;          // of all slabs
-  u64 smallest_slab = 0;     // unless the capacity runs out
-  u64 usual_slab = 0;        // the most that a slab gets when less would do
+  u64 smallest_slab = 0;     // that the pool grows by, unless the capacity runs out
+  u64 usual_slab = 0;        // the most that a slab gets for blocks that do not exist yet
   u64 largest_slab = 0;      // at most the capacity
   u64 slab_unit = 4 * kKiB;  // divides the three sizes above
+};
+
+// What the pool keeps within where it has a choice.
+struct Budget {
+  u64 all_slabs = 0;
+  u64 one_slab = 0;
 };
 
 class Slab;
@@ -48,6 +56,7 @@ class Block {
   u64 bytes_;
   bool replaceable_;
   bool saved_ = false;
+  bool was_launched_ = false;
   Slab* slab_ = nullptr;
   u64 offset_ = 0;
   size_t index_ = 0;  // in Slab::blocks_
@@ -69,10 +78,17 @@ class Slab {
   RangeAllocator ranges_;
   std::vector<Block*> blocks_;
   size_t replaceable_blocks_ = 0;
+  u64 used_bytes_ = 0;
+  u64 most_used_bytes_ = 0;  // so far
   u64 last_use_ = 0;
 };
 
 using Blocks = std::span<Block* const>;
+
+struct Move {
+  Block* block;
+  u64 offset;
+};
 
 // Any call may throw, and must then have changed no block's contents.
 class Backing {
@@ -82,9 +98,12 @@ class Backing {
   // Null if there is no room for it.
   virtual std::unique_ptr<Slab> create_slab(u64 bytes) = 0;
 
-  // Puts the block's contents, if it has any, at their new place. The block still tells where they
-  // are now.
-  virtual void bring(Block& block, Slab& slab, u64 offset) = 0;
+  // For blocks of so many bytes in all.
+  virtual Budget budget(u64 bytes) noexcept = 0;
+
+  // Puts the blocks' contents, if they have any, at their new places. The blocks still tell where
+  // those are now.
+  virtual void bring(std::span<const Move> moves, Slab& slab) = 0;
 
   // Copies placed blocks to host memory.
   virtual void save(Blocks blocks) = 0;
@@ -106,6 +125,10 @@ class Pool {
   // A block may be named twice. False if they do not fit.
   [[nodiscard]] bool place(Blocks together, Blocks anywhere = {});
 
+  // Gives back the room that removed blocks have left, where it is much. Any block may move.
+  bool wants_trimming() const noexcept { return slab_to_shrink() != nullptr; }
+  void trim();
+
   size_t slab_count() const { return slabs_.size(); }
   u64 slab_bytes() const { return slab_bytes_; }
   u64 live_bytes() const { return live_bytes_; }
@@ -114,10 +137,20 @@ class Pool {
   enum class Fit : u8 { Generous, Tight };
 
   bool touch(Blocks together, Blocks anywhere) noexcept;
+  static u64 new_bytes(Blocks blocks);
   bool is_within_limits(Blocks together, Blocks anywhere) const;
+  bool arrange(Blocks together, Blocks anywhere, Fit fit);
   bool gather(Blocks blocks, Fit fit);
+  bool merge(Blocks blocks);
   bool move_into(Slab& slab, Blocks blocks);
-  Slab* grow(u64 bytes, Fit fit);
+
+  Budget budget() const noexcept;
+  u64 slab_for(u64 bytes) const noexcept;
+  u64 generous_slab_for(Blocks blocks, u64 replaced_bytes) const noexcept;
+  Slab* grow(u64 needed, u64 wanted);
+  Slab* slab_to_shrink() const noexcept;
+  void shrink_slabs();
+  void evict(Slab& slab);
   void evict_oldest();
 
   void attach(Block& block, Slab& slab, u64 offset) noexcept;
@@ -132,6 +165,7 @@ class Pool {
   u64 live_bytes_ = 0;
   u64 added_bytes_ = 0;  // live or not
   u64 clock_ = 0;
+  bool has_trimmed_ = false;
 };
 
 }  // namespace r600cl::pool

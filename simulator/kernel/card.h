@@ -13,7 +13,7 @@ struct Card {
 
   const hw::Chip& chip;
   const Options options;
-  MemoryManager memory{chip};
+  MemoryManager memory{chip, options};
   Ring ring{chip, options, memory};
   std::atomic<u32> submissions = 0;
 };

@@ -156,7 +156,8 @@ std::vector<ListedObject> Client::look_up_table(std::span<const u32> words) {
     if (domains == 0 || (domains & RADEON_GEM_DOMAIN_CPU) != 0) {
       throw IoctlError(EINVAL, "an object must be listed for VRAM or GTT");
     }
-    objects.push_back({look_up(entry.handle), domains, written});
+    objects.push_back(
+        {look_up(entry.handle), domains, written, entry.flags & RADEON_RELOC_PRIO_MASK});
   }
   return objects;
 }

@@ -21,18 +21,31 @@ constexpr u64 kApertureBytes = 256 * kMiB;  // PCI BAR 0
 constexpr u64 kPinnedVramBytes = 10 * kMiB;
 constexpr u64 kPinnedGartBytes = 2 * kMiB + 336 * kKiB;
 
+constexpr u64 kDisplayBufferBytes = 8 * kMiB;  // 1920 by 1080 pixels
+
 }  // namespace
 
 GemObject::~GemObject() {
   const std::lock_guard lock(manager_.mutex_);
-  manager_.evict(*this);
+  place_ = {};
 }
 
-MemoryManager::MemoryManager(const hw::Chip& chip)
-    : vram_{.domain = kVram, .begin = kPinnedVramBytes, .end = chip.board.vram_mib * kMiB},
-      gart_{.domain = kGtt, .begin = kPinnedGartBytes, .end = kGartBytes},
-      visible_end_(std::min(kApertureBytes, vram_.end)) {}
+MemoryManager::MemoryManager(const hw::Chip& chip, const Options& options)
+    : options_(options),
+      vram_(chip.board.vram_mib * kMiB),
+      gart_(kGartBytes),
+      visible_end_(std::min(kApertureBytes, vram_.bytes())) {
+  vram_.pin(0, kPinnedVramBytes);
+  gart_.pin(0, kPinnedGartBytes);
+}
 
+// Mesa's tiled surfaces are not for the CPU, so they start where its window ends.
+void MemoryManager::pin_display_buffer() {
+  const std::lock_guard lock(mutex_);
+  vram_.pin(visible_end_ < vram_.bytes() ? visible_end_ : kPinnedVramBytes, kDisplayBufferBytes);
+}
+
+// radeon_gem_object_create
 std::shared_ptr<GemObject> MemoryManager::create(u64 bytes, u32 domains, u32 flags) {
   if (bytes == 0) throw IoctlError(EINVAL);
   // Objects leave VRAM through the GART, so that limits them all.
@@ -40,34 +53,46 @@ std::shared_ptr<GemObject> MemoryManager::create(u64 bytes, u32 domains, u32 fla
   auto object = std::make_shared<GemObject>(*this, round_up(bytes, kPageBytes), domains, flags);
 
   const std::lock_guard lock(mutex_);
-  object->last_use_ = ++now_;
-  if (!place(*object, areas_for(*object, domains)) && domains == kVram) {
-    place(*object, areas_for(*object, kGtt));
+  object->reserved_in_ = ++request_;
+  const Areas areas = areas_for(*object, domains);
+  if (areas.empty()) {
+    move(*object, {});
+  } else if (validate(*object, areas) != 0 &&
+             (domains != kVram || validate(*object, areas_for(*object, kVram | kGtt)) != 0)) {
+    throw IoctlError(ENOMEM);
   }
   return object;
 }
 
+// radeon_bo_list_validate
 std::vector<Window> MemoryManager::make_resident(std::span<const ListedObject> objects, u64 shift) {
+  std::vector<const ListedObject*> order;
+  for (const ListedObject& listed : objects) order.push_back(&listed);
+  std::ranges::stable_sort(order, std::greater{}, [](const ListedObject* listed) {
+    return std::pair(listed->priority, listed->written);
+  });
+
+  const std::lock_guard lock(mutex_);
+  ++request_;
+  for (const ListedObject& listed : objects) listed.object->reserved_in_ = request_;
+  const u64 threshold = bytes_moved_ + threshold_for_moves();
+  for (const ListedObject* listed : order) {
+    GemObject& object = *listed->object;
+    const u32 allowed = listed->domains == kVram ? kVram | kGtt : listed->domains;
+    const bool may_stay = (allowed & domain_of(object.place_)) != 0 && bytes_moved_ > threshold;
+    const u32 domains = may_stay ? allowed : listed->domains;
+    int error = validate(object, areas_for(object, domains));
+    if (error != 0 && domains != allowed) error = validate(object, areas_for(object, allowed));
+    if (error != 0) throw IoctlError(error);
+    object.last_use_ = ++uses_;
+  }
+
   std::vector<Window> windows;
   windows.reserve(objects.size());
-  const std::lock_guard lock(mutex_);
-  ++now_;
-  for (const ListedObject& listed : objects) listed.object->last_use_ = now_;
-
-  for (const bool written : {true, false}) {  // written objects have the first choice
-    for (const ListedObject& listed : objects) {
-      GemObject& object = *listed.object;
-      if (listed.written != written || (object.domain_ & listed.domains) != 0) continue;
-      if (place(object, areas_for(object, listed.domains))) continue;
-      const bool in_gart = listed.domains == kVram &&
-                           (object.domain_ == kGtt || place(object, areas_for(object, kGtt)));
-      if (!in_gart) throw IoctlError(ENOMEM);
-    }
-  }
   for (const ListedObject& listed : objects) {
     const GemObject& object = *listed.object;
-    const bool in_vram = object.domain_ == kVram;
-    windows.push_back({.address = shift + object.offset_ + (in_vram ? 0 : vram_.end),
+    const bool in_vram = object.place_.heap() == &vram_;
+    windows.push_back({.address = shift + object.place_.offset() + (in_vram ? 0 : vram_.bytes()),
                        .memory = object.memory(),
                        .writable = listed.written,
                        .in_vram = in_vram});
@@ -75,88 +100,143 @@ std::vector<Window> MemoryManager::make_resident(std::span<const ListedObject> o
   return windows;
 }
 
+// Once a submission has moved this much, its other objects stay in the GART.
+u64 MemoryManager::threshold_for_moves() const {
+  const u64 half = vram_.bytes() / 2;
+  return std::max((half - std::min(half, vram_.used_bytes())) / 2, kMiB);
+}
+
+// radeon_bo_fault_reserve_notify
 void MemoryManager::make_visible(GemObject& object) {
   const std::lock_guard lock(mutex_);
-  object.last_use_ = ++now_;
-  if (object.domain_ != kVram || object.offset_ + object.size() <= visible_end_) return;
-  const Area visible{&vram_, vram_.begin, visible_end_};
-  if (!place(object, {&visible, 1})) place(object, areas_for(object, kGtt));
+  object.reserved_in_ = ++request_;
+  if (object.place_.heap() != &vram_) return;
+  if (validate(object, {{&vram_, 0, visible_end_}}) != 0) validate(object, areas_for(object, kGtt));
+}
+
+void MemoryManager::suspend() {
+  const std::lock_guard lock(mutex_);
+  ++request_;
+  while (GemObject* object = least_recently_used({&vram_, 0, vram_.bytes()})) {
+    if (!evict(*object)) return;
+  }
 }
 
 u32 MemoryManager::domain_of(const GemObject& object) const {
   const std::lock_guard lock(mutex_);
-  return object.domain_ != 0 ? object.domain_ : RADEON_GEM_DOMAIN_CPU;
+  return domain_of(object.place_);
+}
+
+u32 MemoryManager::domain_of(const Heap::Allocation& place) const {
+  if (place.heap() == nullptr) return RADEON_GEM_DOMAIN_CPU;
+  return place.heap() == &vram_ ? kVram : kGtt;
 }
 
 u64 MemoryManager::bytes_in(u32 domain) const {
   const std::lock_guard lock(mutex_);
-  u64 bytes = 0;
-  for (const auto& [offset, object] : (domain == kVram ? vram_ : gart_).residents) {
-    bytes += object->size();
-  }
-  return bytes;
+  return (domain == kVram ? vram_ : gart_).used_bytes();
+}
+
+u64 MemoryManager::bytes_moved() const {
+  const std::lock_guard lock(mutex_);
+  return bytes_moved_;
 }
 
 void MemoryManager::spoil_vram() noexcept {
   const std::lock_guard lock(mutex_);
-  for (const auto& [offset, object] : vram_.residents) object->pages_.spoil();
+  for (const auto& [offset, range] : vram_.ranges()) {
+    if (range.owner != nullptr) range.owner->pages_.spoil();
+  }
 }
 
-std::vector<MemoryManager::Area> MemoryManager::areas_for(const GemObject& object, u32 domains) {
-  std::vector<Area> areas;
+// radeon_ttm_placement_from_domain
+MemoryManager::Areas MemoryManager::areas_for(const GemObject& object, u32 domains) {
+  Areas areas;
   if ((domains & kVram) != 0) {
-    if ((object.flags_ & RADEON_GEM_NO_CPU_ACCESS) != 0) {
-      areas.push_back({&vram_, visible_end_, vram_.end});
+    if ((object.flags_ & RADEON_GEM_NO_CPU_ACCESS) != 0 && visible_end_ < vram_.bytes()) {
+      areas.push_back({&vram_, visible_end_, vram_.bytes()});
     }
     const bool stays_visible = (object.flags_ & RADEON_GEM_CPU_ACCESS) != 0;
-    areas.push_back({&vram_, vram_.begin, stays_visible ? visible_end_ : vram_.end});
+    areas.push_back({&vram_, 0, stays_visible ? visible_end_ : vram_.bytes()});
   }
-  if ((domains & kGtt) != 0) areas.push_back({&gart_, gart_.begin, gart_.end});
+  if ((domains & kGtt) != 0) areas.push_back({&gart_, 0, gart_.bytes()});
   return areas;
 }
 
-bool MemoryManager::place(GemObject& object, std::span<const Area> areas) {
+// ttm_bo_validate. Gives 0 or errno.
+int MemoryManager::validate(GemObject& object, const Areas& areas) {
+  const auto holds_it = [&](const Area& area) {
+    const u64 offset = object.place_.offset();
+    return object.place_.heap() == area.heap && offset >= area.begin &&
+           offset + object.size() <= area.end;
+  };
+  if (std::ranges::any_of(areas, holds_it)) return 0;
+
+  std::optional<Heap::Allocation> place = find_room(object, areas);
+  if (!place) return ENOMEM;
+  if (place->heap() == &vram_ && object.place_.heap() == nullptr && !object.is_new_) {
+    std::optional<Heap::Allocation> on_the_way = find_room(object, areas_for(object, kGtt));
+    if (!on_the_way) return ENOSPC;
+    move(object, std::move(*on_the_way));
+  }
+  move(object, std::move(*place));
+  return 0;
+}
+
+// ttm_bo_mem_space. It evicts all that it can without asking whether the object could ever fit.
+std::optional<Heap::Allocation> MemoryManager::find_room(GemObject& object, const Areas& areas) {
+  const auto allocate = [&](const Area& area) {
+    return area.heap->allocate(object, object.size(), area.begin, area.end);
+  };
   for (const Area& area : areas) {
-    if (move_into_gap(object, area)) return true;
+    if (auto place = allocate(area)) return place;
   }
   for (const Area& area : areas) {
-    while (object.size() <= area.end - area.begin && evict_one(area)) {
-      if (move_into_gap(object, area)) return true;
+    while (GemObject* victim = area.may_evict ? least_recently_used(area) : nullptr) {
+      if (!evict(*victim)) break;
+      if (auto place = allocate(area)) return place;
     }
   }
-  return false;
+  return std::nullopt;
 }
 
-bool MemoryManager::move_into_gap(GemObject& object, const Area& area) {
-  u64 gap = area.begin;
-  for (const auto& [offset, resident] : area.heap->residents) {
-    if (offset >= gap + object.size()) break;
-    gap = std::max(gap, offset + resident->size());
-  }
-  if (gap + object.size() > area.end) return false;
-  area.heap->residents.emplace(gap, &object);
-  evict(object);
-  object.domain_ = area.heap->domain;
-  object.offset_ = gap;
-  return true;
-}
-
-bool MemoryManager::evict_one(const Area& area) {
+GemObject* MemoryManager::least_recently_used(const Area& area) const {
   GemObject* oldest = nullptr;
-  for (const auto& [offset, resident] : area.heap->residents) {
-    const bool in_the_way = offset < area.end && offset + resident->size() > area.begin;
-    if (in_the_way && resident->last_use_ < (oldest != nullptr ? oldest->last_use_ : now_)) {
-      oldest = resident;
-    }
+  for (const auto& [offset, range] : area.heap->ranges()) {
+    const bool in_the_way = offset < area.end && offset + range.bytes > area.begin;
+    if (!in_the_way || range.owner == nullptr || range.owner->reserved_in_ == request_) continue;
+    if (oldest == nullptr || range.owner->last_use_ < oldest->last_use_) oldest = range.owner;
   }
-  if (oldest != nullptr) evict(*oldest);
-  return oldest != nullptr;
+  return oldest;
 }
 
-void MemoryManager::evict(GemObject& object) noexcept {
-  if (object.domain_ == 0) return;
-  (object.domain_ == kVram ? vram_ : gart_).residents.erase(object.offset_);
-  object.domain_ = 0;
+// ttm_bo_evict, with radeon_evict_flags.
+bool MemoryManager::evict(GemObject& object) {
+  if (object.place_.heap() == &gart_) {
+    move(object, {});
+    return true;
+  }
+  Areas areas = areas_for(object, kGtt);
+  if (object.place_.offset() < visible_end_ && visible_end_ < vram_.bytes()) {
+    areas.insert(areas.begin(), {&vram_, visible_end_, vram_.bytes(), false});
+  }
+  std::optional<Heap::Allocation> place = find_room(object, areas);
+  if (place) {
+    move(object, std::move(*place));
+  } else {
+    options_.report(
+        fmt::format("the simulated kernel finds no room in the GART to evict an object of {} bytes",
+                    object.size()));
+  }
+  return place.has_value();
+}
+
+// Linux counts every change of place, even the first, and those that copy nothing.
+void MemoryManager::move(GemObject& object, Heap::Allocation place) {
+  object.place_ = std::move(place);
+  object.is_new_ = false;
+  object.last_use_ = ++uses_;
+  bytes_moved_ += object.size();
 }
 
 }  // namespace r600cl::sim

@@ -1,15 +1,17 @@
-// Where buffer objects lie, decided as Linux's TTM does. An object is one contiguous range of VRAM
-// or of the GART, or has been evicted to system memory. Only its place changes, never its host
-// memory, so mappings and queued work stay valid.
+// Where buffer objects lie, decided as by radeon and TTM in Linux 6.12. An object is one contiguous
+// range of VRAM or of the GART, or lies in system memory; it passes between VRAM and system memory
+// through the GART. Only its place changes, never its host memory, so mappings and queued work stay
+// valid.
 #pragma once
 
 #include <atomic>
-#include <map>
 #include <memory>
 #include <mutex>
 
 #include "hardware/family.h"
+#include "simulator/kernel/heap.h"
 #include "simulator/kernel/pages.h"
+#include "simulator/options.h"
 #include "simulator/processor/submission.h"
 
 namespace r600cl::sim {
@@ -37,9 +39,10 @@ class GemObject {
   Pages pages_;
   u32 first_domains_;
   u32 flags_;
-  u32 domain_ = 0;  // zero when evicted
-  u64 offset_ = 0;
+  Heap::Allocation place_;
+  bool is_new_ = true;  // it has had no place yet, not even in system memory
   u64 last_use_ = 0;
+  u64 reserved_in_ = 0;  // the last request that named it, during which it cannot be evicted
 };
 
 // One entry of a submission's table of objects.
@@ -47,17 +50,18 @@ struct ListedObject {
   std::shared_ptr<GemObject> object;
   u32 domains = 0;
   bool written = false;
+  u32 priority = 0;
 };
 
 // Any thread may call. It must outlive its objects. Calls throw IoctlError.
 class MemoryManager {
  public:
-  explicit MemoryManager(const hw::Chip& chip);
+  MemoryManager(const hw::Chip& chip, const Options& options);
 
-  // As GEM_INFO reports them: the last two less what the kernel keeps for itself.
-  u64 vram_bytes() const { return vram_.end; }
-  u64 visible_vram_bytes() const { return visible_end_ - vram_.begin; }
-  u64 gart_bytes() const { return gart_.end - gart_.begin; }
+  // As GEM_INFO reports them: the last two less what is pinned.
+  u64 vram_bytes() const { return vram_.bytes(); }
+  u64 visible_vram_bytes() const { return visible_end_ - vram_.pinned_bytes(); }
+  u64 gart_bytes() const { return gart_.bytes() - gart_.pinned_bytes(); }
 
   std::shared_ptr<GemObject> create(u64 bytes, u32 domains, u32 flags);
 
@@ -68,38 +72,47 @@ class MemoryManager {
   // What the first CPU access does: moves it into the visible part of VRAM, or out of VRAM.
   void make_visible(GemObject& object);
 
+  // Pins a display buffer where a desktop's usually is. VRAM must still be empty.
+  void pin_display_buffer();
+
+  // Empties VRAM, as before the machine or the card sleeps.
+  void suspend();
+
   u32 domain_of(const GemObject& object) const;
   u64 bytes_in(u32 domain) const;
+  u64 bytes_moved() const;
   void spoil_vram() noexcept;
 
  private:
   friend class GemObject;
-
-  struct Heap {
-    u32 domain;
-    u64 begin;
-    u64 end;
-    std::map<u64, GemObject*> residents;  // by offset
-  };
 
   // Part of a heap that an object may be put in.
   struct Area {
     Heap* heap;
     u64 begin;
     u64 end;
+    bool may_evict = true;
   };
+  using Areas = std::vector<Area>;  // the best first
 
-  std::vector<Area> areas_for(const GemObject& object, u32 domains);
-  bool place(GemObject& object, std::span<const Area> areas);
-  bool move_into_gap(GemObject& object, const Area& area);
-  bool evict_one(const Area& area);
-  void evict(GemObject& object) noexcept;
+  Areas areas_for(const GemObject& object, u32 domains);
+  u32 domain_of(const Heap::Allocation& place) const;
+  u64 threshold_for_moves() const;
 
+  int validate(GemObject& object, const Areas& areas);
+  std::optional<Heap::Allocation> find_room(GemObject& object, const Areas& areas);
+  GemObject* least_recently_used(const Area& area) const;
+  bool evict(GemObject& object);
+  void move(GemObject& object, Heap::Allocation place);
+
+  const Options& options_;
   mutable std::mutex mutex_;
   Heap vram_;
   Heap gart_;
   u64 visible_end_;
-  u64 now_ = 0;  // counts requests; an object last used now is reserved, and cannot be evicted
+  u64 bytes_moved_ = 0;
+  u64 request_ = 0;
+  u64 uses_ = 0;
 };
 
 }  // namespace r600cl::sim

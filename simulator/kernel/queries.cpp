@@ -51,6 +51,7 @@ std::optional<u32> small_answer(const Card& card, u32 question, u32 argument) {
 std::optional<u64> large_answer(const Card& card, u32 question) {
   switch (question) {
     case RADEON_INFO_TIMESTAMP: return card.ring.clock().ticks();
+    case RADEON_INFO_NUM_BYTES_MOVED: return card.memory.bytes_moved();
     case RADEON_INFO_VRAM_USAGE: return card.memory.bytes_in(RADEON_GEM_DOMAIN_VRAM);
     case RADEON_INFO_GTT_USAGE: return card.memory.bytes_in(RADEON_GEM_DOMAIN_GTT);
     default: return std::nullopt;

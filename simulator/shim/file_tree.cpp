@@ -5,16 +5,27 @@ namespace {
 
 constexpr std::string_view kNodeDirectory = "/dev/dri";
 constexpr std::string_view kSysfsPrefix = "/sys/dev/char/226:";
+constexpr std::string_view kPciDirectory = "/sys/bus/pci/devices";
 constexpr u32 kFirstRenderMinor = 128;
 
 std::string_view without_slashes(std::string_view path) {
   return path.substr(0, path.find_last_not_of('/') + 1);
 }
 
+File number(u32 value) { return {File::Kind::Text, fmt::format("{:#06x}\n", value)}; }
+
+std::string pci_address(u32 bus) { return fmt::format("0000:{:02x}:00.0", bus); }
+
+bool lies_in(std::string_view path, std::string_view directory) {
+  return path.substr(0, path.find('/', directory.size())) == directory;
+}
+
 }  // namespace
 
 FileTree::FileTree(std::span<const Slot> slots) {
   for (u32 i = 0; i < slots.size(); ++i) {
+    add_pci_device(slots[i], i + 1);
+    if (slots[i].condition == Condition::NoDriver) continue;
     // EGL takes only devices that have both nodes.
     add_node(slots[i], i + 1, i, fmt::format("card{}", i));
     add_node(slots[i], i + 1, kFirstRenderMinor + i,
@@ -22,11 +33,22 @@ FileTree::FileTree(std::span<const Slot> slots) {
   }
 }
 
+void FileTree::add_pci_device(const Slot& slot, u32 bus) {
+  if (slot.condition == Condition::NoSysfs) return;
+  const std::string device = fmt::format("{}/{}", kPciDirectory, pci_address(bus));
+  files_.insert({
+      {std::string(kPciDirectory), {}},
+      {device, {}},
+      {device + "/vendor", number(slot.pci_vendor())},
+      {device + "/device", number(slot.pci_id())},
+  });
+  if (slot.condition != Condition::NoDriver) files_.insert({device + "/driver", {}});
+}
+
 void FileTree::add_node(const Slot& slot, u32 bus, u32 minor, const std::string& name) {
   using enum File::Kind;
   const std::string node = fmt::format("{}{}", kSysfsPrefix, minor);
   const std::string device = node + "/device";
-  const auto number = [](u32 value) { return File{Text, fmt::format("{:#06x}\n", value)}; };
   files_.insert({
       {std::string(kNodeDirectory), {}},
       {fmt::format("{}/{}", kNodeDirectory, name), {.kind = Node, .slot = &slot, .minor = minor}},
@@ -39,7 +61,7 @@ void FileTree::add_node(const Slot& slot, u32 bus, u32 minor, const std::string&
       {device + "/drm", {}},
       {device + "/drm/" + name, {}},
       {device + "/subsystem", {Link, "../../../bus/pci"}},
-      {device + "/uevent", {Text, fmt::format("PCI_SLOT_NAME=0000:{:02x}:00.0\n", bus)}},
+      {device + "/uevent", {Text, fmt::format("PCI_SLOT_NAME={}\n", pci_address(bus))}},
       {device + "/vendor", number(slot.pci_vendor())},
       {device + "/device", number(slot.pci_id())},
       {device + "/subsystem_vendor", number(slot.pci_vendor())},
@@ -51,8 +73,8 @@ void FileTree::add_node(const Slot& slot, u32 bus, u32 minor, const std::string&
 bool FileTree::covers(const char* path) {
   if (path == nullptr) return false;
   const std::string_view text = path;
-  return text.starts_with(kSysfsPrefix) ||
-         text.substr(0, text.find('/', kNodeDirectory.size())) == kNodeDirectory;
+  return text.starts_with(kSysfsPrefix) || lies_in(text, kNodeDirectory) ||
+         lies_in(text, kPciDirectory);
 }
 
 const File* FileTree::find(std::string_view path) const {

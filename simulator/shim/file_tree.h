@@ -1,4 +1,4 @@
-// The files by which libdrm and Mesa find a GPU: /dev/dri, and its nodes' entries in sysfs.
+// The files by which libdrm and Mesa find a GPU: /dev/dri, and the nodes and PCI devices in sysfs.
 #pragma once
 
 #include <functional>
@@ -32,6 +32,7 @@ class FileTree {
   std::vector<std::string> list(std::string_view directory) const;
 
  private:
+  void add_pci_device(const Slot& slot, u32 bus);
   void add_node(const Slot& slot, u32 bus, u32 minor, const std::string& name);
 
   std::map<std::string, File, std::less<>> files_;

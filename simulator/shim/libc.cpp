@@ -241,5 +241,13 @@ int munmap(void* address, size_t bytes) noexcept {
   return static_cast<int>(syscall(SYS_munmap, address, bytes));
 }
 
+// No function of the C library: a program finds it with dlsym, to have the machine sleep and wake.
+int r600cl_shim_suspend() noexcept {
+  return answer(-1, [] {
+    Machine::get().suspend();
+    return 0;
+  });
+}
+
 }  // extern "C"
 #pragma GCC visibility pop

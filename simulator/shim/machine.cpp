@@ -80,8 +80,7 @@ int Machine::open(const char* path, int flags) {
   if (::fstat(descriptor.number(), &status) != 0) fail(errno);
   const std::lock_guard lock(mutex_);
   if (cards_are_inherited_) {  // their threads are the parent's; its open nodes keep them alive
-    for (Slot& slot : slots_)
-      slot.card = std::make_shared<Card>(slot.card->chip, slot.card->options);
+    for (Slot& slot : slots_) slot = Slot(slot.card->chip, slot.card->options, slot.condition);
     cards_are_inherited_ = false;
   }
   nodes_.emplace(std::pair(status.st_dev, status.st_ino), OpenNode{opened.slot->open(), &opened});
@@ -92,6 +91,11 @@ const Machine::OpenNode* Machine::node_with(dev_t device, ino_t inode) {
   const std::lock_guard lock(mutex_);
   const auto found = nodes_.find({device, inode});
   return found == nodes_.end() ? nullptr : &found->second;
+}
+
+void Machine::suspend() {
+  const std::lock_guard lock(mutex_);
+  for (const Slot& slot : slots_) slot.card->memory.suspend();
 }
 
 void* Machine::map(const OpenNode& open, u64 offset, size_t bytes) {

@@ -34,6 +34,8 @@ class Machine {
   int open(const char* path, int flags);  // gives -1 and sets errno for a missing file
   const OpenNode* node_with(dev_t device, ino_t inode);
 
+  void suspend();  // and resume
+
   void* map(const OpenNode& open, u64 offset, size_t bytes);
   bool unmap(void* address, size_t bytes);  // false if the mapping is not a card's
 

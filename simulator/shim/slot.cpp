@@ -20,9 +20,11 @@ struct NamedCondition {
 
 constexpr auto kConditions = std::to_array<NamedCondition>({
     {"", Condition::Working},
+    {":desktop", Condition::Desktop},
     {":forbidden", Condition::Forbidden},
     {":old-kernel", Condition::OldKernel},
     {":no-acceleration", Condition::NoAcceleration},
+    {":no-driver", Condition::NoDriver},
     {":no-sysfs", Condition::NoSysfs},
     {":other-driver", Condition::OtherDriver},
     {":other-generation", Condition::OtherGeneration},
@@ -73,6 +75,11 @@ class AilingNode final : public winsys::Node {
 
 }  // namespace
 
+Slot::Slot(const hw::Chip& chip, const Options& options, Condition its_condition)
+    : card(std::make_shared<Card>(chip, options)), condition(its_condition) {
+  if (condition == Condition::Desktop) card->memory.pin_display_buffer();
+}
+
 u16 Slot::pci_vendor() const {
   return condition == Condition::OtherVendor ? kIntelPciVendor : hw::kAmdPciVendor;
 }
@@ -101,7 +108,7 @@ std::vector<Slot> fill_slots(const std::vector<std::string>& entries, const Opti
       continue;
     }
     for (u32 gpu = 0; gpu < gpus_on_board(*chip); ++gpu) {
-      slots.push_back({std::make_shared<Card>(*chip, options), named->condition});
+      slots.emplace_back(*chip, options, named->condition);
     }
   }
   return slots;

@@ -14,9 +14,11 @@ namespace r600cl::sim::shim {
 // after a colon: "cedar:old-kernel".
 enum class Condition : u8 {
   Working,
+  Desktop,         // it works, and a display buffer is pinned in the middle of its VRAM
   Forbidden,       // the user may not open it
   OldKernel,       // radeon 2.49
   NoAcceleration,  // as without firmware
+  NoDriver,        // on the bus, but without a node
   NoSysfs,         // as in some containers
   OtherDriver,
   OtherGeneration,
@@ -24,12 +26,14 @@ enum class Condition : u8 {
 };
 
 struct Slot {
-  std::shared_ptr<Card> card;
-  Condition condition = Condition::Working;
+  Slot(const hw::Chip& chip, const Options& options, Condition its_condition);
 
   u16 pci_vendor() const;
   u16 pci_id() const;
   std::unique_ptr<winsys::Node> open() const;
+
+  std::shared_ptr<Card> card;
+  Condition condition;
 };
 
 // Logs the entries that make no sense, and leaves them out.

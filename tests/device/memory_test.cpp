@@ -25,6 +25,12 @@ int submit_listing(const Rig& rig, std::initializer_list<const BufferObject*> ob
   return rig.submit(std::array{hw::pm4::kFiller}, table);
 }
 
+u64 bytes_moved_by(const Rig& rig, std::initializer_list<const BufferObject*> objects) {
+  const u64 before = rig.device().bytes_moved();
+  EXPECT_EQ(submit_listing(rig, objects), 0);
+  return rig.device().bytes_moved() - before;
+}
+
 int error_of_creating(const Rig& rig, u64 bytes, Placement placement) {
   try {
     const BufferObject object(rig.device(), bytes, placement);
@@ -65,13 +71,13 @@ TEST(Memory, EvictsTheObjectLongestUnusedAndBringsItBackWhole) {
   Rig rig("cedar");
   Stream stream(rig);
   const auto first = rig.vram(120 * kMiB);
-  const auto second = rig.vram(120 * kMiB);
   const auto the_rest = rig.vram(240 * kMiB);
+  const auto second = rig.vram(120 * kMiB);
   stream.copy(stream.data, second, {.bytes = 64, .sync = true}).run();
   EXPECT_EQ(submit_listing(rig, {&first, &the_rest}), 0);
   const auto third = rig.vram(120 * kMiB);
   EXPECT_EQ(rig.domain_of(first), kVram);
-  EXPECT_EQ(rig.domain_of(second), kEvicted);
+  EXPECT_EQ(rig.domain_of(second), kGtt);
 
   const auto target = rig.gtt();
   stream.copy(second, target, {.bytes = 64, .sync = true}).run();
@@ -82,15 +88,49 @@ TEST(Memory, EvictsTheObjectLongestUnusedAndBringsItBackWhole) {
 TEST(Memory, NeedsOneContiguousRangeOfVram) {
   const Rig rig("cedar");
   const auto large = rig.vram(300 * kMiB);
-  const auto evicting = rig.vram(400 * kMiB);
-  std::optional<BufferObject> all = rig.vram(500 * kMiB);
-  all.reset();
-  const auto middle = rig.vram(kMiB);  // just above the visible window
-  ASSERT_EQ(rig.domain_of(large), kEvicted);
+  auto spacer = rig.vram(250 * kMiB);
+  const auto middle = rig.vram(kMiB);
+  spacer = {};
+  ASSERT_EQ(rig.domain_of(large), kGtt);
   EXPECT_EQ(submit_listing(rig, {&middle, &large}), 0);
   EXPECT_EQ(rig.domain_of(large), kGtt);
   EXPECT_EQ(submit_listing(rig, {&large}), 0);
   EXPECT_EQ(rig.domain_of(large), kVram);
+}
+
+TEST(Memory, EvictsInVainForAnObjectThatCanNeverFit) {
+  const Rig rig("cedar");
+  const auto large = rig.vram(600 * kMiB);
+  const auto bystander = rig.vram(300 * kMiB);
+  EXPECT_EQ(bytes_moved_by(rig, {&large}), bystander.size());
+  EXPECT_EQ(rig.domain_of(bystander), kGtt);
+}
+
+TEST(Memory, CannotEvictIntoAGartThatTheNewcomerHolds) {
+  Rig rig("cypress");
+  const auto first = rig.vram(513 * kMiB);
+  const auto second = rig.vram(513 * kMiB);
+  EXPECT_EQ(bytes_moved_by(rig, {&first}), 0);
+  EXPECT_EQ(rig.domain_of(first), kGtt);
+  EXPECT_THAT(rig.take_reports(), HasSubstr("no room in the GART to evict"));
+}
+
+TEST(Memory, LeavesAnObjectThatIsListedForBothDomainsWhereItIs) {
+  const Rig rig("cedar");
+  const BufferObject first(rig.device(), 300 * kMiB, Placement::VramOrGtt);
+  const auto second = rig.vram(300 * kMiB);
+  EXPECT_EQ(bytes_moved_by(rig, {&first}), 0);
+  EXPECT_EQ(rig.domain_of(first), kGtt);
+}
+
+TEST(Memory, ReachesVramFromSystemMemoryOnlyThroughTheGart) {
+  const Rig rig("cayman");
+  const auto object = rig.vram(600 * kMiB);
+  rig.card().memory.suspend();
+  const BufferObject in_the_way(rig.device(), 600 * kMiB, Placement::Gtt);
+  ASSERT_EQ(rig.domain_of(object), kEvicted);
+  EXPECT_EQ(submit_listing(rig, {&object, &in_the_way}), -ENOSPC);
+  EXPECT_EQ(bytes_moved_by(rig, {&object}), in_the_way.size() + 2 * object.size());
 }
 
 TEST(Memory, RefusesASubmissionWhoseObjectsDoNotFitTogether) {
@@ -98,6 +138,7 @@ TEST(Memory, RefusesASubmissionWhoseObjectsDoNotFitTogether) {
   const auto a = rig.vram(450 * kMiB);
   const auto b = rig.vram(600 * kMiB);
   const auto c = rig.vram(600 * kMiB);
+  EXPECT_EQ(submit_listing(rig, {&a}), 0);
   EXPECT_EQ(submit_listing(rig, {&a, &b, &c}), -ENOMEM);
   EXPECT_EQ(submit_listing(rig, {&a, &b}), 0);
   EXPECT_EQ(submit_listing(rig, {&a, &c}), 0);
@@ -149,12 +190,8 @@ TEST(Memory, LastsWhileQueuedWorkOrAMappingNeedsIt) {
 
 TEST(Memory, GoesBackWhenItsHandleIsClosed) {
   const Rig rig;
-  const auto in_use = [&] {
-    u64 bytes = 0;
-    drm_radeon_info info{.request = RADEON_INFO_VRAM_USAGE, .value = reinterpret_cast<u64>(&bytes)};
-    EXPECT_EQ(rig.device().request(DRM_IOCTL_RADEON_INFO, &info), 0);
-    return bytes;
-  };
+  const u64 pinned = rig.device().bytes_in(winsys::Domain::Vram);
+  const auto in_use = [&] { return rig.device().bytes_in(winsys::Domain::Vram) - pinned; };
   auto object = rig.vram(kMiB + 1);
   EXPECT_EQ(in_use(), kMiB + winsys::kPageBytes);
   EXPECT_EQ(submit_listing(rig, {&object}), 0);

@@ -96,7 +96,7 @@ int sweep(Runner run, int error, bool lasts) {
 }
 
 TEST(Requests, MayFailWithAnyError) {
-  for (const int error : {ENOMEM, EINVAL, ENOENT, EBUSY, EDEADLK, EFAULT}) {
+  for (const int error : {ENOMEM, ENOSPC, EINVAL, ENOENT, EBUSY, EDEADLK, EFAULT}) {
     EXPECT_GT(sweep(typical_run, error, false), 10);
   }
 }
@@ -107,6 +107,19 @@ TEST(Requests, MayAllFailFromSomePointOn) {
 
 TEST(Requests, AreRepeatedAfterASignalOrSomeoneElsesWait) {
   for (const int error : {EINTR, EAGAIN}) EXPECT_EQ(sweep(typical_run, error, false), 0);
+}
+
+TEST(Requests, ToSubmitSurviveOneLackOfRoom) {
+  const Session cl;
+  for (const int error : {ENOMEM, ENOSPC}) {
+    static std::atomic<int> next_error;
+    next_error = error;
+    set_ioctl_fault(
+        [](u32 request) { return request == DRM_IOCTL_RADEON_CS ? next_error.exchange(0) : 0; });
+    EXPECT_THAT(cl.read<u32>(cl.buffer(std::vector<u32>{7})), testing::ElementsAre(7));
+    set_ioctl_fault(nullptr);
+    EXPECT_EQ(next_error, 0);
+  }
 }
 
 TEST(Requests, ThatWereToClearANewBufferLeaveItLostAndNotStale) {

@@ -71,6 +71,7 @@ class History : private Backing {
       pool_.add(*blocks_.emplace_back(std::make_unique<ModelBlock>(bytes, below(10) == 0, ++tag_)));
     } else if (below(6) == 0) {
       remove(below(blocks_.size()));
+      if (below(2) == 0) trim();
     } else if (below(30) == 0) {
       ModelBlock& block = *blocks_[below(blocks_.size())];
       pool_.discard(block);
@@ -102,6 +103,18 @@ class History : private Backing {
   void remove(size_t index) {
     pool_.remove(*blocks_[index]);
     blocks_.erase(blocks_.begin() + static_cast<std::ptrdiff_t>(index));
+  }
+
+  void trim() {
+    try {
+      pool_.trim();
+    } catch (const InjectedFault&) {
+      return;
+    }
+    u64 bytes = 0;
+    for (const auto& block : blocks_) bytes += block->bytes();
+    const u64 rounding = (pool_.slab_count() * 2) * kLimits.slab_unit + kLimits.smallest_slab;
+    EXPECT_LE(slab_bytes_, budget(bytes).all_slabs + rounding);
   }
 
   // By sizes alone.
@@ -156,18 +169,25 @@ class History : private Backing {
   std::unique_ptr<Slab> create_slab(u64 bytes) override {
     EXPECT_LE(bytes, kLimits.largest_slab);
     if (is_unlucky()) throw InjectedFault();
+    if (below(8) == 0) one_slab_ = kLimits.usual_slab + below(kLimits.largest_slab);
     return is_unlucky() ? nullptr : std::make_unique<ModelSlab>(bytes, slab_bytes_);
   }
 
-  void bring(Block& pooled, Slab& slab, u64 offset) override {
+  Budget budget(u64 bytes) noexcept override {
+    return {bytes + bytes / 4 + kLimits.smallest_slab, one_slab_};
+  }
+
+  void bring(std::span<const Move> all, Slab& slab) override {
     if (is_unlucky()) throw InjectedFault();
-    auto& block = static_cast<ModelBlock&>(pooled);
-    ASSERT_EQ(block.is_saved(), block.is_live && block.slab() == nullptr);
-    std::ranges::copy(block.is_live ? contents_of(block) : block.expected,
-                      place_of(slab, offset, block).begin());
-    moves += block.slab() != nullptr ? 1 : 0;
-    block.is_live = !block.replaceable;
-    block.on_host.clear();
+    for (const auto& [pooled, offset] : all) {
+      auto& block = static_cast<ModelBlock&>(*pooled);
+      ASSERT_EQ(block.is_saved(), block.is_live && block.slab() == nullptr);
+      std::ranges::copy(block.is_live ? contents_of(block) : block.expected,
+                        place_of(slab, offset, block).begin());
+      moves += block.slab() != nullptr ? 1 : 0;
+      block.is_live = !block.replaceable;
+      block.on_host.clear();
+    }
   }
 
   void save(Blocks blocks) override {
@@ -183,6 +203,7 @@ class History : private Backing {
   u32 faults_;
   u32 tag_ = 0;
   u64 slab_bytes_ = 0;
+  u64 one_slab_ = kLimits.largest_slab;
   std::vector<std::unique_ptr<ModelBlock>> blocks_;
   Pool pool_{kLimits, *this};
 };
