@@ -45,8 +45,12 @@ Json take_inventory() {
   const auto real = static_cast<size_t>(std::ranges::count(wanted, "drm"));
   const bool wants_cards = wanted.empty() || real > 0;
   winsys::Cards cards = wants_cards ? winsys::find_cards() : winsys::Cards{};
-  const bool simulates = wanted.empty() ? !cards.machine_has_gpu() : real < wanted.size();
-  if (wants_cards && !cards.machine_has_gpu()) cards.problems.emplace_back(winsys::kNoRenderNode);
+  const bool simulates = real < wanted.size();
+  if (wants_cards && !cards.has_any_of_ours()) {
+    cards.problems.emplace_back(winsys::kNoCard);
+  } else if (cards.devices.empty() && !simulates) {
+    cards.problems.emplace_back("There is no usable card. R600CL_DEVICE=sim:cedar simulates one.");
+  }
 
   Json inventory = {{"devices", Json::array()},
                     {"cards", Json::array()},
@@ -67,9 +71,7 @@ std::string inventory_text(const Json& inventory) {
   const auto add_paragraph = [&](const std::string& lines) {
     text += (text.empty() ? "" : "\n") + lines;
   };
-  if (inventory["devices"].empty()) {
-    add_paragraph("There is no usable card. R600CL_DEVICE=sim:cedar simulates one.\n");
-  } else {
+  if (!inventory["devices"].empty()) {
     add_paragraph(table_text({{"Device", "name"},
                               {"Compute units", "compute_units"},
                               {"MHz", "clock_mhz"},
@@ -93,10 +95,7 @@ std::string inventory_text(const Json& inventory) {
 }
 
 int devices(const DevicesOptions& options) {
-  if (options.any_card) {
-    const winsys::Cards cards = winsys::find_cards();
-    return cards.devices.empty() && cards.problems.empty() ? 1 : 0;
-  }
+  if (options.any_card) return winsys::find_cards().has_any_of_ours() ? 0 : 1;
   const Json inventory = take_inventory();
   write_file("-", options.json ? json_text(inventory) : inventory_text(inventory));
   return inventory["devices"].empty() ? 1 : 0;

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <fstream>
 #include <map>
 #include <optional>
+#include <set>
 #include <system_error>
 #include <utility>
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/ioctl.h>
@@ -21,6 +24,7 @@ namespace {
 
 constexpr int kFirstRenderMinor = 128;
 constexpr int kRenderMinors = 64;
+constexpr const char* kPciDirectory = "/sys/bus/pci/devices";
 
 class RenderNode final : public Node {
  public:
@@ -53,6 +57,10 @@ class RenderNode final : public Node {
 struct PciId {
   u16 vendor = 0;  // zero off the PCI bus
   u16 device = 0;
+
+  const hw::Chip* chip() const {
+    return vendor == hw::kAmdPciVendor ? hw::find_chip(device) : nullptr;
+  }
 };
 
 // The paths where a render node may be, with what can be learnt without opening it, which would
@@ -80,8 +88,7 @@ std::map<std::string, std::optional<PciId>> list_render_nodes() {
 
 // Null if there is no such node.
 std::unique_ptr<Node> open_node(const std::string& path, std::optional<PciId> id) {
-  const hw::Chip* chip =
-      id && id->vendor == hw::kAmdPciVendor ? hw::find_chip(id->device) : nullptr;
+  const hw::Chip* chip = id ? id->chip() : nullptr;
   if (id && chip == nullptr) {
     throw ForeignCard(fmt::format(
         "{}{} is not a Radeon HD 5000 or 6000.", path,
@@ -99,6 +106,37 @@ std::unique_ptr<Node> open_node(const std::string& path, std::optional<PciId> id
           : ""));
 }
 
+std::set<std::string> pci_addresses() {
+  std::set<std::string> addresses;
+  const std::unique_ptr<DIR, int (*)(DIR*)> directory(::opendir(kPciDirectory), ::closedir);
+  while (const dirent* entry = directory ? ::readdir(directory.get()) : nullptr) {
+    if (entry->d_name[0] != '.') addresses.emplace(entry->d_name);
+  }
+  return addresses;
+}
+
+// Zero if the file cannot be read.
+u16 read_hexadecimal(const std::string& path) {
+  u16 value = 0;
+  std::ifstream(path) >> std::hex >> value;
+  return value;
+}
+
+// Without firmware, Debian's kernel does not take a card at all, so it has no render node.
+void add_cards_without_driver(Cards& cards) {
+  for (const std::string& address : pci_addresses()) {
+    const std::string folder = fmt::format("{}/{}/", kPciDirectory, address);
+    if (::access((folder + "driver").c_str(), F_OK) == 0) continue;
+    const PciId id{read_hexadecimal(folder + "vendor"), read_hexadecimal(folder + "device")};
+    if (id.chip() == nullptr) continue;
+    cards.problems.push_back(fmt::format(
+        "No kernel driver has taken the {} at PCI address {} (id {:04x}:{:04x}). Install the "
+        "package firmware-amd-graphics and boot without nomodeset; `dmesg | grep radeon` gives the "
+        "kernel's reason.",
+        id.chip()->name, address, id.vendor, id.device));
+  }
+}
+
 void add_real_cards(Cards& cards) {
   for (const auto& [path, id] : list_render_nodes()) {
     try {
@@ -111,6 +149,7 @@ void add_real_cards(Cards& cards) {
       cards.problems.emplace_back(problem.what());
     }
   }
+  add_cards_without_driver(cards);
 }
 
 void add_simulated_board(Cards& cards, const std::string& entry, const BoardMaker& simulate) {
@@ -146,11 +185,9 @@ std::vector<std::string> mistakes_in(const std::vector<std::string>& entries) {
 }
 
 Cards select_cards(const std::vector<std::string>& entries, const BoardMaker& simulate) {
+  // The driver is loaded into every OpenCL program, so having no card is no cause for a message.
+  if (entries.empty()) return find_cards();
   Cards cards;
-  if (entries.empty()) {
-    add_real_cards(cards);
-    if (!cards.machine_has_gpu()) add_simulated_board(cards, "sim:cedar", simulate);
-  }
   bool searched = false;
   for (const std::string& entry : entries) {
     if (entry != "drm") {
@@ -166,7 +203,7 @@ Cards select_cards(const std::vector<std::string>& entries, const BoardMaker& si
       log_message(mistake);
     }
   }
-  if (!cards.machine_has_gpu()) cards.problems.emplace_back(kNoRenderNode);
+  if (!cards.has_any_of_ours()) cards.problems.emplace_back(kNoCard);
   return cards;
 }
 

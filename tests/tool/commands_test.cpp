@@ -45,12 +45,32 @@ TEST(Devices, ListsSimulatedOnesAndCards) {
   EXPECT_THAT(cards.output, HasSubstr("\"pci_id\": \"1002:6738\""));
 }
 
-TEST(Devices, SaysWhyTheSimulatorStandsIn) {
-  const Finished finished =
-      r600cl({"devices"}, {"LD_PRELOAD=" + build_path("lib/r600cl/libr600cl-shim.so"),
-                           "R600CL_SHIM_CHIPS=", "R600CL_DEVICE="});
-  EXPECT_THAT(finished.output, ContainsRegex("simulated.*no render node.*firmware-amd-graphics"));
-  EXPECT_THAT(r600cl({"devices"}).output, Not(HasSubstr("render node")));
+// On a machine with these cards, and with no setting.
+Finished unasked(const std::string& cards, const std::vector<std::string>& words) {
+  return r600cl(words, {"LD_PRELOAD=" + build_path("lib/r600cl/libr600cl-shim.so"),
+                        "R600CL_SHIM_CHIPS=" + cards, "R600CL_DEVICE="});
+}
+
+TEST(NoCard, IsReportedWithTheWayToSimulateOne) {
+  for (const char* command : {"devices", "selftest"}) {
+    for (const auto& [cards, cause] : {std::pair("", "No Radeon HD 5000 or 6000 was found"),
+                                       {"turks:no-driver", "TURKS.*firmware-amd-graphics"}}) {
+      const Finished finished = unasked(cards, {command});
+      EXPECT_EQ(finished.status, 1);
+      EXPECT_THAT(finished.output, ContainsRegex(cause + std::string(".*R600CL_DEVICE=sim:cedar")));
+      EXPECT_THAT(finished.output, Not(ContainsRegex("simulated|passed")));
+    }
+  }
+  EXPECT_EQ(unasked("", {"devices", "--any-card"}).status, 1);
+  EXPECT_EQ(unasked("turks:no-driver", {"devices", "--any-card"}).status, 0);
+}
+
+TEST(NoCard, CompileAndProfileTakeCedar) {
+  EXPECT_THAT(
+      unasked("", {"compile", "--stats", "--json", source_path("examples/wpa_keys.cl")}).output,
+      HasSubstr("CEDAR"));
+  EXPECT_THAT(unasked("", {"profile", build_path("bin/r600cl"), "devices"}).output,
+              HasSubstr("AMD CEDAR (simulated)"));
 }
 
 TEST(Wrappers, PassOnTheWordsAndTheStatus) {

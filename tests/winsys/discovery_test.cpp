@@ -66,10 +66,17 @@ TEST(Discovery, GivesTheRemedyForACardThatCannotBeUsed) {
   EXPECT_THAT(cards("turks:forbidden,cedar"), StartsWith("/dev/dri/renderD129 CEDAR works\n"));
 }
 
-TEST(Discovery, SimulatesUnaskedOnlyWhereThereIsNoGpuAtAll) {
-  EXPECT_EQ(cards(""), "sim:cedar CEDAR simulated works\n");
+TEST(Discovery, NamesACardThatNoDriverHasTaken) {
+  EXPECT_THAT(cards("barts,turks:no-driver"),
+              MatchesRegex("/dev/dri/renderD128 BARTS works\n"
+                           "problem: [^\n]*TURKS at PCI address 0000:02:00.0 [^\n]*"
+                           "firmware-amd-graphics[^\n]*\n"));
+}
+
+TEST(Discovery, NeverSimulatesUnasked) {
+  EXPECT_EQ(cards(""), "");
   EXPECT_THAT(cards("cedar:other-vendor"), StartsWith("passed over: "));
-  EXPECT_THAT(cards("", "drm"), StartsWith("problem: There is no render node"));
+  EXPECT_THAT(cards("", "drm"), StartsWith("problem: No Radeon HD 5000 or 6000 was found"));
 }
 
 TEST(Discovery, GivesWhatIsAskedFor) {
