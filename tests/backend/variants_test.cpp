@@ -115,7 +115,7 @@ TEST(Variants, ADumpListsEachPass) {
 
 TEST(Variants, ADumpListsOnlyTheNamedPasses) {
   EXPECT_THAT(headings_of({"merge_loads", "sink"}),
-              ElementsAre("; , disjoint, after merge_loads", "; , general, after merge_loads",
+              ElementsAre("; , general, after merge_loads", "; , disjoint, after merge_loads",
                           "; , usual, after merge_loads", "; , usual for groups of 64, after sink",
                           "; , disjoint for groups of 64, after sink",
                           "; , general for groups of 256, after sink"));

@@ -4,9 +4,9 @@
 
 namespace r600cl::backend::machine {
 
-bool Instruction::is_copy() const {
+bool Instruction::moves_bits() const {
   return kind == Kind::Alu && std::get<ir::Alu>(operation) == ir::Alu{hw::AluOp::Mov} &&
-         operands[0] == Operand(operands[0].value());
+         !operands[0].abs && !operands[0].neg;
 }
 
 Instruction alu(hw::AluOp op, Value result, const Operands& operands) {

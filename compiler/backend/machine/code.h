@@ -5,6 +5,7 @@
 // region in that home, and Take names what the home holds when the next region starts.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -43,6 +44,13 @@ struct Operand {
   constexpr Value value() const { return {bits}; }
   constexpr hw::AluSource special() const {
     return hw::AluSource::gpr(bits / hw::kChannels, bits % hw::kChannels);
+  }
+  // The slot of the previous group whose result it reads, as PV or PS.
+  constexpr std::optional<u32> forwarded_slot() const {
+    if (!is_special()) return std::nullopt;
+    if (special().sel == hw::sel::kPreviousScalar) return hw::kTransSlot;
+    if (special().sel == hw::sel::kPreviousVector) return special().chan;
+    return std::nullopt;
   }
 
   // These change what is read and keep the modifiers.
@@ -95,12 +103,13 @@ struct Instruction {
 
   bool in_group() const { return kind <= Kind::Test; }
   bool is_control() const { return kind >= Kind::If; }
-  bool writes_memory() const { return kind >= Kind::Store && kind <= Kind::Barrier; }
   hw::AluOp op() const {
     return kind == Kind::Lds ? hw::AluOp::LdsIdxOp : std::get<ir::Alu>(operation).op;
   }
-  // Whether it is a MOV that gives one value's bits to another.
-  bool is_copy() const;
+  // Whether it is a MOV with no modifier.
+  bool moves_bits() const;
+  // Whether it gives one value's bits to another.
+  bool is_copy() const { return moves_bits() && operands[0].is_value(); }
 };
 
 Instruction alu(hw::AluOp op, Value result, const Operands& operands);

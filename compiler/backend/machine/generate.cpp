@@ -50,18 +50,20 @@ void plain(Attempt& attempt) {
 constexpr bool kOptional = true;
 
 constexpr auto kPasses = std::to_array<Pass>({
-    {"flatten", [](Attempt& a) { a.code = flatten(*a.function, a.target->family); }},
-    {"reassociate", plain<reassociate>, kOptional},
-    {"shorten_tests", plain<shorten_tests>, kOptional},
-    {"legalise", plain<legalise>},
-    {"sink", plain<sink>, kOptional},
-    {"spill", [](Attempt& a) { spill(a.code, a.plan.spill_budget); }},
+    {"flatten", [](Attempt& a) { a.code = flatten(*a.function, a.target->family); }, Stage::Flat},
+    {"reassociate", plain<reassociate>, Stage::Flat, kOptional},
+    {"shorten_tests", plain<shorten_tests>, Stage::Flat, kOptional},
+    {"legalise", plain<legalise>, Stage::Legal},
+    {"sink", plain<sink>, Stage::Legal, kOptional},
+    {"spill", [](Attempt& a) { spill(a.code, a.plan.spill_budget); }, Stage::Legal},
     {"cluster", [](Attempt& a) { a.held_back = cluster(a.code, a.plan.strategy.budget); },
-     kOptional},
-    {"gather", [](Attempt& a) { gather(a.code, a.plan.strategy.budget); }},
-    {"coalesce", plain<coalesce>, kOptional},
-    {"schedule", [](Attempt& a) { a.held_back |= schedule(a.code, a.plan.strategy); }},
-    {"allocate", [](Attempt& a) { a.fits = allocate(a.code, a.target->max_gprs); }},
+     Stage::Legal, kOptional},
+    {"gather", [](Attempt& a) { gather(a.code, a.plan.strategy.budget); }, Stage::Gathered},
+    {"coalesce", plain<coalesce>, Stage::Gathered, kOptional},
+    {"schedule", [](Attempt& a) { a.held_back |= schedule(a.code, a.plan.strategy); },
+     Stage::Scheduled},
+    {"allocate", [](Attempt& a) { a.fits = allocate(a.code, a.target->max_gprs); },
+     Stage::Allocated},
 });
 
 struct Candidate {
@@ -108,6 +110,9 @@ class Generator {
       if (is_listing_ && controls.lists(name)) {
         controls.dump(
             fmt::format("; {}, after {}\n{}", target_.heading, name, print(attempt.code)));
+      }
+      if (const auto problem = validate(attempt.code, pass.leaves)) {
+        throw InternalError(fmt::format("{}: {}", name, *problem));
       }
     }
   }

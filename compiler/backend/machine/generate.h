@@ -8,6 +8,7 @@
 
 #include "compiler/backend/controls.h"
 #include "compiler/backend/ir/function.h"
+#include "compiler/backend/machine/validate.h"
 #include "compiler/binary/program.h"
 #include "hardware/family.h"
 
@@ -30,6 +31,7 @@ struct Attempt;
 struct Pass {
   std::string_view name;
   void (*run)(Attempt&);
+  Stage leaves;           // what is validated after it
   bool optional = false;  // the code is right without it
 };
 

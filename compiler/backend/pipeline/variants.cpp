@@ -78,9 +78,12 @@ std::vector<Variant> make_variants(ir::Function function, const Options& options
   prepare(function, options);
   ir::Function usual = function;
   ir::Function disjoint = function;
-  const bool may_assume_disjoint = !options.controls.skips(kDisjoint);
-  const Wishes wishes = specialise(disjoint, options, {kDisjoint, may_assume_disjoint});
-  specialise(function, options, {kGeneral});
+  Wishes wishes = specialise(function, options, {kGeneral});
+  if (options.controls.skips(kDisjoint)) {
+    disjoint = function;
+  } else {
+    wishes = specialise(disjoint, options, {kDisjoint, true});
+  }
   const bool cares_for_overlap = !are_alike(function.body, disjoint.body);
 
   std::vector<Variant> variants;
