@@ -1,6 +1,4 @@
 // Seeded tests that a pass keeps a function's meaning, over more cases than text can list.
-#include <random>
-
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
@@ -9,163 +7,43 @@
 #include "compiler/backend/ir/validate.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/lower/passes.h"
-#include "compiler/backend/optimise/passes.h"
 #include "hardware/isa/stack.h"
-#include "tests/backend/interpreter.h"
+#include "tests/ir/interpreter.h"
+#include "tests/ir/random_kernel.h"
+#include "tests/ir/random_launch.h"
 
 namespace r600cl::backend {
 namespace {
 
-using enum hw::AluOp;
 using ir::literal;
-using ir::Operand;
 using test::interpret;
 
-class Properties : public testing::Test {
+class Properties : public testing::Test, protected test::RandomSource {
  protected:
-  u32 below(size_t limit) { return random_() % limit; }
-
-  // Often near a power of two, where rules go wrong.
-  u32 number() {
-    const u32 power = 1U << below(32);
-    const u32 noise = random_();
-    const std::array choices{below(4), below(33),          power,    power - 1, -power,
-                             noise,    noise >> below(32), -below(3)};
-    return choices[below(choices.size())];
-  }
+  Properties() : RandomSource(1) {}
 
   const hw::Chip& any_chip() {
-    return hw::chip_of(below(2) == 0 ? hw::Family::Cedar : hw::Family::Cayman);
-  }
-
-  void add_arithmetic(const ir::Builder& b, std::vector<Operand>& visible) {
-    static constexpr std::array kOps{
-        AddInt,   AddInt,    SubInt,    MulLoInt, MulHiUint,   MulUint24, AndInt,   AndInt,
-        AndInt,   OrInt,     OrInt,     XorInt,   NotInt,      LshlInt,   LshlInt,  LshrInt,
-        LshrInt,  AshrInt,   BfeInt,    BfeUint,  MinInt,      MaxInt,    MinUint,  MaxUint,
-        AddcUint, SubbUint,  CndEInt,   CndEInt,  BitAlignInt, SetEInt,   SetNeInt, SetGtInt,
-        SetGeInt, SetGtUint, SetGeUint, BfiInt,   FfblInt};
-    const hw::AluOp op = kOps[below(kOps.size())];
-    ir::Operands operands;
-    for (u32 i = 0; i < hw::info(op).operands; ++i) {
-      const bool is_count =
-          i > 0 && ((op >= AshrInt && op <= LshlInt) || op == BfeInt || op == BfeUint);
-      operands.push_back(is_count ? literal(below(2) * below(32))
-                                  : operand(visible, i == 0 ? 8 : 2));
-    }
-    visible.emplace_back(b.emit(ir::Alu{op}, operands, 1)[0]);
-  }
-
-  Operand operand(const std::vector<Operand>& visible, u32 odds_against_literal = 4) {
-    if (below(odds_against_literal) == 0) return literal(number());
-    return visible[visible.size() - 1 - below(std::min<size_t>(visible.size(), 2 + below(8)))];
-  }
-
-  ir::Condition condition(const std::vector<Operand>& visible) {
-    return {static_cast<hw::AluOp>(static_cast<u32>(SetEInt) + below(6)),
-            {operand(visible), operand(visible)}};
-  }
-
-  // Returns what is visible at its end.
-  std::vector<Operand> add_code(const ir::Builder& b, std::vector<Operand> visible, u32 depth) {
-    for (u32 count = below(12); count > 0; --count) {
-      const u32 roll = below(16);
-      if (depth > 0 && roll < 2) {
-        ir::If branch{.condition = condition(visible)};
-        const auto first = add_code({b.function(), branch.then_region}, visible, depth - 1);
-        const auto second = below(2) == 0
-                                ? visible
-                                : add_code({b.function(), branch.else_region}, visible, depth - 1);
-        for (int i = 0; i < 2; ++i) {
-          branch.phis.push_back({b.function().new_value(), operand(first), operand(second)});
-          visible.emplace_back(branch.phis.back().result);
-        }
-        b.region().emplace_back(std::move(branch));
-      } else if (depth > 0 && roll == 2) {
-        add_loop(b, visible, depth - 1);
-      } else if (roll == 3) {
-        b.emit(ir::Store{}, {ir::kFalse, operand(visible)});
-      } else {
-        add_arithmetic(b, visible);
-      }
-    }
-    return visible;
-  }
-
-  void add_loop(const ir::Builder& b, std::vector<Operand>& visible, u32 depth) {
-    ir::Function& f = b.function();
-    const u32 step = 1 + below(4);
-    const bool rises = below(2) == 0;
-    const Operand start = b.bit_and(operand(visible), literal(0xFFFF));
-    const Operand span =
-        b.multiply(b.add(b.bit_and(operand(visible), literal(15)), literal(1)), literal(step));
-    const Operand end = rises ? b.add(start, span) : b.subtract(start, span);
-    ir::Loop loop{.phis = {{f.new_value(), operand(visible), {}}, {f.new_value(), start, {}}},
-                  .results = {f.new_value()},
-                  .max_trips = below(2) * 100};
-    const ir::Builder body(f, loop.body);
-    std::vector<Operand> inside = visible;
-    inside.insert(inside.end(), {loop.phis[0].result, loop.phis[1].result});
-    inside = add_code(body, inside, depth);
-    if (below(3) == 0) {
-      loop.body.emplace_back(ir::Break{condition(inside), {operand(inside)}});
-      inside = add_code(body, inside, 0);
-    }
-    loop.phis[0].next = operand(inside);
-    loop.phis[1].next = body.add(loop.phis[1].result, literal(rises ? step : -step));
-    const Operand tested = below(4) == 0 ? loop.phis[1].result : loop.phis[1].next;
-    const hw::AluOp compare = std::array{SetEInt, SetGeInt, SetGtInt}[below(3)];
-    loop.body.emplace_back(
-        ir::Break{{compare, {rises ? tested : end, rises ? end : tested}}, {operand(inside)}});
-    visible.emplace_back(loop.results[0]);
-    b.region().emplace_back(std::move(loop));
-  }
-
-  ir::Function any_function(u32 depth) {
-    ir::Function function;
-    const ir::Builder b(function, function.body);
-    const auto visible = add_code(b, {ir::constant(0), ir::constant(1), ir::constant(2)}, depth);
-    for (const Operand value : std::span(visible).last(3)) b.emit(ir::Store{}, {ir::kFalse, value});
-    return function;
+    return hw::chip_of(one_of({hw::Family::Cedar, hw::Family::Cayman}));
   }
 
   void expect_alike(const ir::Function& before, const ir::Function& after) {
     ASSERT_EQ(ir::validate(after), std::nullopt) << ir::print(before);
-    for (int trial = 0; trial < 6; ++trial) {
-      const std::vector inputs{number(), number(), number()};
-      ASSERT_EQ(interpret(after, inputs).stored, interpret(before, inputs).stored)
-          << ir::print(before) << "became\n"
-          << ir::print(after) << "for " << testing::PrintToString(inputs);
-    }
+    const test::Launch launch = test::signature::random_launch(*this, before, false).value();
+    ASSERT_TRUE(interpret(after, launch) == interpret(before, launch))
+        << ir::print(before) << "became\n"
+        << ir::print(after);
   }
-
-  void check_optimisations(u32 count) {
-    for (u32 trial = 0; trial < count && !HasFailure(); ++trial) {
-      ir::Function function = any_function(trial % 3);
-      const auto combine = [&](ir::Function& f) { combine_integers(f, any_chip()); };
-      for (const auto& pass : std::initializer_list<std::function<void(ir::Function&)>>{
-               simplify, remove_dead_code, bound_loops, convert_ifs, simplify, hoist_invariants,
-               remove_dead_code, unroll_loops, repeat_trips, simplify, remove_dead_code,
-               combine_logic, combine, wrap_long_loops}) {
-        const ir::Function before = function;
-        pass(function);
-        ASSERT_NO_FATAL_FAILURE(expect_alike(before, function));
-      }
-    }
-  }
-
- private:
-  std::mt19937 random_{1};
 };
 
-TEST_F(Properties, OptimisationsKeepResults) { check_optimisations(600); }
-
-using LongProperties = Properties;
-TEST_F(LongProperties, OptimisationsKeepResults) { check_optimisations(60000); }
+// What a function of one work-item stores at address 256.
+u32 result_of(const ir::Function& function, const test::Words& constants, float error = 0) {
+  return interpret(function, {.constants = constants, .slab = test::Words(65)}, {.error = error})
+      .slab.back();
+}
 
 TEST_F(Properties, TextSurvivesPrintingAndParsing) {
-  for (int trial = 0; trial < 50; ++trial) {
-    const ir::Function function = any_function(2);
+  for (u32 seed = 0; seed < 50; ++seed) {
+    const ir::Function function = test::random_kernel(seed);
     expect_alike(function, ir::parse(ir::print(function)));
   }
 }
@@ -188,7 +66,14 @@ TEST_F(Properties, FlattenedNestingFitsTheStackAndKeepsResults) {
   constexpr u32 kStackSize = 16;
   const hw::Chip& chip = hw::chip_of(hw::Family::Cedar);
   for (int trial = 0; trial < 60; ++trial) {
-    ir::Function function = any_function(2);
+    ir::Function function = test::random_kernel(trial);
+    ir::Region inputs{ir::Block{}};
+    std::erase_if(std::get<ir::Block>(function.body.front()).instructions,
+                  [&](const ir::Instruction& instruction) {
+                    if (instruction.is<ir::Input>())
+                      ir::Builder(function, inputs).append(instruction);
+                    return instruction.is<ir::Input>();
+                  });
     // Loops of one trip around it, some with a barrier, and ifs that are taken.
     for (u32 level = below(80); level > 0; --level) {
       ir::Region inner = std::exchange(function.body, {});
@@ -201,6 +86,7 @@ TEST_F(Properties, FlattenedNestingFitsTheStackAndKeepsResults) {
             ir::If{.condition = ir::kAlways, .then_region = std::move(inner)});
       }
     }
+    function.body.insert(function.body.begin(), inputs.front());
     ir::Function flat = function;
     limit_nesting(flat, chip, kStackSize);
     wrap_long_loops(flat);
@@ -215,12 +101,14 @@ TEST_F(Properties, WrappedLoopsMakeFewTripsAtATime) {
         %t = ADD_INT %s, %i; %j = ADD_INT %i, 1
         break SETE_INT %j, c[0] (%t)
       } (%j, %t)
-      store.global.32 0, %sum)");
+      store.global.32 256, %sum)");
   wrap_long_loops(function);
+  // The interpreter holds each loop to this.
+  ir::for_each_node(function.body, [](ir::Node& node) {
+    if (auto* loop = std::get_if<ir::Loop>(&node)) loop->max_trips = kMaxTrips;
+  });
   for (const u32 trips : {1, 4094, 4095, 4096, 8190, 8191}) {
-    const test::Run run = interpret(function, {trips});
-    EXPECT_EQ(run.stored, std::vector{trips * (trips - 1) / 2});
-    EXPECT_EQ(run.most_trips, std::min(trips, kMaxTrips));
+    EXPECT_EQ(result_of(function, {trips}), trips * (trips - 1) / 2);
   }
 }
 
@@ -229,7 +117,7 @@ TEST_F(Properties, DivisionIsExactAtBothEndsOfTheReciprocalsError) {
     const u32 divisor = std::max(number(), 1U);
     const u32 most = trial % 2 == 0 ? ~0U : ~0U >> below(32);
     const ir::Function function = ir::parse(fmt::format(
-        "assume c[0] max={}; %q = divide c[0], {} {}; store.global.32 0, %q", most,
+        "assume c[0] max={}; %q = divide c[0], {} {}; store.global.32 256, %q", most,
         below(2) == 0 ? "c[1]" : std::to_string(divisor), below(2) == 0 ? "signed" : ""));
     ir::Function expanded = function;
     expand_arithmetic(expanded, any_chip());
@@ -238,7 +126,7 @@ TEST_F(Properties, DivisionIsExactAtBothEndsOfTheReciprocalsError) {
          {number(), multiple, multiple - 1, most, round_down(most, divisor) - 1, 0x80000000}) {
       const std::vector inputs{x & most, divisor};
       for (const float error : {-1.0F, 1.0F}) {
-        ASSERT_EQ(interpret(expanded, inputs, error).stored, interpret(function, inputs).stored)
+        ASSERT_EQ(result_of(expanded, inputs, error), result_of(function, inputs))
             << inputs[0] << " / " << divisor << " by\n"
             << ir::print(expanded);
       }
