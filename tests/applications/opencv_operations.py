@@ -8,14 +8,14 @@ import collections
 import cv2
 import numpy as np
 
-Operation = collections.namedtuple('Operation', 'kernel run tolerance outliers')
+Operation = collections.namedtuple('Operation', 'kernel run tolerance outliers worst')
 OPERATIONS = {}
 
 
-def operation(name, kernel, run, tolerance=0, outliers=0):
+def operation(name, kernel, run, tolerance=0, outliers=0, worst=0):
     """`kernel` matches the name of a kernel that must have run. Results may differ by `tolerance`,
-    and a share of them, `outliers`, by more."""
-    OPERATIONS[name] = Operation(kernel, run, tolerance, outliers)
+    and a share of them, `outliers`, by more, up to `worst`."""
+    OPERATIONS[name] = Operation(kernel, run, tolerance, outliers, max(tolerance, worst))
 
 
 def noise(seed, shape, dtype):
@@ -139,14 +139,13 @@ operation(
     1,
 )
 operation(
-    'warp_affine', 'warpAffine', lambda put: cv2.warpAffine(put(SCENE), AFFINE, (141, 111)), 2, 0.02
+    'warp_affine', 'warpAffine', lambda put: cv2.warpAffine(put(SCENE), AFFINE, (141, 111)), 2
 )
 operation(
     'warp_perspective',
     'warpPerspective',
     lambda put: cv2.warpPerspective(put(SCENE), PERSPECTIVE, (141, 111)),
     2,
-    0.02,
 )
 operation(
     'remap',
@@ -243,7 +242,7 @@ def hough_lines(put):
 
 
 # Feature detection
-operation('canny', 'stage1', lambda put: cv2.Canny(put(SCENE), 60, 140), 0, 0.002)
+operation('canny', 'stage1', lambda put: cv2.Canny(put(SCENE), 60, 140), 0, 0.002, 255)
 operation('harris', 'corner', lambda put: cv2.cornerHarris(put(SCENE), 3, 3, 0.04), 1e-6)
 operation(
     'good_features',
@@ -251,13 +250,16 @@ operation(
     lambda put: marked(cv2.goodFeaturesToTrack(put(SCENE), 30, 0.05, 5)),
     0,
     0.0002,
+    1,
 )
 operation(
     'fast',
     'FAST_findKeypoints',
     lambda put: detected(cv2.FastFeatureDetector_create(25), put(SCENE)),
 )
-operation('orb', 'ORB_', lambda put: detected(cv2.ORB_create(60, nlevels=2), put(SCENE)), 0, 0.0005)
+operation(
+    'orb', 'ORB_', lambda put: detected(cv2.ORB_create(60, nlevels=2), put(SCENE)), 0, 0.0005, 1
+)
 operation('hough_lines', 'fill_accum', hough_lines, 1e-4)
 
 
@@ -280,7 +282,7 @@ operation(
     1e-4,
 )
 operation('brute_force', 'BruteForceMatch', matches, 1e-2)
-operation('stereo', 'stereoBM', disparities, 1, 0.02)
+operation('stereo', 'stereoBM', disparities, 1, 0.002, 64)
 
 
 def foreground(subtractor, put):
@@ -302,9 +304,15 @@ operation(
     lambda put: foreground(cv2.createBackgroundSubtractorMOG2(), put),
     0,
     0.001,
+    255,
 )
 operation(
-    'knn', 'knn_kernel', lambda put: foreground(cv2.createBackgroundSubtractorKNN(), put), 0, 0.001
+    'knn',
+    'knn_kernel',
+    lambda put: foreground(cv2.createBackgroundSubtractorKNN(), put),
+    0,
+    0.001,
+    255,
 )
 operation(
     'accumulate',
@@ -320,12 +328,12 @@ operation(
     ),
     0.1,
     0.02,
+    1.5,
 )
 operation(
     'dis',
     'dis_',
     lambda put: cv2.DISOpticalFlow_create(0).calc(put(SCENE), put(MOVED), None),
     0.5,
-    0.02,
 )
 operation('lucas_kanade', 'lkSparse', lucas_kanade, 0.1)

@@ -38,7 +38,7 @@ def fault_of(operation, call_log):
         return f'{actual.size} values in place of {expected.size}'
     errors = abs(actual - expected)
     wrong = (~(errors <= operation.tolerance)).mean()
-    if wrong > operation.outliers:
+    if wrong > operation.outliers or not errors.max() <= operation.worst:
         return f'{wrong:.2%} of the values differ, by up to {errors.max()}'
     return None
 

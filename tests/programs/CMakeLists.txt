@@ -3,10 +3,10 @@ find_package(ZLIB REQUIRED)
 r600cl_test_program(programs_test USES r600cl_harness ZLIB::ZLIB)
 set(programs $<TARGET_FILE:programs_test>)
 
-r600cl_card_test(programs CHIPS cedar cypress cayman COMMAND ${programs} --gtest_filter=-Long*:Hang*)
+r600cl_card_test(programs CHIPS cedar cypress cayman COMMAND ${programs} --gtest_filter=-Long*:Hang*:PoCL*)
 r600cl_card_test(programs.hang CHIPS cedar ENVIRONMENT R600CL_SIM_LOCKUP_MS=50
                  COMMAND ${programs} --gtest_filter=Hang*)
-r600cl_card_test(programs.all LONG CHIPS ${R600CL_ALL_CHIPS} COMMAND ${programs} --gtest_filter=-Hang*)
+r600cl_card_test(programs.all LONG CHIPS ${R600CL_ALL_CHIPS} COMMAND ${programs} --gtest_filter=-Hang*:PoCL*)
 
 # LLVM divides rightly only if the integer reciprocal never errs upwards, stores 16 bytes at any
 # multiple of 4, and trusts CEDAR's seventh ALU_PUSH_BEFORE, which Mesa does not. Cards may allow all
@@ -14,8 +14,12 @@ r600cl_card_test(programs.all LONG CHIPS ${R600CL_ALL_CHIPS} COMMAND ${programs}
 set(llvm CHIPS cedar
     ENVIRONMENT R600CL_BACKEND=llvm R600CL_SIM_APPROXIMATION=low R600CL_SIM_ALLOW=unaligned,push-erratum)
 r600cl_card_test(programs.llvm ${llvm}
-                 COMMAND ${programs} --gtest_filter=-Long*:Hang*:OwnBackEnd*:*/private_bytes)
+                 COMMAND ${programs} --gtest_filter=-Long*:Hang*:PoCL*:OwnBackEnd*:*/private_bytes)
 r600cl_card_test(programs.llvm.long LONG ${llvm} COMMAND ${programs} --gtest_filter=*/private_bytes)
+
+add_test(NAME programs.checksums COMMAND ${programs} --gtest_filter=PoCL*)
+set_tests_properties(programs.checksums PROPERTIES LABELS outside ENVIRONMENT
+    "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/other-caches")
 
 r600cl_card_test(programs.pyrit OUTSIDE CHIPS cedar
                  COMMAND ${PROJECT_SOURCE_DIR}/tests/piglit/run.py pyrit-wpa-psk)

@@ -24,8 +24,8 @@ Kernel hard_kernel(const Session& cl, const std::string& name) {
   return cl.kernel(read_file(source_path("tests/data/hard/" + name + ".cl")), "test");
 }
 
-std::vector<u32> run(const std::string& name, size_t group_size = 64) {
-  const Session cl;
+std::vector<u32> run(const std::string& name, size_t group_size = 64,
+                     const Session& cl = Session()) {
   const Kernel kernel = hard_kernel(cl, name);
   if (name == "struct_argument") {
     std::array<u8, 32> bytes{};
@@ -35,6 +35,13 @@ std::vector<u32> run(const std::string& name, size_t group_size = 64) {
   const Buffer out = cl.buffer(std::vector<u32>(kItems));
   cl.launch(kernel, {kItems}, {group_size}, out, cl.buffer(input()));
   return cl.read<u32>(out);
+}
+
+std::vector<u32> copy_image(const Session& cl) {
+  const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT32};
+  const Buffer in = cl.image(format, 16, 16, input().data()), out = cl.image(format, 16, 16);
+  cl.launch(hard_kernel(cl, "image_copy"), {kItems}, {64}, out, in);
+  return cl.read_image<u32>(out);
 }
 
 // What LLVM's R600 back end makes of a kernel. Ours gets them all right.
@@ -47,7 +54,7 @@ enum class Llvm {
 
 struct Hard {
   const char* name;
-  u32 crc;  // of PoCL 3.1's result
+  u32 crc;  // of PoCL's result
   Llvm llvm;
 };
 
@@ -70,22 +77,36 @@ TEST_P(HardKernel, GivesItsChecksum) {
 constexpr Hard kPrivate4k{"private_4k", 0x9021e456, Llvm::FailsToBuild};
 constexpr Hard kRegisterPressure{"register_pressure", 0x90551ff3, Llvm::FailsToBuild};
 
-INSTANTIATE_TEST_SUITE_P(, HardKernel,
-                         testing::Values(Hard{"atomic_return", 0x446b9548, Llvm::FailsToBuild},
-                                         Hard{"constant_table", 0x35f28d23, Llvm::Right},
-                                         Hard{"div64", 0xc6cfc73d, Llvm::Right},
-                                         Hard{"endless_loop", 0x46754af9, Llvm::FailsToBuild},
-                                         Hard{"irreducible_goto", 0xfc24926d, Llvm::Right},
-                                         Hard{"local_barrier", 0x764a3bfd, Llvm::Right},
-                                         Hard{"multi_exit_loops", 0x54d8118a, Llvm::Right},
-                                         kPrivate4k,
-                                         Hard{"private_bytes", 0xf2d947b5, Llvm::FailsToBuild},
-                                         Hard{"private_matrix", 0xadc68d92, Llvm::FailsToBuild},
-                                         kRegisterPressure,
-                                         Hard{"struct_argument", 0xf63ea965, Llvm::BreaksReadPorts},
-                                         Hard{"struct_copy", 0x5aa02041, Llvm::BreaksReadPorts},
-                                         Hard{"switch_fallthrough", 0xfbfd89e6, Llvm::Right}),
+constexpr std::array kHardKernels{
+    Hard{"atomic_return", 0x446b9548, Llvm::FailsToBuild},
+    Hard{"constant_table", 0x35f28d23, Llvm::Right},
+    Hard{"div64", 0xc6cfc73d, Llvm::Right},
+    Hard{"endless_loop", 0x46754af9, Llvm::FailsToBuild},
+    Hard{"irreducible_goto", 0xfc24926d, Llvm::Right},
+    Hard{"local_barrier", 0x764a3bfd, Llvm::Right},
+    Hard{"multi_exit_loops", 0x54d8118a, Llvm::Right},
+    kPrivate4k,
+    Hard{"private_bytes", 0xf2d947b5, Llvm::FailsToBuild},
+    Hard{"private_matrix", 0xadc68d92, Llvm::FailsToBuild},
+    kRegisterPressure,
+    Hard{"struct_argument", 0xf63ea965, Llvm::BreaksReadPorts},
+    Hard{"struct_copy", 0x5aa02041, Llvm::BreaksReadPorts},
+    Hard{"switch_fallthrough", 0xfbfd89e6, Llvm::Right},
+};
+constexpr u32 kImageCopyCrc = 0x9b3fbd2f;
+
+INSTANTIATE_TEST_SUITE_P(, HardKernel, testing::ValuesIn(kHardKernels),
                          [](const auto& test) { return test.param.name; });
+
+// For a new or changed kernel, its failure gives the checksum to record.
+TEST(PoCL, GivesTheChecksums) {
+  const Session cl(find_devices("Portable Computing Language").front());
+  for (const Hard& hard : kHardKernels) {
+    const u32 crc = crc_of(run(hard.name, 64, cl));
+    EXPECT_EQ(crc, hard.crc) << hard.name << " gives 0x" << std::hex << crc;
+  }
+  EXPECT_EQ(crc_of(copy_image(cl)), kImageCopyCrc);
+}
 
 double ulps(u32 actual, double exact) {
   return std::abs(std::bit_cast<float>(actual) - exact) / std::ldexp(1, std::ilogb(exact) - 23);
@@ -119,13 +140,7 @@ TEST(HardFloats, DoublesAreRefusedWithTheCause) {
   EXPECT_THAT(build_failure([] { run("double_arith"); }), testing::HasSubstr("double"));
 }
 
-TEST(OwnBackEnd, CopiesAnImage) {
-  const Session cl;
-  const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT32};
-  const Buffer in = cl.image(format, 16, 16, input().data()), out = cl.image(format, 16, 16);
-  cl.launch(hard_kernel(cl, "image_copy"), {kItems}, {64}, out, in);
-  EXPECT_EQ(crc_of(cl.read_image<u32>(out)), 0x9b3fbd2f);
-}
+TEST(OwnBackEnd, CopiesAnImage) { EXPECT_EQ(crc_of(copy_image(Session())), kImageCopyCrc); }
 
 TEST(OwnBackEnd, RunsHungryKernelsInTheLargestGroups) {
   for (const Hard& hard : {kPrivate4k, kRegisterPressure}) {
