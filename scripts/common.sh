@@ -26,17 +26,16 @@ install_packages() {
   apt_get install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Versions of libclc conflict with each other and Mesa needs another, so ours is only unpacked.
-unpack_libclc() {
-  [[ -d $root/build/libclc ]] && return
-  echo "Unpacking libclc-22"
+# unpack_packages DIRECTORY PACKAGE...: makes DIRECTORY of their files, without installing them.
+unpack_packages() {
+  local download package
+  echo "Unpacking ${*:2}"
   update_package_lists
-  local download
   download=$(mktemp -d)
   chmod 777 "$download"  # apt downloads as a user of its own
-  (cd "$download" && apt-get -qq download libclc-22)
-  dpkg-deb -x "$download"/libclc-22_*.deb "$download/libclc"
-  mv "$download/libclc" "$root/build/libclc"
+  (cd "$download" && apt-get -qq download "${@:2}")
+  for package in "$download"/*.deb; do dpkg-deb -x "$package" "$download/files"; done
+  mv "$download/files" "$1"
   rm -r "$download"
 }
 
@@ -47,7 +46,8 @@ build_tree() {
   mkdir -p "$root/build"
   (
     flock 9  # several scripts may be started at once
-    unpack_libclc
+    # Versions of libclc conflict with each other and Mesa needs another, so ours is only unpacked.
+    [[ -d $root/build/libclc ]] || unpack_packages "$root/build/libclc" libclc-22
     if (($# > 0)) || [[ ! -f $tree/build.ninja ]]; then
       cmake -S "$root" -B "$tree" -G Ninja --log-level=WARNING "$@" >/dev/null
     fi

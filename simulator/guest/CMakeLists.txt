@@ -1,0 +1,5 @@
+r600cl_sources(sources)
+add_executable(r600cl-guest ${sources})
+target_link_libraries(r600cl-guest PRIVATE r600cl_pci_card)
+target_precompile_headers(r600cl-guest REUSE_FROM r600cl_common_headers)
+set_target_properties(r600cl-guest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/guest)
