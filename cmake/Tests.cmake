@@ -47,6 +47,31 @@ function(r600cl_card_test name)
   endforeach()
 endfunction()
 
+# r600cl_guest_test(NAME [LONG] [AFTER_SHIM] CHIPS chip... [RADEON name=value...] [PROVOKES regex]
+# [ENVIRONMENT name=value...] COMMAND word...): runs a command under Linux's own driver, once for each
+# chip, as guest.NAME.CHIP. A warning in the kernel's log fails it, but for those that it PROVOKES.
+# AFTER_SHIM runs it first as shim.NAME.CHIP, which spares the slow guest from compiling.
+function(r600cl_guest_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "LONG;AFTER_SHIM" PROVOKES "CHIPS;RADEON;ENVIRONMENT;COMMAND")
+  list(JOIN arg_RADEON " " parameters)
+  set(environment ${arg_ENVIRONMENT} "RADEON=${parameters}" "PROVOKES=${arg_PROVOKES}")
+  foreach(chip IN LISTS arg_CHIPS)
+    set(tests guest.${name}.${chip})
+    add_test(NAME ${tests}
+             COMMAND ${PROJECT_SOURCE_DIR}/tests/harness/in-guest ${PROJECT_BINARY_DIR} ${chip} ${arg_COMMAND})
+    set_tests_properties(${tests} PROPERTIES FIXTURES_REQUIRED guest_image)
+    if(arg_AFTER_SHIM)
+      add_test(NAME shim.${name}.${chip} COMMAND ${R600CL_ON_CARD} ${chip} ${arg_COMMAND})
+      set_tests_properties(${tests} PROPERTIES DEPENDS shim.${name}.${chip})
+      list(APPEND tests shim.${name}.${chip})
+    endif()
+    set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" LABELS outside)
+    if(arg_LONG)
+      set_tests_properties(${tests} PROPERTIES LABELS "long;outside" TIMEOUT 3600)
+    endif()
+  endforeach()
+endfunction()
+
 # r600cl_opencl_test(NAME [CHIPS chip...] [SOURCES file...] [USES target...]): a GoogleTest program
 # NAME_test that uses the public API. Its suites named Long* are the long ones.
 function(r600cl_opencl_test name)
