@@ -1,6 +1,9 @@
 #include "compiler/frontend/frontend.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Verifier.h>
 
 #include "compiler/frontend/arguments.h"
@@ -28,6 +31,12 @@ size_t count_loops(const llvm::Function& function) {
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
   llvm::FindFunctionBackedges(function, back_edges);
   return back_edges.size();
+}
+
+bool is_irreducible(llvm::Function& function) {
+  llvm::ReversePostOrderTraversal<const llvm::Function*> order(&function);
+  const llvm::LoopInfo loops{llvm::DominatorTree(function)};
+  return llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(order, loops);
 }
 
 // Takes one program's kernels through the passes.
@@ -69,6 +78,7 @@ class Lowering {
     place_local_variables(kernel, chip_);
     constants_.place(kernel);
     run(Stage::Structure, kernel);
+    if (is_irreducible(function)) run(Stage::MakeReducible, kernel);
     assign_samplers(kernel);
     finish_form(kernel);
     find_steering_arguments(kernel);

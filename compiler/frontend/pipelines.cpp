@@ -25,8 +25,10 @@ std::string_view pipeline(Stage stage) {
     case Stage::Tidy:
       return "scalarizer,instcombine<no-verify-fixpoint>,loop-mssa(licm),early-cse<memssa>,"
              "infer-alignment,simplifycfg<hoist-common-insts>";
-    case Stage::Structure:
-      return "lower-constant-intrinsics,early-cse,adce,lower-switch,fix-irreducible";
+    case Stage::Structure: return "lower-constant-intrinsics,early-cse,adce,lower-switch";
+    // Of a branch to two entries of one cycle, fix-irreducible redirects only one edge. With a
+    // block on every such edge, no branch has two.
+    case Stage::MakeReducible: return "break-crit-edges,fix-irreducible";
   }
   return "";
 }

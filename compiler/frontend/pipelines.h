@@ -8,12 +8,13 @@
 namespace r600cl::frontend {
 
 enum class Stage : u8 {
-  Promote,    // variables to registers; enough to carry constants to their uses
-  Simplify,   // to scalar arithmetic in canonical form
-  Unroll,     // loops with a constant trip count, and the private arrays that this frees
-  Eliminate,  // redundant and dead work
-  Tidy,       // after the library's replacements have been inlined
-  Structure,  // no switch, no irreducible loop
+  Promote,        // variables to registers; enough to carry constants to their uses
+  Simplify,       // to scalar arithmetic in canonical form
+  Unroll,         // loops with a constant trip count, and the private arrays that this frees
+  Eliminate,      // redundant and dead work
+  Tidy,           // after the library's replacements have been inlined
+  Structure,      // no switch
+  MakeReducible,  // one entry to each loop
 };
 
 // As for `opt -passes=`.
