@@ -11,7 +11,6 @@ project(r600cl VERSION 0.1.0 LANGUAGES C CXX
 
 option(R600CL_TESTS "Build the tests and benchmarks" OFF)
 set(R600CL_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize")
-set(R600CL_LIBCLC_ROOT ${PROJECT_SOURCE_DIR}/build/libclc CACHE PATH "Debian's libclc-22, unpacked")
 
 include(cmake/Toolchain.cmake)
 include(cmake/Parts.cmake)

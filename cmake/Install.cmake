@@ -9,9 +9,7 @@ install(FILES README.md CHANGELOG.md DESTINATION ${documents})
 install(FILES LICENSE DESTINATION ${documents} RENAME copyright)
 install(DIRECTORY docs DESTINATION ${documents})
 
-# Code of these is part of what we install: built-in functions, a header of Clang's, and templates.
-install(FILES ${R600CL_LIBCLC_ROOT}/usr/share/doc/libclc-22/copyright
-        DESTINATION ${documents}/third-party RENAME libclc)
+# Code of these is part of what we install: a header of Clang's, and templates.
 foreach(package libclang-common-22 libcli11 libflatbuffers libfmt libxbyak libxxhash nlohmann-json3)
   install(FILES /usr/share/doc/${package}-dev/copyright
           DESTINATION ${documents}/third-party RENAME ${package})

@@ -2,9 +2,6 @@
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 
-# libclc's bitcode for the other chips differs only in having fma, which our own library supplies.
-set(R600CL_LIBCLC ${R600CL_LIBCLC_ROOT}/usr/lib/clc/cedar-r600--.bc)
-
 add_library(r600cl_llvm INTERFACE)
 target_include_directories(r600cl_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(r600cl_llvm INTERFACE LLVM)

@@ -46,8 +46,6 @@ build_tree() {
   mkdir -p "$root/build"
   (
     flock 9  # several scripts may be started at once
-    # Versions of libclc conflict with each other and Mesa needs another, so ours is only unpacked.
-    [[ -d $root/build/libclc ]] || unpack_packages "$root/build/libclc" libclc-22
     if (($# > 0)) || [[ ! -f $tree/build.ninja ]]; then
       cmake -S "$root" -B "$tree" -G Ninja --log-level=WARNING "$@" >/dev/null
     fi

@@ -8,7 +8,6 @@ add_custom_command(OUTPUT ${generated} DEPENDS schema.fbs
 # The compiler's identity is a hash of everything that decides what it makes.
 file(GLOB_RECURSE inputs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/compiler/*
      ${PROJECT_SOURCE_DIR}/hardware/* ${PROJECT_SOURCE_DIR}/support/*)
-list(APPEND inputs ${R600CL_LIBCLC})
 list(FILTER inputs EXCLUDE REGEX "/compiler/client/[^/]*$")
 add_custom_command(OUTPUT identity.cpp DEPENDS ${inputs} VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DINPUTS=${inputs}" "-DVERSIONS=${PROJECT_VERSION} ${LLVM_VERSION}"

@@ -27,7 +27,6 @@ llvm::StringRef described(const llvm::Argument& parameter, llvm::StringRef prope
 }
 
 ArgumentKind kind_of(const llvm::Argument& parameter) {
-  if (!parameter.getType()->isPointerTy() || parameter.hasByRefAttr()) return ArgumentKind::Value;
   const llvm::StringRef type = described(parameter, "kernel_arg_base_type");
   const llvm::StringRef access = described(parameter, "kernel_arg_access_qual");
   if (type == "sampler_t") return ArgumentKind::Sampler;
@@ -37,6 +36,7 @@ ArgumentKind kind_of(const llvm::Argument& parameter) {
     if (type == "image2d_t" && access == "write_only") return ArgumentKind::WriteImage2D;
     throw ProgramError(fmt::format("OpenCL 1.1 has no {} {}", access.str(), type.str()));
   }
+  if (!parameter.getType()->isPointerTy() || parameter.hasByValAttr()) return ArgumentKind::Value;
   switch (parameter.getType()->getPointerAddressSpace()) {
     case kLocalSpace: return ArgumentKind::Local;
     case kConstantSpace: return ArgumentKind::Constant;
@@ -63,7 +63,7 @@ void add_argument(compiler::Kernel& info, const llvm::Argument& parameter) {
   u64 alignment = sizeof(u32);
   if (argument.kind == ArgumentKind::Value) {
     llvm::Type* type =
-        parameter.hasByRefAttr() ? parameter.getParamByRefType() : parameter.getType();
+        parameter.hasByValAttr() ? parameter.getParamByValType() : parameter.getType();
     size = layout.getTypeAllocSize(type);
     alignment = std::max(alignment,
                          parameter.getParamAlign().value_or(layout.getABITypeAlign(type)).value());
@@ -156,14 +156,17 @@ llvm::Constant* local_stand_in(llvm::Module& module, const Argument& argument) {
   return variable;
 }
 
-// All that Clang does with a struct argument is to copy it to private memory.
-void redirect_copies(llvm::Argument& structure, llvm::Constant* source) {
-  for (llvm::User* user : llvm::make_early_inc_range(structure.users())) {
-    auto& copy = llvm::cast<llvm::MemCpyInst>(*user);
-    llvm::IRBuilder<>(&copy).CreateMemCpy(copy.getDest(), copy.getDestAlign(), source,
-                                          copy.getSourceAlign(), copy.getLength());
-    copy.eraseFromParent();
-  }
+// A struct or a union is copied as bytes. LLVM drops the copy if the kernel never changes it.
+llvm::Value* private_copy(llvm::IRBuilder<>& builder, const llvm::Argument& parameter,
+                          const Argument& argument) {
+  llvm::BasicBlock* entry = builder.GetInsertBlock();
+  llvm::AllocaInst* copy =
+      llvm::IRBuilder<>(entry, entry->begin()).CreateAlloca(parameter.getParamByValType());
+  copy->setAlignment(parameter.getParamAlign().valueOrOne());
+  llvm::Constant* source = parameter_pointer(*copy->getModule(), argument.offset);
+  builder.CreateMemCpy(copy, copy->getAlign(), source, copy->getAlign(),
+                       builder.getInt32(argument.size));
+  return copy;
 }
 
 const llvm::Value* written_pointer(const llvm::Instruction& instruction) {
@@ -186,7 +189,7 @@ Kernel lower_arguments(llvm::Function& original) {
 
   llvm::Module& module = *original.getParent();
   llvm::BasicBlock& entry = kernel.function->getEntryBlock();
-  llvm::IRBuilder<> builder(&entry, entry.begin());
+  llvm::IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
   llvm::Argument* next = kernel.function->arg_begin();
   for (const auto& [index, argument, old] :
        llvm::enumerate(kernel.info.arguments, original.args())) {
@@ -196,9 +199,9 @@ Kernel lower_arguments(llvm::Function& original) {
     } else if (argument.kind == ArgumentKind::Local) {
       old.replaceAllUsesWith(local_stand_in(module, argument));
     } else if (argument.kind != ArgumentKind::Value) {
-      old.replaceAllUsesWith(argument_handle(old.getType(), index));
-    } else if (old.hasByRefAttr()) {
-      redirect_copies(old, parameter_pointer(module, argument.offset));
+      old.replaceAllUsesWith(argument_handle(builder, old.getType(), index));
+    } else if (old.hasByValAttr()) {
+      old.replaceAllUsesWith(private_copy(builder, old, argument));
     } else {
       old.replaceAllUsesWith(read_parameter(builder, old.getType(), argument.offset));
     }

@@ -94,6 +94,7 @@ llvm::Value* fold(const compiler::Kernel& info, const hw::Chip& chip, Intrinsic 
 void fold_intrinsics(Kernel& kernel, const hw::Chip& chip) {
   for (const auto& [intrinsic, call] : intrinsic_calls(*kernel.function)) {
     call->setAttributes({});  // Clang has made every call convergent
+    call->setCallingConv(llvm::CallingConv::C);
     if (llvm::Value* value = fold(kernel.info, chip, intrinsic, *call)) replace(*call, value);
   }
 }

@@ -143,7 +143,7 @@ class Lowering {
 };
 
 bool is_kernel(const llvm::Function& function) {
-  return function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL && !function.isDeclaration();
+  return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
 }
 
 void keep_only_kernels(llvm::Module& module) {

@@ -1,7 +1,5 @@
 #include "compiler/frontend/images.h"
 
-#include <llvm/IR/PatternMatch.h>
-
 #include "compiler/binary/abi.h"
 #include "compiler/frontend/error.h"
 #include "compiler/frontend/intrinsics.h"
@@ -13,19 +11,17 @@ namespace {
 constexpr u32 kArgumentHandle = 1 << 16;
 constexpr u32 kConstantHandle = 1 << 17;
 
+// Of an image, a sampler, or the number that has taken a sampler's place.
 u32 handle_of(llvm::Value* value) {
-  using namespace llvm::PatternMatch;
-  if (const auto* cast = llvm::dyn_cast<llvm::ConstantExpr>(value)) value = cast->getOperand(0);
-  u64 handle = 0;
-  if (!match(value, m_ConstantInt(handle)) || (handle & (kArgumentHandle | kConstantHandle)) == 0) {
-    throw ProgramError("which image or sampler is used must be known when the kernel is compiled");
+  if (const auto* number = llvm::dyn_cast<llvm::ConstantInt>(value)) return number->getZExtValue();
+  if (const auto* call = llvm::dyn_cast<llvm::CallInst>(value)) {
+    const auto origin = find_intrinsic(call->getCalledOperand()->getName());
+    if (origin == Intrinsic::ArgumentHandle)
+      return kArgumentHandle + handle_of(call->getArgOperand(0));
+    if (origin == Intrinsic::SamplerConstant)
+      return kConstantHandle + u8(handle_of(call->getArgOperand(0)));
   }
-  return handle;
-}
-
-llvm::Constant* make_handle(llvm::Type* type, u32 handle) {
-  return llvm::ConstantExpr::getIntToPtr(
-      llvm::ConstantInt::get(llvm::Type::getInt32Ty(type->getContext()), handle), type);
+  throw ProgramError("which image or sampler is used must be known when the kernel is compiled");
 }
 
 llvm::Value* texels_of(Kernel& kernel, const compiler::Argument& image) {
@@ -59,16 +55,17 @@ compiler::SamplerSlot slot_for(u32 handle) {
 
 }  // namespace
 
-llvm::Constant* argument_handle(llvm::Type* type, unsigned argument_index) {
-  return make_handle(type, kArgumentHandle + argument_index);
+llvm::Value* argument_handle(llvm::IRBuilder<>& builder, llvm::Type* type,
+                             unsigned argument_index) {
+  // A declaration of its own, as each kind of image has another type. LLVM numbers the names.
+  auto* function = llvm::Function::Create(
+      llvm::FunctionType::get(type, {builder.getInt32Ty()}, false), llvm::Function::ExternalLinkage,
+      "__r600_argument_handle", builder.GetInsertBlock()->getModule());
+  describe_intrinsic(*function, Intrinsic::ArgumentHandle);
+  return builder.CreateCall(function, {builder.getInt32(argument_index)});
 }
 
 void resolve_handles(Kernel& kernel) {
-  for (const auto& [intrinsic, call] : intrinsic_calls(*kernel.function)) {
-    if (intrinsic != Intrinsic::SamplerConstant) continue;
-    const auto& bits = llvm::cast<llvm::ConstantInt>(*call->getArgOperand(0));
-    replace(*call, make_handle(call->getType(), kConstantHandle + u8(bits.getZExtValue())));
-  }
   for (const auto& [intrinsic, call] : intrinsic_calls(*kernel.function)) {
     if (intrinsic >= Intrinsic::ImageRecord && intrinsic <= Intrinsic::SamplerBits) {
       replace(*call, answer(kernel, intrinsic, *call));

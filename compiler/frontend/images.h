@@ -1,12 +1,14 @@
 // Images and samplers have no value at run time: the instructions that use them name a resource
-// and a hardware sampler. So each is a constant handle, which inlining carries to its uses.
+// and a hardware sampler. So each is a handle, which inlining carries to its uses.
 #pragma once
+
+#include <llvm/IR/IRBuilder.h>
 
 #include "compiler/frontend/kernel.h"
 
 namespace r600cl::frontend {
 
-llvm::Constant* argument_handle(llvm::Type* type, unsigned argument_index);
+llvm::Value* argument_handle(llvm::IRBuilder<>& builder, llvm::Type* type, unsigned argument_index);
 
 // Answers the library's questions about images and samplers, once everything is inlined and in
 // registers. A sampler's slot is left as its handle.

@@ -44,6 +44,7 @@ std::optional<Intrinsic> find_intrinsic(llvm::StringRef name) {
       .Case("sampler_slot", Intrinsic::SamplerSlot)
       .Case("sampler_is_argument", Intrinsic::SamplerIsArgument)
       .Case("sampler_bits", Intrinsic::SamplerBits)
+      .StartsWith("argument_handle", Intrinsic::ArgumentHandle)
       .Default(std::nullopt);
 }
 
@@ -62,6 +63,7 @@ std::vector<IntrinsicCall> intrinsic_calls(llvm::Function& function) {
 void describe_intrinsic(llvm::Function& declaration, Intrinsic intrinsic) {
   using llvm::Attribute;
   declaration.setAttributes({});
+  declaration.setCallingConv(llvm::CallingConv::C);
   declaration.setDoesNotThrow();
   declaration.setWillReturn();
   // Merging two calls would turn their constant operands into a phi.

@@ -10,10 +10,11 @@
 
 namespace r600cl::frontend {
 
+inline constexpr unsigned kPrivateSpace = 0;
 inline constexpr unsigned kGlobalSpace = 1;
+inline constexpr unsigned kConstantSpace = 2;
 inline constexpr unsigned kLocalSpace = 3;
-inline constexpr unsigned kConstantSpace = 4;
-inline constexpr unsigned kPrivateSpace = 5;
+inline constexpr unsigned kGenericSpace = 4;    // only in Clang's null pointers
 inline constexpr unsigned kParameterSpace = 7;  // constant buffer 0, until its loads are lowered
 
 inline constexpr u64 kWidestAccess = 16;  // bytes in one fetch or store
@@ -49,6 +50,7 @@ enum class Intrinsic : u8 {
   SamplerIsArgument,
   SamplerBits,
   SamplerConstant,  // Clang's own, for a sampler in the source
+  ArgumentHandle,   // an image or a sampler that is the kernel's argument
 };
 
 std::optional<Intrinsic> find_intrinsic(llvm::StringRef function_name);

@@ -7,31 +7,15 @@
 #include "compiler/library/embedded.h"
 
 namespace r600cl::frontend {
-namespace {
-
-std::unique_ptr<llvm::Module> open_bitcode(std::string_view bytes, llvm::LLVMContext& context) {
-  return llvm::cantFail(llvm::getLazyBitcodeModule({bytes, "built-in functions"}, context));
-}
-
-}  // namespace
 
 Library::Library(llvm::LLVMContext& context)
-    : own_(open_bitcode(library::own_bitcode(), context)) {}
+    : module_(llvm::cantFail(
+          llvm::getLazyBitcodeModule({library::bitcode(), "built-in functions"}, context))) {}
 
 llvm::Function* Library::find(llvm::StringRef name) const {
-  const auto find_in = [&](const llvm::Module& module) {
-    llvm::Function* function = module.getFunction(name);
-    const bool offered =
-        function != nullptr && !function->isDeclaration() && !function->hasLocalLinkage();
-    return offered ? function : nullptr;
-  };
-  if (llvm::Function* function = find_in(*own_)) return function;
-  if (llvm::Function* function = own_->getFunction(name); function && find_intrinsic(name)) {
-    return function;
-  }
-  // Many programs need nothing from libclc, whose list of functions alone takes milliseconds.
-  if (!libclc_) libclc_ = open_bitcode(library::libclc_bitcode(), own_->getContext());
-  return find_in(*libclc_);
+  llvm::Function* function = module_->getFunction(name);
+  if (function == nullptr || function->hasLocalLinkage()) return nullptr;
+  return !function->isDeclaration() || find_intrinsic(name) ? function : nullptr;
 }
 
 llvm::Function* Importer::import(llvm::StringRef name) {
@@ -63,11 +47,7 @@ void Importer::resolve_declarations() {
 llvm::Value* Importer::materialize(llvm::Value* value) {
   if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value)) return copy_of(*variable);
   auto* function = llvm::dyn_cast<llvm::Function>(value);
-  if (function == nullptr) return nullptr;
-  if (!function->hasLocalLinkage() && !function->isIntrinsic()) {
-    if (llvm::Function* preferred = library_.find(function->getName())) function = preferred;
-  }
-  return copy_of(*function);
+  return function != nullptr ? copy_of(*function) : nullptr;
 }
 
 llvm::Function* Importer::copy_of(llvm::Function& function) {

@@ -1,5 +1,5 @@
-// The built-in functions: ours, and then libclc's. Their bitcode is opened once for all builds, and
-// a function's body is read when a program first needs it.
+// The built-in functions. Their bitcode is opened once for all builds, and a function's body is
+// read when a program first needs it.
 #pragma once
 
 #include <llvm/IR/Module.h>
@@ -15,8 +15,7 @@ class Library {
   llvm::Function* find(llvm::StringRef name) const;
 
  private:
-  std::unique_ptr<llvm::Module> own_;
-  mutable std::unique_ptr<llvm::Module> libclc_;
+  std::unique_ptr<llvm::Module> module_;
 };
 
 // Copies built-in functions into one program, with all that they use. The copies are internal, so

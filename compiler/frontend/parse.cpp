@@ -1,5 +1,8 @@
 #include "compiler/frontend/parse.h"
 
+#include <cstring>
+#include <set>
+
 #include <clang/AST/Decl.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -9,6 +12,7 @@
 #include <clang/Lex/Preprocessor.h>
 
 #include "compiler/binary/language.h"
+#include "compiler/frontend/pointer_conversions.h"
 #include "compiler/frontend/source_files.h"
 #include "compiler/frontend/source_text.h"
 #include "compiler/library/embedded.h"
@@ -30,36 +34,26 @@ constexpr std::string_view kPrelude = R"(
 #define vstorea_half_rtn vstore_half_rtn
 )";
 
-// Programs use some things of OpenCL C 1.2: popcount; !, && and || on floats; and `static` after
-// they have disabled all extensions. But in 1.1 the names that came later are the program's to
-// define, so 1.2's rules apply only on a second attempt, after one of these complaints.
-constexpr auto kSignsOfVersion12 = std::to_array<std::string_view>({
-    "undeclared identifier 'popcount'",
-    "to unary expression",
-    "invalid operands to binary expression",
-    "storage class specifier",
-});
-
-compiler::BuildOptions with_rules_of_version_12(compiler::BuildOptions options) {
-  const int shown = llvm::is_contained(options.flags, "-cl-std=CL1.0") ? 100 : 110;
-  options.flags.insert(options.flags.end(), {"-cl-std=CL1.2", "-U__OPENCL_C_VERSION__",
-                                             fmt::format("-D__OPENCL_C_VERSION__={}", shown)});
-  return options;
-}
-
 std::string own_path(std::string_view name) {
   return fmt::format("{}/{}", SourceFiles::kOwnDirectory.data(), name);
 }
 
 std::vector<std::string> clang_arguments(const compiler::BuildOptions& options, hw::Family family) {
+  const int version = llvm::is_contained(options.flags, "-cl-std=CL1.0") ? 100 : 110;
   std::vector<std::string> arguments{
-      "-triple", "r600--", "-target-cpu", std::string(hw::chip_of(family).llvm_cpu), "-x", "cl",
-      "-cl-std=CL1.1", "-cl-kernel-arg-info",
+      // The target that assumes least: it passes structs and unions as the bytes that they are.
+      "-triple", "spir", "-U__SPIR", "-U__SPIR__", "-U__SPIR32", "-U__SPIR32__", "-D__AMD__",
+      "-D__AMDGPU__", "-D__R600__", fmt::format("-D__{}__", hw::chip_of(family).llvm_cpu),
+      // Programs for 1.1 use some things of 1.2: popcount; !, && and || on floats; and `static`
+      // after they have disabled all extensions.
+      "-x", "cl", "-cl-std=CL1.2", "-U__OPENCL_C_VERSION__",
+      fmt::format("-D__OPENCL_C_VERSION__={}", version), "-D__OPENCL_VERSION__=110",
+      "-cl-kernel-arg-info",
       fmt::format("-cl-ext=-all,+cl_clang_storage_class_specifiers,+{}",
                   fmt::join(compiler::kLanguageExtensions, ",+")),
-      "-D__OPENCL_VERSION__=110", "-D__IMAGE_SUPPORT__=1", "-finclude-default-header",
-      "-fdeclare-opencl-builtins", "-fno-builtin", "-nostdsysteminc", "-nobuiltininc",
-      "-internal-isystem", SourceFiles::kOwnDirectory.str(), "-include", own_path("prelude.h"),
+      "-finclude-default-header", "-fdeclare-opencl-builtins", "-fno-builtin", "-nostdsysteminc",
+      "-nobuiltininc", "-internal-isystem", SourceFiles::kOwnDirectory.str(), "-include",
+      own_path("prelude.h"),
       // No pass runs here. This only has lifetimes marked, and nothing marked optnone.
       "-O2", "-fdenormal-fp-math-f32=preserve-sign", "-ffp-contract=on", "-ferror-limit", "20",
       "-Wno-stack-exhausted",
@@ -72,11 +66,28 @@ std::vector<std::string> clang_arguments(const compiler::BuildOptions& options, 
     std::erase_if(arguments,
                   [](const std::string& word) { return word.starts_with("-Wno-error"); });
   }
-  llvm::append_range(arguments, options.flags);
+  llvm::copy_if(options.flags, std::back_inserter(arguments),
+                [](const std::string& flag) { return !flag.starts_with("-cl-std="); });
   for (const auto& macro : options.macros) {
     arguments.insert(arguments.end(), {macro.undefine ? "-U" : "-D", macro.text});
   }
   return arguments;
+}
+
+// A note for an error at a name that asks for something that the device lacks.
+std::string_view hint_for(const clang::Diagnostic& error) {
+  if (!error.hasSourceManager() || error.getLocation().isInvalid()) return "";
+  const char* text = error.getSourceManager().getCharacterData(error.getLocation());
+  const auto is_at = [&](std::string_view word) {
+    return std::strncmp(text, word.data(), word.size()) == 0;
+  };
+  if (is_at("double"))
+    return "note: this device has no double precision (cl_khr_fp64); use float\n";
+  if (is_at("atom_") || is_at("atomic_")) {
+    return "note: atomics take a global or local int or uint, and atomic_xchg also a float; this "
+           "device has no 64-bit atomics (cl_khr_int64_base_atomics)\n";
+  }
+  return "";
 }
 
 // Stops printing, but not counting, once the log is longer than anyone would read.
@@ -87,6 +98,7 @@ class LogPrinter : public clang::TextDiagnosticPrinter {
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic& diagnostic) override {
+    if (level >= clang::DiagnosticsEngine::Error) hints_.insert(hint_for(diagnostic));
     if (log_.tell() < kMaxLogBytes || level >= clang::DiagnosticsEngine::Error) {
       TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
     } else {
@@ -95,25 +107,56 @@ class LogPrinter : public clang::TextDiagnosticPrinter {
     }
   }
 
+  void print_hints() {
+    for (const std::string_view hint : hints_) log_ << hint;
+  }
+
  private:
   llvm::raw_ostream& log_;
+  std::set<std::string_view> hints_;
 };
+
+// In OpenCL C 1.1, the names that came later are the program's to define.
+void free_later_names(clang::CompilerInstance& clang) {
+  clang::Preprocessor& preprocessor = clang.getPreprocessor();
+  // Clang reserves these words of OpenCL C 2.0 in every version.
+  for (const char* word : {"generic", "pipe"}) {
+    preprocessor.getIdentifierInfo(word)->revertTokenIDToIdentifier();
+  }
+  // Outside all braces, the name of a function of 1.2 starts a declaration. Clang must not see its
+  // own then, or it would refuse a variable, and take a function for one without side effects.
+  preprocessor.setTokenWatcher(
+      [&language = clang.getLangOpts(), depth = 0](const clang::Token& token) mutable {
+        if (depth > 0) {
+          language.DeclareOpenCLBuiltins = true;
+        } else if (token.is(clang::tok::identifier) &&
+                   llvm::is_contained({"popcount", "get_image_array_size"},
+                                      token.getIdentifierInfo()->getName())) {
+          language.DeclareOpenCLBuiltins = false;
+        }
+        if (token.is(clang::tok::l_brace)) ++depth;
+        if (token.is(clang::tok::r_brace)) --depth;
+      });
+}
 
 class GenerateIr : public clang::ASTFrontendAction {
  public:
-  GenerateIr(llvm::LLVMContext& context, Parsed& result) : context_(context), result_(result) {}
+  GenerateIr(llvm::LLVMContext& context, bool checks_pointers, Parsed& result)
+      : context_(context), checks_pointers_(checks_pointers), result_(result) {}
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
                                                         llvm::StringRef file) override {
-    // Clang reserves these words of OpenCL C 2.0 in every version.
-    for (const char* word : {"generic", "pipe"}) {
-      clang.getPreprocessor().getIdentifierInfo(word)->revertTokenIDToIdentifier();
-    }
+    free_later_names(clang);
     std::unique_ptr<clang::CodeGenerator> generator =
         clang::CreateLLVMCodeGen(clang, file, context_);
     generator_ = generator.get();
     return generator;
+  }
+
+  void ExecuteAction() override {
+    ASTFrontendAction::ExecuteAction();
+    if (checks_pointers_) check_pointer_conversions(getCompilerInstance().getASTContext());
   }
 
   void EndSourceFileAction() override {
@@ -130,9 +173,12 @@ class GenerateIr : public clang::ASTFrontendAction {
     }
     result_.reads_clock = clang.getPreprocessor().SawDateOrTime();
     result_.module = generator_->ReleaseModule();
+    // SPIR names no native integers, and LLVM would then compute in any width.
+    result_.module->setDataLayout(result_.module->getDataLayoutStr() + "-n32:64");
   }
 
   llvm::LLVMContext& context_;
+  bool checks_pointers_;
   Parsed& result_;
   clang::CodeGenerator* generator_ = nullptr;
 };
@@ -161,21 +207,6 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const compiler::Build
   return invocation;
 }
 
-Parsed run_clang(std::shared_ptr<clang::CompilerInvocation> invocation,
-                 const llvm::IntrusiveRefCntPtr<SourceFiles>& files, llvm::LLVMContext& context) {
-  Parsed result;
-  llvm::raw_string_ostream log(result.log);
-  invocation->getCodeGenOpts().DiscardValueNames = context.shouldDiscardValueNames();
-  LogPrinter printer(log, invocation->getDiagnosticOpts());
-  clang::CompilerInstance clang(std::move(invocation));
-  clang.setVirtualFileSystem(files);
-  clang.createDiagnostics(&printer, false);
-  clang.setVerboseOutputStream(log);
-  GenerateIr action(context, result);
-  if (!clang.ExecuteAction(action)) result.module.reset();
-  return result;
-}
-
 }  // namespace
 
 Parsed parse(compiler::Recipe& recipe, const compiler::BuildOptions& options, bool read_disk,
@@ -186,21 +217,20 @@ Parsed parse(compiler::Recipe& recipe, const compiler::BuildOptions& options, bo
   files->provide(file_name, clean_source(recipe.source));
   files->provide(own_path(SourceFiles::kClangHeader), std::string(library::clang_header()));
   files->provide(own_path("prelude.h"), std::string(kPrelude));
-  const auto attempt = [&](const compiler::BuildOptions& chosen) {
-    return run_clang(make_invocation(chosen, recipe.family, file_name), files, context);
-  };
 
-  Parsed parsed = attempt(options);
-  const auto failed_over = [&](std::string_view words) {
-    return !parsed.module && parsed.log.find(words) != std::string::npos;
-  };
-  if (llvm::any_of(kSignsOfVersion12, failed_over)) {
-    parsed = attempt(with_rules_of_version_12(options));
-  }
-  if (failed_over("'double")) {
-    parsed.log += "note: this device has no double precision (cl_khr_fp64); use float\n";
-  }
-  return parsed;
+  Parsed result;
+  llvm::raw_string_ostream log(result.log);
+  clang::CompilerInstance clang(make_invocation(options, recipe.family, file_name));
+  clang.getCodeGenOpts().DiscardValueNames = context.shouldDiscardValueNames();
+  LogPrinter printer(log, clang.getDiagnosticOpts());
+  clang.setVirtualFileSystem(files);
+  clang.createDiagnostics(&printer, false);
+  clang.setVerboseOutputStream(log);
+  // The recipe of a stored binary has built once, and must always build again.
+  GenerateIr action(context, read_disk, result);
+  if (!clang.ExecuteAction(action)) result.module.reset();
+  printer.print_hints();
+  return result;
 }
 
 }  // namespace r600cl::frontend

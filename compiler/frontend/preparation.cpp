@@ -1,6 +1,7 @@
 #include "compiler/frontend/preparation.h"
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -28,6 +29,17 @@ void let_large_product_wrap(llvm::Instruction& product) {
   if (llvm::any_of(product.operands(), is_large)) product.setHasNoSignedWrap(false);
 }
 
+// Clang stores a vector of three as one of four. That makes whole dwords of narrow components, but
+// for a float3 it gains nothing, and programs keep other data in its padding.
+void spare_padding(llvm::StoreInst& store) {
+  llvm::Value* value = store.getValueOperand();
+  const auto* type = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
+  if (type == nullptr || type->getNumElements() != 4 || type->getScalarSizeInBits() != 32 ||
+      !llvm::isa_and_present<llvm::UndefValue>(llvm::findScalarElement(value, 3)))
+    return;
+  store.setOperand(0, llvm::IRBuilder<>(&store).CreateShuffleVector(value, {0, 1, 2}));
+}
+
 // LLVM obeys `#pragma unroll N` however large N is, but a plain `#pragma unroll` within bounds.
 void bound_unrolling(llvm::MDNode& loop) {
   const llvm::MDNode* hint = llvm::findOptionMDForLoopID(&loop, "llvm.loop.unroll.count");
@@ -48,6 +60,7 @@ void prepare_callee(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     if (instruction.isIntDivRem()) guard_divisor(instruction);
     if (instruction.getOpcode() == llvm::Instruction::Mul) let_large_product_wrap(instruction);
+    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) spare_padding(*store);
     if (auto* loop = instruction.getMetadata(llvm::LLVMContext::MD_loop)) bound_unrolling(*loop);
   }
 }

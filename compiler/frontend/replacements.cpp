@@ -2,8 +2,6 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/IntrinsicsAMDGPU.h>
-#include <llvm/IR/IntrinsicsR600.h>
 #include <llvm/Support/DivisionByConstantInfo.h>
 #include <llvm/Transforms/Utils/IntegerDivision.h>
 
@@ -29,20 +27,18 @@ bool is_wider_than_long(const Value* value) {
   return value->getType()->getScalarSizeInBits() > kLongBits;
 }
 
-// The transcendental intrinsics come only from libclc's native_ and half_ functions.
+// Most of these come only from Clang's own functions, such as __builtin_sinf.
 llvm::StringRef function_for(const llvm::IntrinsicInst& call, const hw::Chip& chip) {
   switch (call.getIntrinsicID()) {
     case llvm::Intrinsic::sqrt: return call.hasApproxFunc() ? "__r600_sqrt" : "__r600_square_root";
-    case llvm::Intrinsic::r600_recipsqrt_ieee: return "__r600_rsqrt";
-    case llvm::Intrinsic::amdgcn_exp2:
-    case llvm::Intrinsic::exp2: return "__r600_exp2";
-    case llvm::Intrinsic::exp: return "__r600_fast_exp";
-    case llvm::Intrinsic::log2: return "__r600_log2";
-    case llvm::Intrinsic::log: return "__r600_fast_log";
-    case llvm::Intrinsic::log10: return "__r600_fast_log10";
-    case llvm::Intrinsic::sin: return "__r600_fast_sin";
-    case llvm::Intrinsic::cos: return "__r600_fast_cos";
-    case llvm::Intrinsic::round: return "__r600_round";
+    case llvm::Intrinsic::exp2: return "_Z4exp2f";
+    case llvm::Intrinsic::exp: return "_Z3expf";
+    case llvm::Intrinsic::log2: return "_Z4log2f";
+    case llvm::Intrinsic::log: return "_Z3logf";
+    case llvm::Intrinsic::log10: return "_Z5log10f";
+    case llvm::Intrinsic::sin: return "_Z3sinf";
+    case llvm::Intrinsic::cos: return "_Z3cosf";
+    case llvm::Intrinsic::round: return "_Z5roundf";
     case llvm::Intrinsic::pow: return "_Z3powff";
     case llvm::Intrinsic::ldexp: return "_Z5ldexpfi";
     case llvm::Intrinsic::fma: return chip.has_fma ? "" : "_Z3fmafff";

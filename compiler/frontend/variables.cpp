@@ -4,6 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/NoFolder.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 #include "compiler/binary/abi.h"
@@ -18,6 +19,10 @@ using llvm::GlobalVariable;
 // The block can lie anywhere in the slab, so a pointer that is stored in it counts from the block's
 // start. It is told from a real one by this bit, which no offset in a slab has.
 constexpr u32 kRelative = 1U << 31;
+
+// What a local pointer is above its address, where address 0 must not look like null. Leaving that
+// address unused would not do: a kernel may take all of local memory.
+constexpr u32 kLocalBias = 1U << 16;
 
 u64 size_of(const GlobalVariable& variable) {
   return variable.getDataLayout().getTypeAllocSize(variable.getValueType());
@@ -75,14 +80,44 @@ void make_absolute(llvm::Instruction& pointer, llvm::Value* base) {
   pointer.replaceUsesWithIf(absolute, [&](const llvm::Use& use) { return use.getUser() != bits; });
 }
 
-// Clang zeroes a struct that holds a local or private pointer by copying one from global memory.
-void store_in_place_of_copies(GlobalVariable& pattern) {
-  for (llvm::User* user : llvm::make_early_inc_range(pattern.users())) {
-    auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(user);
-    if (copy == nullptr) continue;
-    llvm::IRBuilder<>(copy).CreateAlignedStore(pattern.getInitializer(), copy->getDest(),
-                                               copy->getDestAlign(), copy->isVolatile());
-    copy->eraseFromParent();
+bool is_local_pointer(const llvm::Value* value) {
+  return value->getType() == llvm::PointerType::get(value->getContext(), kLocalSpace);
+}
+
+bool is_accessed_address(const llvm::Use& use) {
+  const llvm::User* user = use.getUser();
+  if (llvm::isa<llvm::StoreInst>(user))
+    return use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex();
+  return llvm::isa<llvm::MemIntrinsic>(user) ||
+         (llvm::isa<llvm::LoadInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(user) &&
+          use.getOperandNo() == 0);
+}
+
+// False if local pointers only come from variables, and only serve to access memory and to be
+// compared with each other. Then nothing depends on which of them has the bits of null.
+bool can_tell_local_addresses(const llvm::Function& kernel) {
+  const auto derives =
+      llvm::IsaPred<llvm::GetElementPtrInst, llvm::PHINode, llvm::SelectInst, llvm::FreezeInst>;
+  for (const llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    for (const llvm::Use& use : instruction.operands()) {
+      if (!is_local_pointer(use)) continue;
+      if (!derives(use.get()) && !llvm::isa<GlobalVariable, llvm::UndefValue>(use)) return true;
+      if (!derives(&instruction) && !llvm::isa<llvm::ICmpInst>(instruction) &&
+          !is_accessed_address(use))
+        return true;
+    }
+  }
+  return false;
+}
+
+void remove_bias_from_accesses(llvm::Function& kernel) {
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    for (llvm::Use& use : instruction.operands()) {
+      if (!is_local_pointer(use) || !is_accessed_address(use)) continue;
+      // An instruction even for a variable, which is replaced only where instructions use it.
+      llvm::IRBuilder<llvm::NoFolder> builder(&instruction);
+      use.set(builder.CreatePtrAdd(use, builder.getInt32(-kLocalBias)));
+    }
   }
 }
 
@@ -90,21 +125,19 @@ void store_in_place_of_copies(GlobalVariable& pattern) {
 
 void prepare_variables(llvm::Module& module) {
   for (GlobalVariable& variable : module.globals()) {
-    if (variable.getAddressSpace() == kGlobalSpace && variable.hasInitializer()) {
-      store_in_place_of_copies(variable);
-    }
     const bool is_table =
         variable.getAddressSpace() == kConstantSpace && size_of(variable) >= kWidestAccess;
     variable.setAlignment(
         std::max(variable.getAlign().valueOrOne(), llvm::Align(is_table ? kWidestAccess : 4)));
   }
 
-  llvm::IRBuilder<> builder(module.getContext());
-  llvm::Constant* null = llvm::ConstantPointerNull::get(builder.getPtrTy());
-  for (const unsigned space : {kLocalSpace, kPrivateSpace}) {
-    llvm::Type* type = builder.getPtrTy(space);
-    llvm::ConstantExpr::getAddrSpaceCast(null, type)
-        ->replaceAllUsesWith(llvm::ConstantExpr::getIntToPtr(builder.getInt32(~0U), type));
+  // Clang makes its null pointers by casting a generic one, which LLVM would not take for zero.
+  const auto null_in = [&](unsigned space) {
+    return llvm::ConstantPointerNull::get(llvm::PointerType::get(module.getContext(), space));
+  };
+  for (const unsigned space : {kPrivateSpace, kGlobalSpace, kConstantSpace, kLocalSpace}) {
+    llvm::ConstantExpr::getAddrSpaceCast(null_in(kGenericSpace), null_in(space)->getType())
+        ->replaceAllUsesWith(null_in(space));
   }
 }
 
@@ -123,6 +156,9 @@ void place_local_variables(Kernel& kernel, const hw::Chip& chip) {
     return variable->getAlign()->value();
   });
 
+  const bool is_biased = can_tell_local_addresses(*kernel.function);
+  if (is_biased) remove_bias_from_accesses(*kernel.function);
+
   llvm::IRBuilder<> builder = at_start(*kernel.function);
   u64 end = 0;
   for (GlobalVariable* variable : variables) {
@@ -135,6 +171,7 @@ void place_local_variables(Kernel& kernel, const hw::Chip& chip) {
       address = builder.getInt32(static_cast<u32>(end));
       end += round_up<u64>(size_of(*variable), sizeof(u32));
     }
+    if (is_biased) address = builder.CreateAdd(address, builder.getInt32(kLocalBias));
     replace_in(*kernel.function, *variable, builder.CreateIntToPtr(address, variable->getType()));
   }
   if (end > chip.local_bytes()) {

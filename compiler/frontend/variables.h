@@ -6,8 +6,8 @@
 
 namespace r600cl::frontend {
 
-// Before optimising: aligns variables so that their accesses can be wide, and gives the null
-// pointers of local and private memory, where 0 is a valid address, their value.
+// Before optimising: aligns variables so that their accesses can be wide, and makes null
+// zero in every address space.
 void prepare_variables(llvm::Module& module);
 
 // In `for (p = last; p >= first; p -= step)` the pointer passes below `first`, which may be address
@@ -16,6 +16,7 @@ void prepare_variables(llvm::Module& module);
 void order_pointers_with_sign(llvm::Function& kernel);
 
 // Each kernel's own __local variables go from address 0. An argument's address is a parameter.
+// In a kernel that could tell address 0 from null, pointers are a constant above their addresses.
 void place_local_variables(Kernel& kernel, const hw::Chip& chip);
 
 // The program's __constant variables, as one block that the runtime puts in the slab. So a pointer

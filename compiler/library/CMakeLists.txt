@@ -1,4 +1,4 @@
-# Our built-in functions, as bitcode, and the library that holds them with libclc and Clang's header.
+# Our built-in functions, as bitcode, and the library that holds them with Clang's header.
 
 set(clang ${LLVM_TOOLS_BINARY_DIR}/clang)
 set(clang_headers ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include)
@@ -8,9 +8,9 @@ foreach(source IN LISTS sources)
   string(MAKE_C_IDENTIFIER ${source} name)
   set(part ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
   add_custom_command(OUTPUT ${part} DEPENDS ${source} DEPFILE ${part}.d VERBATIM
-    COMMAND ${clang} -cc1 -triple r600-- -target-cpu cedar -cl-std=CL1.2 -O2 -ffp-contract=off
+    COMMAND ${clang} -cc1 -triple spir -cl-ext=-all -cl-std=CL1.2 -O2 -ffp-contract=off
             -fdenormal-fp-math-f32=preserve-sign -fno-builtin -relaxed-aliasing -Wall -Wextra -Werror
-            -no-enable-noundef-analysis -discard-value-names -D__IMAGE_SUPPORT__=1
+            -no-enable-noundef-analysis -discard-value-names
             -finclude-default-header -fdeclare-opencl-builtins -internal-isystem ${clang_headers}
             -I ${PROJECT_SOURCE_DIR} -dependency-file ${part}.d -MT ${part}
             -emit-llvm-bc -o ${part} ${CMAKE_CURRENT_SOURCE_DIR}/${source})
@@ -25,4 +25,4 @@ add_library(r600cl_compiler_library STATIC embedded.cpp ${bitcode})
 set_source_files_properties(embedded.cpp PROPERTIES OBJECT_DEPENDS ${bitcode})
 target_compile_options(r600cl_compiler_library PRIVATE -Wno-c23-extensions)
 target_compile_definitions(r600cl_compiler_library PRIVATE R600CL_BUILTINS="${bitcode}"
-  R600CL_LIBCLC="${R600CL_LIBCLC}" R600CL_CLANG_HEADER="${clang_headers}/opencl-c-base.h")
+  R600CL_CLANG_HEADER="${clang_headers}/opencl-c-base.h")

@@ -3,12 +3,8 @@
 namespace r600cl::library {
 namespace {
 
-alignas(4) const unsigned char kOwn[] = {
+alignas(4) const unsigned char kBuiltins[] = {
 #embed R600CL_BUILTINS
-};
-
-alignas(4) const unsigned char kLibclc[] = {
-#embed R600CL_LIBCLC
 };
 
 const unsigned char kHeader[] = {
@@ -21,8 +17,7 @@ std::string_view view(const unsigned char* bytes, size_t size) {
 
 }  // namespace
 
-std::string_view own_bitcode() { return view(kOwn, sizeof kOwn); }
-std::string_view libclc_bitcode() { return view(kLibclc, sizeof kLibclc); }
+std::string_view bitcode() { return view(kBuiltins, sizeof kBuiltins); }
 std::string_view clang_header() { return view(kHeader, sizeof kHeader); }
 
 }  // namespace r600cl::library

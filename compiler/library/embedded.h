@@ -5,8 +5,7 @@
 
 namespace r600cl::library {
 
-std::string_view own_bitcode();
-std::string_view libclc_bitcode();
+std::string_view bitcode();       // the built-in functions
 std::string_view clang_header();  // opencl-c-base.h
 
 }  // namespace r600cl::library

@@ -14,9 +14,10 @@
 //             to it either whole dwords or only narrower values.
 // Other arguments, and sizes, are calls of __r600_parameter; a __local pointer is inttoptr of one.
 // Address spaces
-//             1 __global and 4 __constant: byte offsets into the slab. Nothing writes what 4 reads.
+//             Those of Clang's SPIR target. All pointers have 32 bits.
+//             0 private: allocas of fixed size in the entry block. None may be given address 0.
+//             1 __global and 2 __constant: byte offsets into the slab. Nothing writes what 2 reads.
 //             3 __local: byte addresses. A __local variable is a constant, `null` or inttoptr.
-//             5 private: allocas of fixed size in the entry block. All pointers have 32 bits.
 // Atomics     atomicrmw (add, sub, xchg, and, or, xor, min, max, umin, umax) and cmpxchg on i32,
 //             in address spaces 1 and 3, all monotonic. They order nothing else.
 // Floats      fadd, fsub, fmul, fneg, fcmp, conversions to and from integers of up to 32 bits, and

@@ -1,5 +1,5 @@
-// mul24 and mad24. The result is ours to define when an operand has more than 24 bits, so unlike
-// libclc we spend nothing on cutting them down.
+// mul24 and mad24. The result is ours to define when an operand has more than 24 bits, so we spend
+// nothing on cutting them down.
 #include "compiler/library/intrinsics.h"
 
 __R600_OVERLOAD int mul24(int a, int b) { return __r600_mul_int24(a, b); }

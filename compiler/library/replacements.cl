@@ -3,20 +3,6 @@
 #include "compiler/library/intrinsics.h"
 
 float __r600_fast_divide(float a, float b) { return a * __r600_recip(b); }
-float __r600_fast_exp(float x) { return __r600_exp2(x * M_LOG2E_F); }
-float __r600_fast_log(float x) { return __r600_log2(x) * M_LN2_F; }
-float __r600_fast_log10(float x) { return __r600_log2(x) * (M_LN2_F * M_LOG10E_F); }
-
-static float turns(float radians) {
-  return __r600_fract(radians * (0.5f * M_1_PI_F) + 0.5f) - 0.5f;
-}
-float __r600_fast_sin(float x) { return __r600_sin(turns(x)); }
-float __r600_fast_cos(float x) { return __r600_cos(turns(x)); }
-
-float __r600_round(float x) {
-  const float whole = trunc(x);
-  return whole + copysign(fabs(x - whole) >= 0.5f ? 1.0f : 0.0f, x);
-}
 
 ulong __r600_float_to_ulong(float x) {
   const float high = trunc(x * 0x1p-32f);

@@ -8,11 +8,11 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/binary/abi.h"
 #include "compiler/frontend/error.h"
 #include "compiler/llvm_backend/adapt.h"
+#include "compiler/llvm_backend/retarget.h"
 #include "hardware/isa/stack.h"
 #include "hardware/timing.h"
 
@@ -25,14 +25,14 @@ constexpr u32 kIdGprs = 2;  // R0 and R1
 constexpr u32 kMaxGprs = 124;
 constexpr u32 kNumGprsMask = 0xFF;
 
-std::unique_ptr<llvm::TargetMachine> make_machine(const llvm::Triple& triple,
-                                                  const hw::Chip& chip) {
+std::unique_ptr<llvm::TargetMachine> make_machine(const hw::Chip& chip) {
   LLVMInitializeAMDGPUTargetInfo();
   LLVMInitializeAMDGPUTarget();
   LLVMInitializeAMDGPUTargetMC();
   LLVMInitializeAMDGPUAsmPrinter();
   // It would move private arrays to the local addresses that the front end has given out.
   llvm::cl::getRegisteredOptions()["disable-promote-alloca-to-lds"]->addOccurrence(0, "", "true");
+  const llvm::Triple triple("r600--");
   std::string problem;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
   if (target == nullptr) throw ProgramError(problem);
@@ -40,12 +40,11 @@ std::unique_ptr<llvm::TargetMachine> make_machine(const llvm::Triple& triple,
       target->createTargetMachine(triple, chip.llvm_cpu, "", {}, std::nullopt));
 }
 
-llvm::SmallString<0> emit_object(llvm::Module& module, const hw::Chip& chip) {
-  const std::unique_ptr<llvm::TargetMachine> machine = make_machine(module.getTargetTriple(), chip);
+llvm::SmallString<0> emit_object(llvm::Module& module, llvm::TargetMachine& machine) {
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream out(object);
   llvm::legacy::PassManager passes;
-  machine->addPassesToEmitFile(passes, out, nullptr, llvm::CodeGenFileType::ObjectFile);
+  machine.addPassesToEmitFile(passes, out, nullptr, llvm::CodeGenFileType::ObjectFile);
 
   std::string errors;
   module.getContext().setDiagnosticHandlerCallBack(
@@ -120,13 +119,13 @@ u32 largest_group(const hw::Chip& chip, const compiler::Variant& variant) {
 }  // namespace
 
 compiler::Variant compile(llvm::Function& kernel, const hw::Chip& chip) {
-  adapt(kernel);
+  const std::unique_ptr<llvm::TargetMachine> machine = make_machine(chip);
+  llvm::Module module("", kernel.getContext());
+  module.setTargetTriple(machine->getTargetTriple());
+  module.setDataLayout(machine->createDataLayout());
+  adapt(retarget(kernel, module));
   const u32 array_gprs = gprs_for_arrays(kernel);
-  llvm::ValueToValueMapTy copies;
-  const std::unique_ptr<llvm::Module> alone =
-      llvm::CloneModule(*kernel.getParent(), copies,
-                        [&](const llvm::GlobalValue* value) { return value == &kernel; });
-  const llvm::SmallString<0> object = emit_object(*alone, chip);
+  const llvm::SmallString<0> object = emit_object(module, *machine);
 
   // The configuration is pairs of a register and its value, and SQ_PGM_RESOURCES comes first.
   const u32 declared_gprs = section(object, ".AMDGPU.config").at(1) & kNumGprsMask;

@@ -97,7 +97,8 @@ TEST(Dialect, DefinesTheDevicesMacrosAndNoOthers) {
     #error missing
     #endif
     #if defined cl_khr_fp64 || defined cl_khr_fp16 || defined cl_khr_int64_base_atomics || \
-        defined cl_khr_3d_image_writes || defined __EMBEDDED_PROFILE__ || defined FP_FAST_FMAF
+        defined cl_khr_3d_image_writes || defined __EMBEDDED_PROFILE__ || defined FP_FAST_FMAF || \
+        defined __SPIR__
     #error untrue
     #endif
     typedef char pointers_have_32_bits[sizeof(size_t) == 4 && sizeof(global int*) == 4 ? 1 : -1];)");
@@ -130,7 +131,16 @@ TEST(Dialect, StaysAtItsVersionWhenItTakesLogicOnFloats) {
 
 TEST(Dialect, LeavesLaterVersionsNamesToTheProgram) {
   expect_small_kernel("int popcount(int x) { return x + 1; }\n" + kUse, "-DSEVEN=popcount(6)");
+  expect_small_kernel("constant int popcount[] = {0, 7};\n" + kUse, "-DSEVEN=max(popcount[1],0)");
+  expect_small_kernel("constant int get_image_array_size = 7;\n" + kUse,
+                      "-DSEVEN=get_image_array_size");
+  expect_small_kernel("int printf(int x) { return x; }\n" + kUse, "-DSEVEN=printf(7)");
   expect_small_kernel("enum { generic = 3, pipe = 4 };\n" + kUse, "-DSEVEN=generic+pipe");
+}
+
+TEST(Dialect, ShowsTheVersionThatWasAskedFor) {
+  expect_small_kernel(kUse, "-cl-std=CL1.0 -DSEVEN=__OPENCL_C_VERSION__-93");
+  expect_small_kernel(kUse, "-cl-std=CL1.1 -DSEVEN=__OPENCL_C_VERSION__-103");
 }
 
 TEST(Log, ReadsLikeClangs) {
@@ -152,6 +162,7 @@ TEST(Log, PointsAtWhatTheDeviceCannotDo) {
   EXPECT_THAT(failure_of("extern constant int t[];\n" + kernel_with("out[0] = t[1];")),
               HasSubstr("input.cl:1:21: error: variable 't' is used but never defined"));
   EXPECT_THAT(failure_of(kernel_with("double d = out[0];")), HasSubstr("no double precision"));
+  EXPECT_THAT(failure_of(kernel_with("double4 d;")), HasSubstr("no double precision"));
   EXPECT_THAT(failure_of(kernel_with("__asm__ volatile(\"nop\");")), HasSubstr("inline assembly"));
 }
 

@@ -236,7 +236,7 @@ constexpr Function kFunctions[] = {
     {"clamp", "xyz", "", REFERENCE(only_if(y <= z && !is_denormal(x) && !is_denormal(y) && !is_denormal(z), std::fmin(std::fmax(x, y), z))), kExact, 8, nullptr, kAnyZero},
     {"degrees", "x", "", REFERENCE(x * 180 / pi), 2},
     {"radians", "x", "", REFERENCE(x * pi / 180), 2},
-    {"sign", "x", "", REFERENCE(std::copysign(std::fabs(x) > 0 ? 1.0 : 0.0, x)), kExact},
+    {"sign", "x", "", REFERENCE(std::isnan(x) ? 0 : std::copysign(x != 0 ? 1.0 : 0.0, x)), kExact},
     {"step", "xy", "", REFERENCE(y < x ? 0 : 1), kExact},
     {"mix", "xyz", "", REFERENCE(only_if(all_within(0, 1, {x, y}) && z >= 0 && z <= 1, x + ((y - x) * z))), 2, 1, nullptr, 1.5},
     {"smoothstep", "xyz", "", REFERENCE(smoothstep(x, y, z)), 4, 1, nullptr, 1.5},

@@ -13,7 +13,7 @@
 
 namespace r600cl::backend {
 
-enum AddressSpace : unsigned { kGlobal = 1, kLocal = 3, kConstant = 4, kPrivate = 5 };
+enum AddressSpace : unsigned { kPrivate = 0, kGlobal = 1, kConstant = 2, kLocal = 3 };
 
 // Pointers that are computed from one another form a class, and each class is one object.
 class Objects {

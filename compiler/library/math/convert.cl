@@ -1,5 +1,4 @@
-// The conversions in which libclc is slow or wrong: saturating ones from float, where it forgets
-// NaN, and those to float with directed rounding.
+// The convert_* functions to and from float.
 #include "compiler/library/math/floats.h"
 
 #define CONVERT_VECTOR(n, n1, n2, first, second, To, suffix, From)                         \
@@ -34,20 +33,36 @@ SATURATE(ulong, ulong, 0.0f, 0x1.fffffep63f, ULONG_MAX)
   BUILTIN To convert_##To##suffix(float x) { return result; } \
   FOR_VECTORS(CONVERT_VECTOR, To, suffix, float)
 
-#define FROM_FLOAT(To)                                                \
+#define FROM_FLOAT(To, Unsigned)                                      \
+  FROM_FLOAT_ROUNDED(To, , (To)x)                                     \
+  FROM_FLOAT_ROUNDED(To, _rtz, (To)x)                                 \
+  FROM_FLOAT_ROUNDED(To, _rte, (To)nearest_whole(x))                  \
+  FROM_FLOAT_ROUNDED(To, _rtp, (To)__builtin_ceilf(x))                \
+  FROM_FLOAT_ROUNDED(To, _rtn, (To)__builtin_floorf(x))               \
   FROM_FLOAT_ROUNDED(To, _sat, saturate_##To(x))                      \
   FROM_FLOAT_ROUNDED(To, _sat_rtz, saturate_##To(x))                  \
   FROM_FLOAT_ROUNDED(To, _sat_rte, saturate_nearest_##To(x))          \
   FROM_FLOAT_ROUNDED(To, _sat_rtp, saturate_##To(__builtin_ceilf(x))) \
   FROM_FLOAT_ROUNDED(To, _sat_rtn, saturate_##To(__builtin_floorf(x)))
-FROM_FLOAT(char)
-FROM_FLOAT(uchar)
-FROM_FLOAT(short)
-FROM_FLOAT(ushort)
-FROM_FLOAT(int)
-FROM_FLOAT(uint)
-FROM_FLOAT(long)
-FROM_FLOAT(ulong)
+FOR_INTEGERS(FROM_FLOAT)
+
+#define CAST_TO_FLOAT(n, suffix, From) \
+  BUILTIN float##n convert_float##n##suffix(From##n x) { return CAST(n, float, x); }
+
+#define TO_NEAREST_FLOAT(From, Unsigned) \
+  FOR_WIDTHS(CAST_TO_FLOAT, , From)      \
+  FOR_WIDTHS(CAST_TO_FLOAT, _rte, From)
+FOR_ELEMENTS(TO_NEAREST_FLOAT)
+
+#define EXACTLY_TO_FLOAT(From)          \
+  FOR_WIDTHS(CAST_TO_FLOAT, _rtz, From) \
+  FOR_WIDTHS(CAST_TO_FLOAT, _rtp, From) \
+  FOR_WIDTHS(CAST_TO_FLOAT, _rtn, From)
+EXACTLY_TO_FLOAT(char)
+EXACTLY_TO_FLOAT(uchar)
+EXACTLY_TO_FLOAT(short)
+EXACTLY_TO_FLOAT(ushort)
+EXACTLY_TO_FLOAT(float)
 
 // Without the bits that a float cannot hold the conversion is exact; the next float is one bit up.
 #define ROUND_MAGNITUDE(Unsigned)                                             \

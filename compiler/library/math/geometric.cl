@@ -1,5 +1,14 @@
-// Lengths. Components are scaled by a power of two, so that no square overflows or vanishes.
+// Products and lengths of vectors. For a length, components are scaled by a power of two, so that
+// no square overflows or vanishes.
 #include "compiler/library/math/divide.h"
+
+BUILTIN float dot(float a, float b) { return a * b; }
+BUILTIN float dot(float2 a, float2 b) { return mad(a.x, b.x, a.y * b.y); }
+BUILTIN float dot(float3 a, float3 b) { return mad(a.z, b.z, dot(a.xy, b.xy)); }
+BUILTIN float dot(float4 a, float4 b) { return mad(a.w, b.w, dot(a.xyz, b.xyz)); }
+
+BUILTIN float3 cross(float3 a, float3 b) { return mad(a.yzx, b.zxy, a.zxy * -b.yzx); }
+BUILTIN float4 cross(float4 a, float4 b) { return (float4)(cross(a.xyz, b.xyz), 0); }
 
 HELPER float sum_of_squares(float2 v) { return v.x * v.x + v.y * v.y; }
 HELPER float sum_of_squares(float3 v) { return v.z * v.z + sum_of_squares(v.xy); }
@@ -37,6 +46,11 @@ GEOMETRIC(4)
 BUILTIN float normalize(float x) {
   return magnitude(x) > 0 ? times_sign_of(1, x) : special_value(x);
 }
+BUILTIN float length(float x) { return magnitude(x); }
+BUILTIN float distance(float a, float b) { return magnitude(a - b); }
+BUILTIN float fast_length(float x) { return length(x); }
+BUILTIN float fast_distance(float a, float b) { return distance(a, b); }
+BUILTIN float fast_normalize(float x) { return normalize(x); }
 
 // Beside a zero the result is prescribed, and the hardware's root is not exact.
 HELPER float hypotenuse(float2 v) {

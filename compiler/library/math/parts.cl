@@ -1,5 +1,4 @@
-// Taking floats apart, and choosing between them. libclc's versions spend most of their time on
-// denormals, or branch.
+// Taking floats apart, rounding them to whole numbers, and choosing between them.
 #include "compiler/library/math/floats.h"
 
 HELPER bool is_normal(float x) { return biased_exponent(x) - 1 < 254; }
@@ -24,6 +23,33 @@ BUILTIN int ilogb(float x) {
 FOR_VECTORS(DEFINE_UNARY, int, ilogb, float)
 
 UNARY(logb, is_normal(x) ? (float)exponent_of(x) : __r600_log2(magnitude(x)))
+
+UNARY(fabs, magnitude(x))
+BINARY(copysign, __builtin_copysignf(x, y))
+
+BUILTIN float nan(uint code) { return as_float(code | 0x7FC00000); }
+FOR_VECTORS(DEFINE_UNARY, float, nan, uint)
+
+// On the bits, as the hardware would take denormals for zeros.
+HELPER float next_float(uint from, uint to) {
+  const uint size = from & ~SIGN_BIT;
+  if (from == to || ((from | to) & ~SIGN_BIT) == 0) return as_float(to);
+  const bool grows = (from ^ to) < SIGN_BIT && to > from;
+  return as_float(size == 0 ? (to & SIGN_BIT) | 1 : grows ? from + 1 : from - 1);
+}
+BINARY(nextafter, __builtin_isunordered(x, y) ? x + y : next_float(as_uint(x), as_uint(y)))
+
+UNARY(floor, __builtin_floorf(x))
+UNARY(ceil, __builtin_ceilf(x))
+UNARY(trunc, __builtin_truncf(x))
+UNARY(rint, nearest_whole(x))
+UNARY(round, trunc(x) + copysign(magnitude(x - trunc(x)) >= 0.5f ? 1.0f : 0.0f, x))
+
+BUILTIN float modf(float x, private float* whole) {
+  *whole = trunc(x);
+  return copysign(magnitude(x) == INFINITY ? 0.0f : x - *whole, x);
+}
+SECOND_RESULT_FORMS(modf, float)
 
 // The rest of a tiny negative number would round up to 1.
 BUILTIN float fract(float x, private float* whole) {

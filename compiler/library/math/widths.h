@@ -1,4 +1,4 @@
-// Defines a built-in function's vector forms from its scalar one, half by half.
+// Defines a built-in function for each type and width: vectors from scalars, half by half.
 #pragma once
 
 #include "compiler/library/intrinsics.h"
@@ -12,6 +12,27 @@
   DEFINE(4, __VA_ARGS__)        \
   DEFINE(8, __VA_ARGS__)        \
   DEFINE(16, __VA_ARGS__)
+
+// Applies DEFINE to each integer type, and the unsigned type of its size.
+#define FOR_INTEGERS(DEFINE) \
+  DEFINE(char, uchar)        \
+  DEFINE(uchar, uchar)       \
+  DEFINE(short, ushort)      \
+  DEFINE(ushort, ushort)     \
+  DEFINE(int, uint)          \
+  DEFINE(uint, uint)         \
+  DEFINE(long, ulong)        \
+  DEFINE(ulong, ulong)
+#define FOR_ELEMENTS(DEFINE) FOR_INTEGERS(DEFINE) DEFINE(float, uint)
+
+// A cast that also takes vectors, component by component.
+#define CAST(n, To, x) CAST_##n(x, To##n)
+#define CAST_(x, To) ((To)(x))
+#define CAST_2 __builtin_convertvector
+#define CAST_3 __builtin_convertvector
+#define CAST_4 __builtin_convertvector
+#define CAST_8 __builtin_convertvector
+#define CAST_16 __builtin_convertvector
 
 // Applies DEFINE to each vector width, with the widths and components of the two parts that make it
 // up.
@@ -35,6 +56,11 @@
 
 #define WITH_SCALAR(n, n1, n2, first, second, name, B) \
   BUILTIN float##n name(float##n a, B b) { return name(a, (B##n)b); }
+
+#define WITH_SCALAR_BOUNDS(n, n1, n2, first, second, T)             \
+  BUILTIN T##n min(T##n x, T most) { return min(x, (T##n)most); }   \
+  BUILTIN T##n max(T##n x, T least) { return max(x, (T##n)least); } \
+  BUILTIN T##n clamp(T##n x, T least, T most) { return clamp(x, (T##n)least, (T##n)most); }
 
 #define UNARY_VECTORS(name) FOR_VECTORS(DEFINE_UNARY, float, name, float)
 #define BINARY_VECTORS(name) FOR_VECTORS(DEFINE_BINARY, float, name, float)

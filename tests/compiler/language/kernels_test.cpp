@@ -131,6 +131,119 @@ TEST(NullPointers, FillStructsThatAreZeroed) {
               ElementsAre(7, 1, 1, 0));
 }
 
+TEST(NullPointers, AreZeroBytesInEveryAddressSpace) {
+  EXPECT_THAT(run(Session(), R"(
+    typedef struct { int* own; local int* shared; global int* buffer; constant int* table; } Pointers;
+    kernel void k(global int* out, int size) {
+      Pointers cleared, nulls = {0, 0, 0, 0};
+      for (int i = 0; i < size; ++i) {
+        ((uchar*)&cleared)[i] = 0;
+        out[4] |= ((uchar*)&nulls)[i];
+      }
+      vstore4((int4)(!cleared.own, !cleared.shared, !cleared.buffer, !cleared.table), 0, out);
+    })",
+                  5, 1, 16),
+              ElementsAre(1, 1, 1, 1, 0));
+}
+
+// The object then starts at address 0.
+TEST(NullPointers, DifferFromAnObjectThatFillsLocalMemory) {
+  const Session cl;
+  const size_t bytes = query<cl_ulong>(clGetDeviceInfo, cl.device(), CL_DEVICE_LOCAL_MEM_SIZE);
+  const std::string body = R"(
+      local int* links[2] = {0, all};
+      all[0] = 5;
+      all[last] = 6;
+      local int* p = links[out[0] + 1];
+      atomic_add(p, 10);
+      vstore4((int4)(p != 0, (size_t)all != 0, *p, *(local int*)((size_t)p + 4 * last)), 0, out);
+    })";
+  const int last = static_cast<int>(bytes / 4) - 1;
+  EXPECT_THAT(run(cl, "kernel void k(global int* out, int last, local int* all) {" + body, 4, 1,
+                  last, LocalBytes{bytes}),
+              ElementsAre(1, 1, 15, 6));
+  EXPECT_THAT(run(cl,
+                  "kernel void k(global int* out, int last) { local int all[" +
+                      std::to_string(last + 1) + "];" + body,
+                  4, 1, last),
+              ElementsAre(1, 1, 15, 6));
+}
+
+TEST(Unions, KeepBytesThatArePaddingInAnotherMember) {
+  EXPECT_THAT(run(Session(), R"(
+    typedef union { struct { char tag; int a, b; } padded; int words[3]; } Record;
+    typedef union { int3 three; int four[4]; } Row;
+    Record doubled(Record r) { r.words[0] *= 2; return r; }
+    Row raised(Row r) { r.four[3] += 1; return r; }
+    kernel void k(global int* out, Record record, Row row) {
+      vstore4((int4)(record.words[0], doubled(record).words[0], row.four[3], raised(row).four[3]), 0, out);
+    })",
+                  4, 1, std::array{0x12345678, 1, 2}, cl_int4{{1, 2, 3, 4}}),
+              ElementsAre(0x12345678, 0x2468ACF0, 4, 5));
+}
+
+TEST(VectorsOfThreeWords, AreStoredWithoutAFourth) {
+  EXPECT_THAT(run(Session(), R"(
+    kernel void k(global int* out) {
+      out[3] = 9;
+      *(global int3*)out = (int3)(1, 2, 3);
+    })",
+                  4, 1),
+              ElementsAre(1, 2, 3, 9));
+}
+
+TEST(Loops, MayHaveABranchToTwoOfTheirEntries) {
+  const auto steps = [](int i) {
+    int count = 0;
+    for (int n = i + 2; n != 1; ++count) n = n % 2 != 0 ? 3 * n + 1 : n / 2;
+    return count;
+  };
+  for (const char* entry : {"if (n & 1) goto odd; goto even;",
+                            "switch (n & 1) { case 0: goto even; default: goto odd; }"}) {
+    EXPECT_EQ(run(Session(),
+                  std::string(R"(
+      kernel void k(global int* out) {
+        int n = get_local_id(0) + 2, count = 0;)") +
+                      entry + R"(
+      odd:
+        n = 3 * n + 1;
+        ++count;
+      even:
+        n /= 2;
+        ++count;
+        if (n == 1) goto done;
+        if (n & 1) goto odd;
+        goto even;
+      done:
+        out[get_local_id(0)] = count;
+      })",
+                  64, 64),
+              each_of(64, steps))
+        << entry;
+  }
+}
+
+TEST(LaterVersionsFunctions, ThatTheProgramDefinesMayHaveSideEffects) {
+  EXPECT_THAT(run(Session(), R"(
+    int popcount(int address) { return ++*(global int*)address; }
+    kernel void k(global int* out) {
+      popcount((int)out);
+      popcount((int)out);
+    })",
+                  1, 1),
+              ElementsAre(2));
+}
+
+TEST(Shuffles, UseOnlyTheLowBitsOfTheirMask) {
+  EXPECT_THAT(run(Session(), R"(
+    kernel void k(global int* out, uint4 mask) {
+      vstore4(shuffle((int2)(10, 11), mask), 0, out);
+      vstore4(convert_int4(shuffle2((char4)(0, 1, 2, 3), (char4)(4, 5, 6, 7), convert_uchar4(mask))), 1, out);
+    })",
+                  8, 1, cl_uint4{{1, 6, 11, 0xFFFFFFFC}}),
+              ElementsAre(11, 10, 11, 10, 1, 6, 3, 4));
+}
+
 TEST(Pointers, MayStepBelowTheStartOfTheirArray) {
   EXPECT_THAT(run(Session(), R"(
     kernel void k(global int* out, int last, int step) {
