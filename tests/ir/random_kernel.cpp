@@ -33,6 +33,23 @@ struct Term {
   u32 alignment = 1;
 };
 
+// An induction variable, and the test of it that ends its loop.
+struct Counter {
+  Operand start;
+  hw::AluOp op = AddInt;
+  Operand step;
+  hw::AluOp compare{};
+  bool is_first = true;     // in the comparison
+  std::optional<i32> lead;  // the test is of its old value plus this, or else of its next
+  Operand bound;
+
+  Operand next(const Builder& b, Operand old) const { return b.alu(op, old, step); }
+  Condition ends_at(const Builder& b, Operand old, Operand next) const {
+    const Operand tested = lead ? b.add(old, literal(*lead)) : next;
+    return {compare, {is_first ? tested : bound, is_first ? bound : tested}};
+  }
+};
+
 // The region that is being written, and what is visible at its end.
 struct Scope {
   Region* region = nullptr;
@@ -166,8 +183,11 @@ class Writer {
       case 0: return {b().multiply(constant(Stride), literal(small)), small * kStrides.max, 4};
       case 1:
         return {b().multiply(constant(Offset), literal(unit)), kOffsets.max * unit, alignment};
-      // Once the literal is folded into the offset, the base is negative.
-      case 2: return {b().add(constant(Bias), literal(kBias)), 0, 16};
+      case 2: {
+        // Once the literal is folded into the offset, the base is far away and perhaps negative.
+        const Operand factor = literal(random_.one_of({1, -1, 9}));
+        return {b().multiply(b().add(constant(Bias), literal(kBias)), factor), 0, 16};
+      }
       case 3: return {literal(small * unit), small * unit, alignment};
       default:
         return {b().multiply(b().bit_and(any(), literal(small)), literal(unit)), small * unit,
@@ -323,6 +343,15 @@ class Writer {
     append(*scope_.region, std::move(node));
   }
 
+  // A number with a known range, often next to where it wraps round.
+  Operand near_edge() {
+    const Operand small = b().bit_and(any(), literal(random_.one_of({0, 3, 0x1F, 0xFFFF})));
+    const u32 edge = random_.one_of({0U, 0U, 0U, 1U << 31, 1U << 30, random_.number()});
+    return random_.one_in(5)
+               ? any()
+               : b().add(small, literal(edge - random_.one_of({0U, random_.below(40)})));
+  }
+
   // The number of steps that a counter makes, which is at least 1.
   Term steps() {
     const u32 most = scope_.counters.empty() ? random_.one_of({4, 8, 32}) : 4;
@@ -333,40 +362,71 @@ class Writer {
     return {literal(count), count};
   }
 
-  void counted_loop() {
-    const Term count = steps();
-    const u32 step = random_.one_of({1, 1, 2, 3, 4});
-    const bool rises = !random_.one_in(3);
-    const hw::AluOp compare = random_.one_of({SetEInt, SetGeInt, SetGeUint, SetGtInt, SetGtUint});
-    const bool is_strict = compare == SetGtInt || compare == SetGtUint;
-    // Only a test that includes equality is sure to end a counter that wraps round.
-    const Operand start = is_strict ? b().add(b().bit_and(any(), literal(0xFFFF)), literal(256))
-                                    : random_.one_of({kFalse, any()});
-    const Operand end = b().add(start, b().multiply(count.value, literal(rises ? step : -step)));
-    const bool tests_old = random_.one_in(4);
-    const u32 most_trips = count.most + (is_strict ? 1 : 0) + (tests_old ? 1 : 0);
-    const bool leaves_early = random_.one_in(3);
-    const bool is_uniform = !leaves_early && !count.value.is_value() && !start.is_value();
+  void counted_loop(const Counter& counter, u32 most_trips, bool is_uniform) {
+    const bool leaves_early = random_.one_in(4);
+    const bool tests_first = random_.one_in(5);
     const std::optional<Pointer> total =
         random_.one_in(3) ? std::optional(pointer()) : std::nullopt;
-    Loop counted{.phis = {{function_.new_value(), start, {}}, {function_.new_value(), kFalse, {}}},
-                 .max_trips = random_.one_of({0U, 0U, most_trips, 100U})};
-    loop(std::move(counted), is_uniform, [&](Loop& node) {
-      const Operand counter = node.phis[0].result;
-      scope_.values.push_back(counter);
+    Loop counted{
+        .phis = {{function_.new_value(), counter.start, {}}, {function_.new_value(), kFalse, {}}},
+        .max_trips = random_.one_of({0U, 0U, 0U, most_trips, 100U})};
+    loop(std::move(counted), is_uniform && !leaves_early, [&](Loop& node) {
+      const Operand i = node.phis[0].result;
+      node.phis[0].next = counter.next(b(), i);
+      node.phis[1].next = b().add(node.phis[1].result, literal(1));
+      const Condition ends = counter.ends_at(b(), i, node.phis[0].next);
+      if (tests_first) append(node.body, Break{ends, {digest(), i}});
+      keep(b().test({random_.one_of({SetGtInt, SetGtUint}), {i, near_edge()}}));
+      keep(i);
       scope_.counters.push_back({node.phis[1].result, most_trips - 1});
       if (total) accumulate(*total);
-      statements(random_.below(5));
+      statements(random_.below(4));
       if (leaves_early) {
         const Condition condition = arithmetic().condition();
         append(node.body, Break{condition, {digest(), any()}});
         statements(random_.below(3));
       }
-      node.phis[0].next = b().add(counter, literal(rises ? step : -step));
-      node.phis[1].next = b().add(node.phis[1].result, literal(1));
-      const Operand tested = tests_old ? counter : node.phis[0].next;
-      return Condition{compare, {rises ? tested : end, rises ? end : tested}};
+      return tests_first ? where_set(kFalse) : ends;
     });
+  }
+
+  // Its counter meets its bound exactly, so it ends even if it wraps round on the way.
+  void exact_loop() {
+    const Term count = steps();
+    const bool rises = !random_.one_in(3);
+    const Operand step = literal(random_.one_of({1, 1, 2, 3, 4}) * (rises ? 1 : -1));
+    const Operand start = random_.one_of({kFalse, near_edge()});
+    const Counter counter{.start = start,
+                          .step = step,
+                          .compare = random_.one_of({SetEInt, SetGeInt, SetGeUint}),
+                          .is_first = rises,
+                          .bound = b().add(start, b().multiply(count.value, step))};
+    counted_loop(counter, count.most, !count.value.is_value() && !start.is_value());
+  }
+
+  // Of any counter and any test. It runs only where one chosen trip would be the last.
+  void guarded_loop() {
+    const bool rises = !random_.one_in(3);
+    Counter counter{
+        .start = near_edge(),
+        .op = random_.one_of({AddInt, AddInt, AddInt, AddInt, rises ? LshlInt : LshrInt, AshrInt}),
+        .step = literal(1 + random_.below(8)),
+        .compare = random_.one_of({SetEInt, SetNeInt, SetGeInt, SetGeUint, SetGtInt, SetGtUint}),
+        .is_first = rises != random_.one_in(8)};
+    if (counter.op == AddInt) {
+      counter.step = random_.one_of({literal(1), literal(1), literal(4), counter.step,
+                                     literal(random_.number()), constant(Stride), near_edge()});
+      if (!rises) counter.step = b().subtract(kFalse, counter.step);
+    }
+    if (random_.one_in(3)) counter.lead = random_.one_of({0, 0, 1, 3, -1});
+    const u32 trips = 1 + random_.below(scope_.counters.empty() ? 20 : 5);
+    Operand last = counter.start;
+    for (u32 trip = 1; trip < trips; ++trip) last = counter.next(b(), last);
+    const Operand near = b().add(last, literal(random_.below(5) - 2));
+    counter.bound = random_.one_of(
+        {near, near, near_edge(), b().alu(random_.one_of({MinInt, MinUint}), near, any()), kFalse});
+    branch(counter.ends_at(b(), last, counter.next(b(), last)), false,
+           [&] { counted_loop(counter, trips, false); });
   }
 
   // Of arithmetic alone. It ends when a value has run out of bits, or perhaps at a count.
@@ -415,13 +475,15 @@ class Writer {
   }
 
   void control_flow() {
-    switch (random_.below(10)) {
+    switch (random_.below(12)) {
       case 0: return bounds_checks();
       case 1: return converging_loop();
       case 2:
       case 3:
-      case 4:
-      case 5: return counted_loop();
+      case 4: return exact_loop();
+      case 5:
+      case 6:
+      case 7: return guarded_loop();
       default:
         if (random_.one_in(20) && !std::exchange(has_nest_, true))
           return nest(45 + random_.below(30));
