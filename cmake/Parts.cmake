@@ -4,11 +4,14 @@
 set(R600CL_PRIVATE_DIR lib/r600cl)
 set(R600CL_PRIVATE_BUILD_DIR ${PROJECT_BINARY_DIR}/${R600CL_PRIVATE_DIR})
 
-# Adds those of the named folders that have a CMakeLists.txt.
+# Adds the named folders. `*` stands for all that have a CMakeLists.txt.
 function(r600cl_add_folders)
   list(TRANSFORM ARGN APPEND /CMakeLists.txt OUTPUT_VARIABLE patterns)
   foreach(pattern IN LISTS patterns)
     file(GLOB lists CONFIGURE_DEPENDS ${pattern})
+    if(NOT lists)
+      message(FATAL_ERROR "There is no ${pattern} in ${CMAKE_CURRENT_SOURCE_DIR}")
+    endif()
     foreach(list IN LISTS lists)
       cmake_path(GET list PARENT_PATH folder)
       add_subdirectory(${folder})

@@ -188,12 +188,14 @@ TEST(LongTwoCards, SurviveAResetBeforeAnyRequest) {
 
 constexpr int kUnharmed = 10, kNotReached = 11;
 
-// Each run is the first of a new process, so it also finds the cards.
-void sweep_first_runs(int error, int occasions_to_try) {
+// Each run is the first of a new process, so it also finds the cards. Returns how many met a fault.
+int sweep_first_runs(int error, int occasions_to_try) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   int status = kUnharmed;
+  int struck = 0;
   const auto is_orderly = [&](int ending) {
     status = WIFEXITED(ending) ? WEXITSTATUS(ending) : 0;
+    struck += status == kUnharmed ? 1 : 0;
     return status == kUnharmed || status == kNotReached;
   };
   for (int occasion = 0; occasion < occasions_to_try && status == kUnharmed; ++occasion) {
@@ -203,11 +205,14 @@ void sweep_first_runs(int error, int occasions_to_try) {
     };
     EXPECT_EXIT(_exit(first_run()), is_orderly, "") << "error " << error << " at " << occasion;
   }
+  return struck;
 }
 
-TEST(StartUp, SurvivesEachFailedRequest) { sweep_first_runs(EINVAL, 14); }
+TEST(StartUp, SurvivesEachFailedRequest) { EXPECT_EQ(sweep_first_runs(EINVAL, 14), 14); }
 
-TEST(LongStartUp, SurvivesEachFailedAllocation) { sweep_first_runs(kNoMemory, INT_MAX); }
+TEST(LongStartUp, SurvivesEachFailedAllocation) {
+  EXPECT_GT(sweep_first_runs(kNoMemory, INT_MAX), 100);
+}
 
 // With an empty cache, so that each build goes to a worker and is stored.
 int sweep_builds() {
