@@ -4,8 +4,8 @@
 
 #include <unistd.h>
 
-#include "simulator/guest/streams.h"
 #include "support/settings.h"
+#include "support/standard_streams.h"
 
 namespace r600cl::sim::guest {
 namespace {
@@ -28,9 +28,10 @@ std::string call(std::string line, const std::vector<std::string>& words) {
 
 // Empty if there is to be no cache, or it cannot be made.
 std::string cache_folder() {
+  const std::string& folder = settings().cache_dir;
   std::error_code ignored;
-  fs::create_directories(settings().cache_dir, ignored);
-  return fs::canonical(settings().cache_dir, ignored);
+  if (fs::create_directories(folder, ignored)) fs::permissions(folder, fs::perms::owner_all);
+  return fs::canonical(folder, ignored);
 }
 
 // Of two values for a name, the later holds.
@@ -63,9 +64,9 @@ std::string Job::script() const {
     text += call("share", {folder, access == Access::Writable ? "rw" : "ro"});
   }
   std::vector<std::string> words = environment();
-  const char* start = output_and_errors_are_joined() ? R"(exec 2>&1; cd "$0" && exec "$@")"
-                                                     : R"(cd "$0" && exec "$@")";
-  words.insert(words.end(), {"/bin/sh", "-c", start, fs::current_path()});
+  std::string start = R"(cd "$1" && shift && exec "$@")";
+  if (output_and_errors_are_joined()) start += " 2>&1";  // through one port, they keep their order
+  words.insert(words.end(), {"/bin/sh", "-c", start, "boot", fs::current_path()});
   words.insert(words.end(), command_.begin(), command_.end());
   return text + call("run /usr/bin/env -i --", words);
 }

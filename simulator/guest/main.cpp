@@ -29,13 +29,11 @@ void show(const pci::Statistics& statistics) {
                           statistics.resets));
 }
 
-// Runs `work`, and stops the machine however that ends, which ends the other threads' work too.
-template <class Work>
-auto then_stop(const Qemu& qemu, Work work) {
-  const std::unique_ptr<const Qemu, void (*)(const Qemu*)> stopper(
-      &qemu, [](const Qemu* machine) { machine->stop(); });
-  return work();
-}
+// When either thread's work ends, however it does, this ends the other's.
+struct StopOnExit {
+  const Qemu& qemu;
+  ~StopOnExit() { qemu.stop(); }
+};
 
 int boot(const std::string& image, const Request& request) {
   Proxy proxy(*request.chip, card_options(request));
@@ -49,8 +47,14 @@ int boot(const std::string& image, const Request& request) {
   job.plug_into(options, slot);
   const Qemu qemu(image, std::move(options));
 
-  auto served = std::async(std::launch::async, [&] { then_stop(qemu, [&] { proxy.serve(); }); });
-  const std::optional<int> status = then_stop(qemu, [&] { return streams.relay(); });
+  auto served = std::async(std::launch::async, [&] {
+    const StopOnExit stop{qemu};
+    proxy.serve();
+  });
+  const std::optional<int> status = [&] {
+    const StopOnExit stop{qemu};
+    return streams.relay();
+  }();
   served.get();
 
   if (request.statistics) show(proxy.card().statistics());

@@ -16,7 +16,7 @@ namespace {
 constexpr const char* kProgram = "qemu-system-x86_64";
 
 constexpr auto kKernelParameters = std::to_array<std::string_view>({
-    "console=ttyS0 loglevel=1 panic=-1 oops=panic",
+    "console=ttyS0 loglevel=1 log_buf_len=4M panic=-1 oops=panic",
     // A busy host must not look like broken hardware.
     "no_timer_check tsc=reliable nowatchdog rcupdate.rcu_cpu_stall_suppress=1",
     // These only take time.

@@ -33,7 +33,7 @@ std::optional<Request> parse_request(std::span<char* const> words) {
   Request request;
   std::string_view word = take("CHIP");
   for (; word.starts_with('-'); word = take("CHIP")) {
-    if (word == "--help" || word == "-h") return std::nullopt;
+    if (word == "--help") return std::nullopt;
     if (word == "--radeon") {
       add_radeon_parameter(request, take("the value of --radeon"));
     } else if (word == "--statistics") {

@@ -4,7 +4,6 @@
 
 #include <poll.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "support/threads.h"
@@ -85,13 +84,6 @@ std::optional<int> Streams::relay() {
     const u64 received = output_bytes + error_bytes + line.size();
     if (std::exchange(before, received) == received) return std::nullopt;
   }
-}
-
-bool output_and_errors_are_joined() {
-  struct stat output{};
-  struct stat errors{};
-  return ::fstat(STDOUT_FILENO, &output) == 0 && ::fstat(STDERR_FILENO, &errors) == 0 &&
-         output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
 }
 
 }  // namespace r600cl::sim::guest

@@ -23,7 +23,4 @@ class Streams {
   std::array<Channel, kPortCount> ports_;
 };
 
-// Whether our output and errors go to one file, in which case their order matters.
-bool output_and_errors_are_joined();
-
 }  // namespace r600cl::sim::guest

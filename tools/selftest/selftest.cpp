@@ -2,12 +2,12 @@
 #include <filesystem>
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "support/installation.h"
 #include "support/log.h"
+#include "support/standard_streams.h"
 #include "tools/commands.h"
 #include "tools/files.h"
 #include "tools/inventory.h"
@@ -66,16 +66,9 @@ void report_now(const std::string& text, const SelftestOptions& options) {
   fdatasync(STDOUT_FILENO);
 }
 
-bool streams_are_one_file() {
-  struct stat output{};
-  struct stat errors{};
-  return fstat(STDOUT_FILENO, &output) == 0 && fstat(STDERR_FILENO, &errors) == 0 &&
-         output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
-}
-
 void report_progress(const std::string& text, const SelftestOptions& options) {
   report_now(text, options);
-  if (options.json || !streams_are_one_file()) log_listing(text);
+  if (options.json || !output_and_errors_are_joined()) log_listing(text);
 }
 
 // Adds "steps" to the device's record, and tells whether all passed.
