@@ -15,6 +15,9 @@ enum class KernelOpcode : u8 {
   PreambleControl = 0x4A,
 };
 
+// A packet of type 0 sets registers from this one on. Its header has the COUNT of type 3.
+inline constexpr Field kFirstRegister{"BASE_INDEX", 15, 0};  // in dwords
+
 namespace indirect_buffer {
 inline constexpr Field kWords{"IB_SIZE", 19, 0};
 }

@@ -45,6 +45,7 @@ void GraphicsRing::reset() {
   if (!hung) return;
   card_.memory.lose_vram();
   ++resets_;
+  recovering_ = true;
 }
 
 bool GraphicsRing::has_work() const {
@@ -64,7 +65,13 @@ void GraphicsRing::step() {
   if (header::kType.get(words[0]) != header::kType.get(kFiller)) {
     std::generate_n(std::back_inserter(words), header::kCount.get(words[0]) + 1, take);
   }
-  if (const auto packet = PacketReader(words).next()) execute(*packet);
+  if (header::kType.get(words[0]) == 0) {
+    // After a hang of CAYMAN, Linux resumes three words too late, and the rest of a SURFACE_SYNC
+    // reads as such a packet.
+    set_registers(kFirstRegister.get(words[0]) * sizeof(u32), std::span(words).subspan(1));
+  } else if (const auto packet = PacketReader(words).next()) {
+    execute(*packet);
+  }
   if (is_hung()) return;
 
   position %= ring.size();
@@ -96,9 +103,12 @@ void GraphicsRing::execute(const PacketView& packet) {
 }
 
 void GraphicsRing::set_config_registers(const PacketView& packet) {
+  set_registers(first_register(packet, kConfigSpace), packet.body.subspan(1));
+}
+
+void GraphicsRing::set_registers(u32 address, BodyView values) {
   RegisterBank& registers = card_.registers;
-  u32 address = first_register(packet, kConfigSpace);
-  for (const u32 value : packet.body.subspan(1)) {
+  for (const u32 value : values) {
     registers[{.address = address}] = value;
     const std::optional<u32> scratch = scratch_index(address);
     if (scratch && (registers[kScratchUmsk] >> *scratch & 1) != 0) {
@@ -139,13 +149,16 @@ void GraphicsRing::run_indirect_buffer(BodyView body) {
   }
   if (const auto first = PacketReader(words).next(); first && is_kernels_test(*first)) {
     set_config_registers(*first);
+    recovering_ = false;
   } else {
     run_submission(words);
   }
 }
 
 void GraphicsRing::run_submission(std::span<const u32> words) {
-  thread_.release_bus();
+  // After a reset Linux queues the unfinished work again, then its test, and waits one second for
+  // all that. So it is held until that work is done.
+  if (!recovering_) thread_.release_bus();
   Submission submission = card_.memory.everything();
   submission.words.assign(words.begin(), words.end());
   const u64 start = clock_.nanoseconds();

@@ -32,6 +32,7 @@ class GraphicsRing {
   void step();
   void execute(const hw::pm4::PacketView& packet);
   void set_config_registers(const hw::pm4::PacketView& packet);
+  void set_registers(u32 address, hw::pm4::BodyView values);
   void write_fence(hw::pm4::BodyView body);
   void use_semaphore(hw::pm4::BodyView body);
   void run_indirect_buffer(hw::pm4::BodyView body);
@@ -43,7 +44,8 @@ class GraphicsRing {
   std::atomic<u64> longest_nanoseconds_ = 0;
   std::atomic<u64> resets_ = 0;
   std::optional<CommandProcessor> processor_;
-  RingThread thread_;  // last, as it uses all the above
+  bool recovering_ = false;  // from the reset after a hang until the kernel tests the ring
+  RingThread thread_;        // last, as it uses all the above
 };
 
 }  // namespace r600cl::sim::pci

@@ -24,5 +24,6 @@ r600cl_test_program(guest_test SOURCES guest_test.cpp ../faults/resets.cpp USES 
 set(program $<TARGET_FILE:guest_test>)
 r600cl_guest_test(sharing LONG CHIPS cedar palm cayman COMMAND ${program} --gtest_filter=Sharing.*)
 r600cl_guest_test(slow LONG CHIPS cypress RADEON lockup_timeout=200 COMMAND ${program} --gtest_filter=Slow.*)
-r600cl_guest_test(hang LONG CHIPS cedar palm cayman RADEON lockup_timeout=200
-                  PROVOKES "GPU lockup|ring 0 stalled" COMMAND ${program} --gtest_filter=Hang.*)
+set(hang RADEON lockup_timeout=200 PROVOKES "GPU lockup|ring 0 stalled" COMMAND ${program})
+r600cl_guest_test(hang LONG CHIPS cedar palm ${hang} --gtest_filter=Hang.*)
+r600cl_guest_test(hang LONG CHIPS cayman ${hang} --gtest_filter=Hang*)

@@ -82,6 +82,7 @@ TEST(Sharing, ABufferSurvivesEviction) {
 }
 
 TEST(Sharing, ABufferSurvivesASuspendThatWipesVram) {
+  ASSERT_EQ(access("/sys/firmware/qemu_fw_cfg/by_name/opt/r600cl", F_OK), 0) << "not in the guest";
   Sums sums(kWords);
   sums.add(3);
   ASSERT_TRUE(std::ofstream("/sys/power/state") << "mem" << std::flush);
@@ -113,10 +114,27 @@ TEST(Sharing, TwoProcessesComputeAtOnce) {
   EXPECT_EQ(status, 0);
 }
 
-// Milliseconds on a card, and seconds in the strict simulator.
+// Another program's submission that fills memory over and over: in modelled time, too long across
+// the bus, and short enough in a fast card's VRAM.
+std::shared_ptr<winsys::BufferObject> submit_fills(winsys::Placement placement) {
+  constexpr u64 kParts = 64;
+  const auto object = std::make_shared<winsys::BufferObject>(card(), kParts * 2 * kMiB, placement);
+  runtime::CommandStream stream;
+  for (u64 i = 0; stream.words_left() > 16; ++i) {
+    stream.emit(hw::pm4::CpDma{.destination = i % kParts * 2 * kMiB,
+                               .bytes = hw::pm4::CpDma::kMaxBytes,
+                               .fill = true,
+                               .sync = true});
+    stream.relocate(object, runtime::Usage::Write);
+  }
+  card().submit(stream.words(), stream.relocations());
+  return object;
+}
+
+// A tenth of a second on a card, and many seconds in the strict simulator.
 TEST(Slow, SimulationIsNoLockup) {
   constexpr size_t kItems = 20480;
-  constexpr u32 kIterations = 20000;
+  constexpr u32 kIterations = 1'000'000;
   const Session cl;
   const Buffer out = cl.buffer(std::vector<u32>(kItems, 3));
   const Kernel kernel = cl.kernel(R"(kernel void iterate(global uint* p, uint n) {
@@ -139,6 +157,15 @@ TEST(Hang, OfAnotherProgramIsResetAndNewWorkRuns) {
   Sums sums(kWords);
   sums.add(2);
   EXPECT_TRUE(sums.are_right());
+}
+
+TEST(HangOnAFastCard, DoesNotMakeSlowSimulationBehindItLookLikeAnother) {
+  const u32 resets = card().reset_count();
+  const auto too_long = submit_fills(winsys::Placement::Gtt);
+  std::vector<std::shared_ptr<winsys::BufferObject>> behind(4);
+  for (auto& object : behind) object = submit_fills(winsys::Placement::Vram);
+  behind.back()->wait_idle();
+  EXPECT_EQ(card().reset_count(), resets + 1);
 }
 
 }  // namespace
