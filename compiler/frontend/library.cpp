@@ -7,15 +7,25 @@
 #include "compiler/library/embedded.h"
 
 namespace r600cl::frontend {
+namespace {
+
+std::unique_ptr<llvm::Module> open_bitcode(std::string_view bytes, llvm::LLVMContext& context) {
+  return llvm::cantFail(llvm::getLazyBitcodeModule({bytes, "built-in functions"}, context));
+}
+
+}  // namespace
 
 Library::Library(llvm::LLVMContext& context)
-    : module_(llvm::cantFail(
-          llvm::getLazyBitcodeModule({library::bitcode(), "built-in functions"}, context))) {}
+    : builtins_(open_bitcode(library::builtins_bitcode(), context)) {}
 
 llvm::Function* Library::find(llvm::StringRef name) const {
-  llvm::Function* function = module_->getFunction(name);
-  if (function == nullptr || function->hasLocalLinkage()) return nullptr;
-  return !function->isDeclaration() || find_intrinsic(name) ? function : nullptr;
+  llvm::Function* function = builtins_->getFunction(name);
+  if (function != nullptr && function->hasExternalLinkage() &&
+      (!function->isDeclaration() || find_intrinsic(name)))
+    return function;
+  if (!conversions_)
+    conversions_ = open_bitcode(library::conversions_bitcode(), builtins_->getContext());
+  return conversions_->getFunction(name);
 }
 
 llvm::Function* Importer::import(llvm::StringRef name) {
@@ -47,7 +57,11 @@ void Importer::resolve_declarations() {
 llvm::Value* Importer::materialize(llvm::Value* value) {
   if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value)) return copy_of(*variable);
   auto* function = llvm::dyn_cast<llvm::Function>(value);
-  return function != nullptr ? copy_of(*function) : nullptr;
+  if (function == nullptr) return nullptr;
+  if (function->isDeclaration() && !function->isIntrinsic()) {
+    if (llvm::Function* elsewhere = library_.find(function->getName())) function = elsewhere;
+  }
+  return copy_of(*function);
 }
 
 llvm::Function* Importer::copy_of(llvm::Function& function) {

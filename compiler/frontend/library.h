@@ -15,7 +15,8 @@ class Library {
   llvm::Function* find(llvm::StringRef name) const;
 
  private:
-  std::unique_ptr<llvm::Module> module_;
+  std::unique_ptr<llvm::Module> builtins_;
+  mutable std::unique_ptr<llvm::Module> conversions_;
 };
 
 // Copies built-in functions into one program, with all that they use. The copies are internal, so

@@ -17,12 +17,16 @@ foreach(source IN LISTS sources)
   list(APPEND parts ${part})
 endforeach()
 
+# Opening bitcode takes time for each function, so these thousands are kept apart until needed.
+set(conversions ${CMAKE_CURRENT_BINARY_DIR}/integer_conversions_cl.bc)
+list(REMOVE_ITEM parts ${conversions})
+
 set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/builtins.bc)
 add_custom_command(OUTPUT ${bitcode} DEPENDS ${parts}
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-link ${parts} -o ${bitcode})
 
-add_library(r600cl_compiler_library STATIC embedded.cpp ${bitcode})
-set_source_files_properties(embedded.cpp PROPERTIES OBJECT_DEPENDS ${bitcode})
+add_library(r600cl_compiler_library STATIC embedded.cpp ${bitcode} ${conversions})
+set_source_files_properties(embedded.cpp PROPERTIES OBJECT_DEPENDS "${bitcode};${conversions}")
 target_compile_options(r600cl_compiler_library PRIVATE -Wno-c23-extensions)
 target_compile_definitions(r600cl_compiler_library PRIVATE R600CL_BUILTINS="${bitcode}"
-  R600CL_CLANG_HEADER="${clang_headers}/opencl-c-base.h")
+  R600CL_CONVERSIONS="${conversions}" R600CL_CLANG_HEADER="${clang_headers}/opencl-c-base.h")

@@ -7,6 +7,10 @@ alignas(4) const unsigned char kBuiltins[] = {
 #embed R600CL_BUILTINS
 };
 
+alignas(4) const unsigned char kConversions[] = {
+#embed R600CL_CONVERSIONS
+};
+
 const unsigned char kHeader[] = {
 #embed R600CL_CLANG_HEADER
 };
@@ -17,7 +21,8 @@ std::string_view view(const unsigned char* bytes, size_t size) {
 
 }  // namespace
 
-std::string_view bitcode() { return view(kBuiltins, sizeof kBuiltins); }
+std::string_view conversions_bitcode() { return view(kConversions, sizeof kConversions); }
+std::string_view builtins_bitcode() { return view(kBuiltins, sizeof kBuiltins); }
 std::string_view clang_header() { return view(kHeader, sizeof kHeader); }
 
 }  // namespace r600cl::library

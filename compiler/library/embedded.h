@@ -5,7 +5,8 @@
 
 namespace r600cl::library {
 
-std::string_view bitcode();       // the built-in functions
-std::string_view clang_header();  // opencl-c-base.h
+std::string_view conversions_bitcode();  // integer_conversions.cl
+std::string_view builtins_bitcode();     // all other built-in functions
+std::string_view clang_header();         // opencl-c-base.h
 
 }  // namespace r600cl::library
