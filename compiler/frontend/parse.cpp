@@ -1,6 +1,5 @@
 #include "compiler/frontend/parse.h"
 
-#include <cstring>
 #include <set>
 
 #include <clang/AST/Decl.h>
@@ -10,6 +9,7 @@
 #include <clang/Frontend/TextDiagnosticBuffer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "compiler/binary/language.h"
 #include "compiler/frontend/pointer_conversions.h"
@@ -77,13 +77,13 @@ std::vector<std::string> clang_arguments(const compiler::BuildOptions& options, 
 // A note for an error at a name that asks for something that the device lacks.
 std::string_view hint_for(const clang::Diagnostic& error) {
   if (!error.hasSourceManager() || error.getLocation().isInvalid()) return "";
-  const char* text = error.getSourceManager().getCharacterData(error.getLocation());
-  const auto is_at = [&](std::string_view word) {
-    return std::strncmp(text, word.data(), word.size()) == 0;
-  };
-  if (is_at("double"))
+  const char* start = error.getSourceManager().getCharacterData(error.getLocation());
+  const char* end = start;
+  while (llvm::isAlpha(*end) || *end == '_') ++end;
+  const std::string_view name(start, end);  // without a vector's width
+  if (name == "double")
     return "note: this device has no double precision (cl_khr_fp64); use float\n";
-  if (is_at("atom_") || is_at("atomic_")) {
+  if (name.starts_with("atom_") || name.starts_with("atomic_")) {
     return "note: atomics take a global or local int or uint, and atomic_xchg also a float; this "
            "device has no 64-bit atomics (cl_khr_int64_base_atomics)\n";
   }
