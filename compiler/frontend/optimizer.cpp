@@ -6,6 +6,7 @@
 
 #include "compiler/frontend/cost_model.h"
 #include "compiler/frontend/intrinsics.h"
+#include "compiler/frontend/odd_widths.h"
 #include "compiler/frontend/pipelines.h"
 
 namespace r600cl::frontend {
@@ -90,6 +91,7 @@ void Optimizer::run(Stage stage, llvm::Function& function) {
   if (llvm::Error error = state_->builder.parsePassPipeline(passes, pipeline(stage))) {
     throw std::logic_error(llvm::toString(std::move(error)));
   }
+  expand_casts_of_odd_widths(function);
   state_->has_many_blocks = function.size() > kManyBlocks;
   passes.run(function, state_->functions);
   state_->functions.clear();

@@ -182,6 +182,20 @@ TEST(Unions, KeepBytesThatArePaddingInAnotherMember) {
               ElementsAre(0x12345678, 0x2468ACF0, 4, 5));
 }
 
+TEST(Unions, MayHaveAMemberThatStartsInsideAVectorOfThree) {
+  EXPECT_THAT(run(Session(), R"(
+    typedef struct __attribute__((packed)) { long number; uchar tag; } Item;
+    typedef union { float3 floats; short3 shorts; int words[2]; Item items[3]; } Mixed;
+    long number_of(Item item) { return item.number; }
+    Mixed changed(Mixed m, int word) { m.words[1] = word; return m; }
+    kernel void k(global int* out, Mixed given, int word) {
+      const Mixed m = changed(given, word);
+      vstore4((int4)(as_int(m.floats.y), m.shorts.z, number_of(m.items[0]) >> 32, number_of(m.items[1])), 0, out);
+    })",
+                  4, 1, std::array{1, 2, 0x33221100, 0x44, 5, 6, 7, 8}, 9),
+              ElementsAre(9, 9, 9, 0x44332211));
+}
+
 TEST(VectorsOfThreeWords, AreStoredWithoutAFourth) {
   EXPECT_THAT(run(Session(), R"(
     kernel void k(global int* out) {
