@@ -7,3 +7,5 @@ add_test(NAME random COMMAND ${compare} 0 10 cedar cayman)
 add_test(NAME random.many COMMAND ${compare} 0 5000 cedar cypress cayman)
 add_test(NAME random.all_chips COMMAND ${compare} 0 500 ${R600CL_ALL_CHIPS})
 set_tests_properties(random.many random.all_chips PROPERTIES LABELS long TIMEOUT 28800)
+
+r600cl_add_folders(portable)

@@ -1,30 +1,13 @@
 // Random OpenCL C expressions that have no side effect and one right value.
 #pragma once
 
-#include <random>
 #include <string>
 #include <vector>
 
 #include "support/types.h"
+#include "tests/random/dice.h"
 
 namespace r600cl::test {
-
-// The same numbers with any standard library.
-class Dice {
- public:
-  explicit Dice(u32 seed) : engine_(seed) {}
-
-  u32 bits() { return engine_(); }
-  u32 below(size_t limit) { return bits() % limit; }
-  bool one_in(u32 chances) { return below(chances) == 0; }
-  template <typename T>
-  T pick(std::initializer_list<T> choices) {
-    return choices.begin()[below(choices.size())];
-  }
-
- private:
-  std::mt19937 engine_;
-};
 
 // An integer, or a vector of them.
 struct Type {
