@@ -8,11 +8,13 @@
 namespace r600cl::runtime {
 namespace {
 
-constexpr size_t kPacketWords = 14;  // with its relocations and waits
+constexpr size_t kPacketWords = 34;  // with its relocations, waits and two realignments
 constexpr u32 kMaxPacketBytes = round_down(pm4::CpDma::kMaxBytes, pm4::kBlockBytes);
 
-// The engine is fastest on addresses that are aligned like this.
-constexpr u32 kStagingAlignment = 32;
+// The engine is fastest on sources that are aligned like this. That of the next generation of chips
+// also slows down tenfold for as long as the sum of all that it has copied is no multiple of it.
+constexpr u32 kCopyAlignment = 32;
+constexpr u32 kWorthAligningBytes = 16 * kKiB;
 
 // A wide pattern is sent once, this long; the rest of a row is copied from its own start.
 constexpr u32 kSeedBytes = 4 * kKiB;
@@ -41,9 +43,19 @@ class Transfer::Packets {
 
   void copy(const SharedObject& source, u64 from, const SharedObject& destination, u64 to,
             u32 bytes) {
+    if (bytes >= kWorthAligningBytes) realign();
     emit({.source = from, .destination = to, .bytes = bytes});
     batch_.stream().relocate(source, Usage::Read);
     batch_.stream().relocate(destination, Usage::Write);
+    misalignment_ = (misalignment_ + bytes) % kCopyAlignment;
+  }
+
+  // Makes up the sum of the bytes copied, by a copy between unused parts of the frame.
+  void realign() {
+    if (misalignment_ == 0) return;
+    const u32 unused = batch_.take_frame(2 * kCopyAlignment, kCopyAlignment);
+    copy(batch_.frame(), unused, batch_.frame(), unused + kCopyAlignment,
+         kCopyAlignment - misalignment_);
   }
 
   void fill(u32 value, const SharedObject& destination, u64 to, u32 bytes) {
@@ -72,6 +84,7 @@ class Transfer::Packets {
   Batch& batch_;
   pm4::CpDma last_;
   std::span<u32> last_body_;
+  u32 misalignment_ = 0;
 };
 
 Transfer::Transfer(Kind kind, Rows source, Rows destination, const Extent& extent)
@@ -114,7 +127,7 @@ Transfer Transfer::fill(std::span<const std::byte> pattern, Rows destination,
 bool Transfer::record(Batch& batch) {
   Batch::Needs needs{.words = kPacketWords,
                      .frame_bytes = kSeedBytes,
-                     .objects = 2,
+                     .objects = 3,
                      .unlisted_bytes = batch.stream().unlisted_bytes(source_.memory) +
                                        batch.stream().unlisted_bytes(destination_.memory)};
   Packets packets(batch);
@@ -122,6 +135,7 @@ bool Transfer::record(Batch& batch) {
     done_ += record_part(packets);
     needs.unlisted_bytes = 0;
   }
+  packets.realign();
   packets.synchronise();
   return done_ == extent_.bytes();
 }
@@ -140,12 +154,15 @@ u32 Transfer::record_part(Packets& packets) {
   u32 bytes = std::min<u64>(extent_.row_bytes - column, kMaxPacketBytes);
 
   if (kind_ == Kind::Fill) return record_fill(packets, to - column, column, bytes);
+  if (kind_ != Kind::Write && bytes >= kWorthAligningBytes && from % kCopyAlignment != 0) {
+    bytes = kCopyAlignment - from % kCopyAlignment;
+  }
   if (kind_ == Kind::Copy) {
     packets.copy(source_.memory, from, destination_.memory, to, bytes);
     return bytes;
   }
   bytes = std::min(bytes, round_down(batch.frame_left(), pm4::kBlockBytes));
-  const u32 staged = batch.take_frame(bytes, kStagingAlignment);
+  const u32 staged = batch.take_frame(bytes, kCopyAlignment);
   if (kind_ == Kind::Write) {
     std::memcpy(batch.frame_at(staged), host_source_ + from, bytes);
     packets.copy(batch.frame(), staged, destination_.memory, to, bytes);
@@ -180,7 +197,7 @@ u32 Transfer::record_fill(Packets& packets, u64 row_start, u64 column, u32 most)
     return bytes;
   }
   Batch& batch = packets.batch();
-  const u32 staged = batch.take_frame(bytes, kStagingAlignment);
+  const u32 staged = batch.take_frame(bytes, kCopyAlignment);
   write_pattern(batch.frame_at(staged), bytes);
   packets.copy(batch.frame(), staged, memory, to, bytes);
   return bytes;

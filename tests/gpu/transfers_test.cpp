@@ -100,6 +100,7 @@ TEST_F(Transfers, AgreeWithPlainArrays) {
     for (size_t i = 0; i < 2; ++i) ASSERT_TRUE(cl.read<u8>(buffers[i]) == models[i]) << round;
     ASSERT_TRUE(host == host_model) << round;
   }
+  EXPECT_EQ(traffic().misaligned_submissions, 0);
 }
 
 TEST_F(Transfers, MoveOnlyTheBytesAskedFor) {

@@ -24,15 +24,27 @@ std::bitset<65536> on_device;  // by handle
 std::atomic<IoctlFault> the_fault = nullptr;
 thread_local bool in_ioctl = false;
 
-void count_packets(std::span<const u32> words) {
+// The packet is followed by the relocations of its source and its destination.
+bool stays_on_host(std::span<const u32> copy, std::span<const u32> table) {
+  const size_t relocations = 1 + CpDma{}.body().size();
+  return !on_device[table[copy[relocations + 1]]] && !on_device[table[copy[relocations + 3]]];
+}
+
+void count_packets(std::span<const u32> words, std::span<const u32> table) {
+  u32 sum_of_copies = 0;
   so_far.words += static_cast<i64>(words.size());
   for (size_t at = 0; at < words.size(); ++at) {
     if (words[at] == kFiller) continue;
     const auto opcode = header::kOpcode.as<Opcode>(words[at]);
     if (opcode == Opcode::DispatchDirect) ++so_far.dispatches;
-    if (opcode == Opcode::CpDma) so_far.copied_bytes += CpDma::decode(words.subspan(at + 1)).bytes;
+    if (opcode == Opcode::CpDma) {
+      const auto dma = CpDma::decode(words.subspan(at + 1));
+      if (dma.fill || !stays_on_host(words.subspan(at), table)) so_far.copied_bytes += dma.bytes;
+      if (!dma.fill) sum_of_copies += dma.bytes;
+    }
     at += header::kCount.get(words[at]) + 1;
   }
+  if (sum_of_copies % 32 != 0) ++so_far.misaligned_submissions;
 }
 
 void count(u32 request, const void* argument, bool succeeded) {
@@ -54,11 +66,14 @@ void count(u32 request, const void* argument, bool succeeded) {
   if (request != DRM_IOCTL_RADEON_CS) return;
   ++so_far.submissions;
   const auto& submission = *static_cast<const drm_radeon_cs*>(argument);
+  std::span<const u32> words, table;
   for (const drm_radeon_cs_chunk* chunk : std::span(
            reinterpret_cast<drm_radeon_cs_chunk**>(submission.chunks), submission.num_chunks)) {
-    if (chunk->chunk_id != RADEON_CHUNK_ID_IB) continue;
-    count_packets({reinterpret_cast<const u32*>(chunk->chunk_data), chunk->length_dw});
+    const std::span contents(reinterpret_cast<const u32*>(chunk->chunk_data), chunk->length_dw);
+    if (chunk->chunk_id == RADEON_CHUNK_ID_IB) words = contents;
+    if (chunk->chunk_id == RADEON_CHUNK_ID_RELOCS) table = contents;
   }
+  count_packets(words, table);
 }
 
 int intercept(int descriptor, unsigned long request, void* argument) {
@@ -84,6 +99,7 @@ Traffic Traffic::operator-(const Traffic& earlier) const {
           words - earlier.words,
           dispatches - earlier.dispatches,
           copied_bytes - earlier.copied_bytes,
+          misaligned_submissions - earlier.misaligned_submissions,
           open_objects - earlier.open_objects,
           open_device_objects - earlier.open_device_objects};
 }
