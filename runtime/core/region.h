@@ -17,7 +17,6 @@ struct ByteRange {
 
   u64 size() const { return end - begin; }
   bool overlaps(const ByteRange& other) const { return begin < other.end && other.begin < end; }
-  bool contains(const ByteRange& other) const { return begin <= other.begin && other.end <= end; }
   bool operator==(const ByteRange&) const = default;
 };
 

@@ -14,6 +14,10 @@ constexpr std::chrono::milliseconds kSurveyInterval{100};
 // A slab that so many commands have not used makes way for one that they do use.
 constexpr u64 kCommandsUntilIdle = 256;
 
+void evict(const winsys::Device& device, const VramResidency::Slab& slab) {
+  place_objects(device, std::array{slab.memory->relocation_in(Domain::Gtt)});
+}
+
 }  // namespace
 
 VramResidency::VramResidency(const winsys::Device& device)
@@ -31,7 +35,7 @@ VramResidency::Position VramResidency::add(SharedObject memory) {
     largest_slab_ = std::max(largest_slab_, bytes);
   } else {
     // Nothing but pinned objects can have been in its way.
-    slab.failed_beside = 0;
+    slab.too_little_room = device_.info().vram_bytes;
     largest_slab_ = std::min(largest_slab_, bytes / 4 * 3);
   }
   has_changed_ = true;
@@ -88,18 +92,21 @@ void VramResidency::survey() {
 }
 
 // The slabs come largest first. Each is listed with the larger ones, which Linux then cannot evict
-// for it, so this ends. False if one has failed for the first time beside those.
+// for it, so this ends. False if one has just failed beside those.
 bool VramResidency::promote(std::span<Slab* const> slabs) {
   bool succeeded = true;
   std::vector<winsys::Relocation> listed;
   u64 listed_bytes = 0;
   for (Slab* slab : slabs) {
-    if (!slab->in_vram && listed_bytes < slab->failed_beside) {
+    const auto room = [&] { return available_bytes() - std::min(available_bytes(), listed_bytes); };
+    const std::optional<u64> before = slab->too_little_room;
+    if (!slab->in_vram && (!before || room() > *before + slab->memory->size() / 8)) {
+      clear_the_way(*slab, listed);
       listed.push_back(slab->memory->relocation_in(Domain::Vram));
       place_objects(device_, listed);
       listed.pop_back();
       survey();
-      slab->failed_beside = slab->in_vram ? UINT64_MAX : listed_bytes;
+      slab->too_little_room = slab->in_vram ? std::nullopt : std::optional(room());
       succeeded = succeeded && (slab->in_vram || listed_bytes == 0);
     }
     if (!slab->in_vram) continue;
@@ -109,14 +116,32 @@ bool VramResidency::promote(std::span<Slab* const> slabs) {
   return succeeded;
 }
 
+// To make room for this slab, Linux would evict others into the GART, and fail if the slab itself
+// is in their way there. Evicted on their own, they push it out to system memory.
+void VramResidency::clear_the_way(const Slab& slab, std::span<const winsys::Relocation> staying) {
+  const u64 bytes = slab.memory->size();
+  const winsys::DeviceInfo& info = device_.info();
+  const u64 free_bytes =
+      info.vram_bytes - std::min(info.vram_bytes, device_.bytes_in(Domain::Vram));
+  const u64 holes = std::ranges::count(slabs_, true, &Slab::in_vram) + 1;
+  if (free_bytes / holes >= bytes) return;
+
+  for (const Slab& other : slabs_) {
+    const bool fits_on_one_side = other.memory->size() <= (info.gart_bytes - bytes) / 2;
+    const bool stays =
+        std::ranges::count(staying, other.memory->handle(), &winsys::Relocation::handle) > 0;
+    if (other.in_vram && !fits_on_one_side && !stays) evict(device_, other);
+  }
+}
+
 // The larger slabs may lie so that the room between them is in pieces.
 void VramResidency::repack(std::span<Slab* const> slabs) {
   u64 bytes = 0;
   for (const Slab* slab : slabs) bytes += slab->memory->size();
   if (bytes > available_bytes()) return;
   for (Slab* slab : slabs) {
-    if (slab->in_vram) place_objects(device_, std::array{slab->memory->relocation_in(Domain::Gtt)});
-    if (slab->failed_beside != 0) slab->failed_beside = UINT64_MAX;
+    if (slab->in_vram) evict(device_, *slab);
+    if (slab->too_little_room < available_bytes()) slab->too_little_room.reset();
   }
   survey();
   promote(slabs);

@@ -23,8 +23,9 @@ class VramResidency {
     SharedObject memory;
     u64 last_use = 0;
     bool in_vram = true;
-    // It found no room with so many bytes of our other slabs in the way, and waits for fewer.
-    u64 failed_beside = UINT64_MAX;
+    // What larger slabs of ours left it when it last found no room. It is not tried again with
+    // about as little.
+    std::optional<u64> too_little_room;
   };
   using Position = std::list<Slab>::iterator;
 
@@ -45,6 +46,7 @@ class VramResidency {
   bool is_in_use(const Slab& slab) const;
   void survey();
   bool promote(std::span<Slab* const> slabs);
+  void clear_the_way(const Slab& slab, std::span<const winsys::Relocation> staying);
   void repack(std::span<Slab* const> slabs);
 
   const winsys::Device& device_;

@@ -140,6 +140,7 @@ bool Pool::gather(Blocks blocks, Fit fit) {
     if (move_into(*candidate, blocks)) return true;
   }
   const u64 needed = slab_for(total_bytes(blocks));
+  if (fit == Fit::Generous) shrink_slabs(new_bytes(blocks));  // or the kernel evicts spare room
   Slab* const slab = grow(needed, fit == Fit::Generous ? generous_slab_for(blocks, 0) : needed);
   return slab != nullptr && move_into(*slab, blocks);
 }
@@ -274,7 +275,7 @@ Slab* Pool::grow(u64 needed, u64 wanted) {
 }
 
 // One that is nearly empty; or, past the budget, the emptiest, as that frees most for its copying.
-Slab* Pool::slab_to_shrink() const noexcept {
+Slab* Pool::slab_to_shrink(u64 coming_bytes) const noexcept {
   Slab* emptiest = nullptr;
   for (const auto& slab : slabs_) {
     const u64 gain = excess(slab->bytes_, with_margin(slab_for(with_margin(slab->used_bytes_))));
@@ -289,12 +290,13 @@ Slab* Pool::slab_to_shrink() const noexcept {
       emptiest = slab.get();
     }
   }
-  return emptiest != nullptr && slab_bytes_ > budget().all_slabs ? emptiest : nullptr;
+  return emptiest != nullptr && slab_bytes_ + coming_bytes > budget().all_slabs ? emptiest
+                                                                                : nullptr;
 }
 
 // The blocks of a slab stay together.
-void Pool::shrink_slabs() {
-  while (Slab* const slab = slab_to_shrink()) {
+void Pool::shrink_slabs(u64 coming_bytes) {
+  while (Slab* const slab = slab_to_shrink(coming_bytes)) {
     const std::vector<Block*> blocks = slab->blocks_;
     const u64 size = slab_for(with_margin(slab->used_bytes_));
     if (blocks.size() == slab->replaceable_blocks_) {

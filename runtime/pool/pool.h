@@ -148,8 +148,8 @@ class Pool {
   u64 slab_for(u64 bytes) const noexcept;
   u64 generous_slab_for(Blocks blocks, u64 replaced_bytes) const noexcept;
   Slab* grow(u64 needed, u64 wanted);
-  Slab* slab_to_shrink() const noexcept;
-  void shrink_slabs();
+  Slab* slab_to_shrink(u64 coming_bytes = 0) const noexcept;
+  void shrink_slabs(u64 coming_bytes = 0);
   void evict(Slab& slab);
   void evict_oldest();
 
