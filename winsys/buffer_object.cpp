@@ -80,11 +80,14 @@ BufferObject::Status BufferObject::status() const {
 }
 
 void BufferObject::wait_idle() const {
-  drm_radeon_gem_wait_idle wait{.handle = handle_};
-  int result = 0;
-  do {
-    result = device_->request(DRM_IOCTL_RADEON_GEM_WAIT_IDLE, &wait);
-  } while (result == -EBUSY);  // the kernel gives up every 30 seconds
+  const int result = device_->lockup_watch().during([this] {
+    drm_radeon_gem_wait_idle wait{.handle = handle_};
+    int answer = 0;
+    do {
+      answer = device_->request(DRM_IOCTL_RADEON_GEM_WAIT_IDLE, &wait);
+    } while (answer == -EBUSY);  // the kernel gives up every 30 seconds
+    return answer;
+  });
   if (result != 0) throw KernelError("the kernel could not wait for the GPU", -result);
 }
 

@@ -83,7 +83,8 @@ DeviceInfo describe(const Device& device, const std::string& location) {
   info.visible_vram_bytes = memory.vram_visible;
   info.gart_bytes = memory.gart_size;
 
-  // The clocks come from the video BIOS, which may leave them out.
+  // The clocks come from the video BIOS, which may leave them out. With power management on,
+  // Linux gives no APU's: what it tells of the present clock is the idle one.
   if (info.engine_khz == 0) info.engine_khz = info.chip->board.engine_mhz * 1000;
   if (info.crystal_khz == 0) info.crystal_khz = kUsualCrystalKhz;
   return info;

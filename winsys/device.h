@@ -6,7 +6,9 @@
 #include <string>
 
 #include "hardware/family.h"
+#include "winsys/clock.h"
 #include "winsys/error.h"
+#include "winsys/lockup_watch.h"
 #include "winsys/node.h"
 
 namespace r600cl::winsys {
@@ -55,6 +57,8 @@ class Device {
 
   const DeviceInfo& info() const { return info_; }
   Node& node() const { return *node_; }
+  Clock& clock() const { return clock_; }
+  LockupWatch& lockup_watch() const { return lockup_watch_; }
 
   // Queues packets on the graphics ring. The kernel copies both arrays. There is no fence but the
   // objects: each one listed is busy until the submission has ended.
@@ -68,7 +72,7 @@ class Device {
   u64 bytes_in(Domain domain) const;
   u64 bytes_moved() const;
 
-  // The counter that EVENT_WRITE_EOP writes, now; and a reading of it in nanoseconds.
+  // The counter that EVENT_WRITE_EOP writes, now; and so many of its ticks in nanoseconds.
   u64 timestamp() const;
   u64 nanoseconds(u64 ticks) const;
 
@@ -78,6 +82,8 @@ class Device {
  private:
   std::unique_ptr<Node> node_;
   DeviceInfo info_;
+  mutable Clock clock_{*this};
+  mutable LockupWatch lockup_watch_;
 };
 
 }  // namespace r600cl::winsys

@@ -114,7 +114,7 @@ bool Batch::is_complete() const {
 u64 Batch::clock_at(u32 offset) const {
   u64 ticks = 0;
   std::memcpy(&ticks, frame_at(offset), sizeof ticks);
-  return device_.nanoseconds(ticks);
+  return device_.clock().time_of(ticks);
 }
 
 void Batch::deliver() noexcept {

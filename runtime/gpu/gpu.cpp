@@ -54,7 +54,7 @@ Gpu::Gpu(std::shared_ptr<winsys::Device> device)
     : device_(std::move(device)), facts_(facts_of(device_->info())) {}
 
 u64 Gpu::now_ns() const try {
-  return device_->nanoseconds(device_->timestamp());
+  return device_->clock().now_ns();
 } catch (const winsys::KernelError& error) {
   throw GpuError(failure_of(error));
 }

@@ -1,5 +1,6 @@
 #include "simulator/kernel/ring.h"
 
+#include <algorithm>
 #include <cerrno>
 
 #include "support/threads.h"
@@ -7,7 +8,12 @@
 namespace r600cl::sim {
 namespace {
 
+using Milliseconds = std::chrono::duration<double, std::milli>;
+
 constexpr std::chrono::seconds kWaitLimit{30};
+
+// As with Linux's default of ten seconds, so that a test that shortens the one shortens the other.
+constexpr double kSleepPerLockup = 3;
 
 }  // namespace
 
@@ -47,9 +53,14 @@ int Ring::submit(Job job) {
 int Ring::wait(u64 fence) {
   if (has_signalled(fence)) return 0;
   Lock lock(mutex_);
-  progressed_.wait_for(lock, kWaitLimit, [&] { return has_signalled(fence) || hung_; });
-  if (has_signalled(fence)) return 0;
-  return hung_ ? reset() : -EBUSY;
+  const auto is_done = [&] { return has_signalled(fence); };
+  if (hung_ && !is_done()) return reset();
+  progressed_.wait_for(lock, kWaitLimit, [&] { return is_done() || hung_; });
+  if (hung_) {
+    const Milliseconds sleep(kSleepPerLockup * options_.lockup_ms);
+    progressed_.wait_for(lock, std::min<Milliseconds>(sleep, kWaitLimit), is_done);
+  }
+  return is_done() ? 0 : -EBUSY;
 }
 
 void Ring::work() {

@@ -1,8 +1,9 @@
 // The queue between the kernel and the chip: fences, hangs and resets.
 //
 // Submissions run in order on a thread that starts with the first. After a hang nothing moves until
-// some call blocks on a fence. That call resets the card and gives EAGAIN; VRAM is then lost, the
-// killed submission's fence has signalled as if all were well, and those behind it run.
+// some call begins to wait for a fence; one that was waiting already sleeps on. That call resets
+// the card and gives EAGAIN; VRAM is then lost, the killed submission's fence has signalled as if
+// all were well, and those behind it run.
 #pragma once
 
 #include <condition_variable>

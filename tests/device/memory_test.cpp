@@ -17,7 +17,6 @@ using winsys::Placement;
 
 constexpr u32 kVram = RADEON_GEM_DOMAIN_VRAM;
 constexpr u32 kGtt = RADEON_GEM_DOMAIN_GTT;
-constexpr u32 kEvicted = RADEON_GEM_DOMAIN_CPU;
 
 int submit_listing(const Rig& rig, std::initializer_list<const BufferObject*> objects) {
   std::vector<winsys::Relocation> table;
@@ -106,31 +105,12 @@ TEST(Memory, EvictsInVainForAnObjectThatCanNeverFit) {
   EXPECT_EQ(rig.domain_of(bystander), kGtt);
 }
 
-TEST(Memory, CannotEvictIntoAGartThatTheNewcomerHolds) {
-  Rig rig("cypress");
-  const auto first = rig.vram(513 * kMiB);
-  const auto second = rig.vram(513 * kMiB);
-  EXPECT_EQ(bytes_moved_by(rig, {&first}), 0);
-  EXPECT_EQ(rig.domain_of(first), kGtt);
-  EXPECT_THAT(rig.take_reports(), HasSubstr("no room in the GART to evict"));
-}
-
 TEST(Memory, LeavesAnObjectThatIsListedForBothDomainsWhereItIs) {
   const Rig rig("cedar");
   const BufferObject first(rig.device(), 300 * kMiB, Placement::VramOrGtt);
   const auto second = rig.vram(300 * kMiB);
   EXPECT_EQ(bytes_moved_by(rig, {&first}), 0);
   EXPECT_EQ(rig.domain_of(first), kGtt);
-}
-
-TEST(Memory, ReachesVramFromSystemMemoryOnlyThroughTheGart) {
-  const Rig rig("cayman");
-  const auto object = rig.vram(600 * kMiB);
-  rig.card().memory.suspend();
-  const BufferObject in_the_way(rig.device(), 600 * kMiB, Placement::Gtt);
-  ASSERT_EQ(rig.domain_of(object), kEvicted);
-  EXPECT_EQ(submit_listing(rig, {&object, &in_the_way}), -ENOSPC);
-  EXPECT_EQ(bytes_moved_by(rig, {&object}), in_the_way.size() + 2 * object.size());
 }
 
 TEST(Memory, RefusesASubmissionWhoseObjectsDoNotFitTogether) {

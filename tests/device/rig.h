@@ -19,7 +19,6 @@ class Rig {
   explicit Rig(std::string_view chip = "cedar", sim::Options options = {});
 
   const hw::Chip& chip() const { return card_->chip; }
-  sim::Card& card() const { return *card_; }
   const winsys::Device& device() const { return device_; }
   std::unique_ptr<winsys::Node> another_client() const;
 

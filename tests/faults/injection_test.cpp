@@ -76,11 +76,12 @@ int sweep(Runner run, int error, bool lasts) {
   for (int occasion = 0;; ++occasion) {
     const i64 allocations = live_allocations();
     const RunResult result = run_under({run, error, occasion, lasts});
-    // The table of handles grows by a chunk now and then, and the leak of one would repeat itself.
+    // The table of handles grows by a chunk now and then, and a card's first blocking wait starts
+    // a thread. A leak would repeat itself.
     const auto is_clean = [&](i64 level) {
       return soon([&] { return live_allocations() <= level && traffic().open_objects == 0; });
     };
-    bool clean = is_clean(allocations + 1);
+    bool clean = is_clean(allocations + 4);
     if (clean && live_allocations() > allocations) {
       const i64 level = live_allocations();
       run_under(plan);

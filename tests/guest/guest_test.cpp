@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include <gtest/gtest.h>
-#include <radeon_drm.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,14 +19,6 @@ namespace {
 const winsys::Device& card() {
   static const winsys::Cards kCards = winsys::find_cards();
   return *kCards.devices.at(0);
-}
-
-u64 bytes_moved() {
-  u64 bytes = 0;
-  drm_radeon_info info{.request = RADEON_INFO_NUM_BYTES_MOVED,
-                       .value = reinterpret_cast<u64>(&bytes)};
-  EXPECT_EQ(card().request(DRM_IOCTL_RADEON_INFO, &info), 0);
-  return bytes;
 }
 
 // Another program uses, one after another, objects that add up to all of VRAM.
@@ -75,9 +66,9 @@ TEST(Sharing, ABufferSurvivesEviction) {
   Sums sums(kWords);
   sums.add(3);
   crowd_vram();
-  const u64 before = bytes_moved();
+  const u64 before = card().bytes_moved();
   sums.add(4);
-  if (!card().info().chip->is_apu) EXPECT_GE(bytes_moved() - before, kWords * sizeof(u32));
+  if (!card().info().chip->is_apu) EXPECT_GE(card().bytes_moved() - before, kWords * sizeof(u32));
   EXPECT_TRUE(sums.are_right());
 }
 
