@@ -118,16 +118,29 @@ TEST(Selftest, PassesOnBothKindsOfChip) {
       run_command({"R600CL_SIM_LOCKUP_MS=100", source_path("tests/harness/on-card"), build_path(""),
                    "cedar,cayman", build_path("bin/r600cl"), "selftest", "--risky"});
   EXPECT_EQ(finished.status, 0) << finished.output;
-  EXPECT_THAT(finished.output, ContainsRegex("AMD CEDAR.*: 30 of 30 .*AMD CAYMAN.*: 30 of 30 "));
-  EXPECT_THAT(finished.errors, ContainsRegex("Device 1: AMD CAYMAN.* 2 of 30  copy +passed"));
+  EXPECT_THAT(finished.output, ContainsRegex("AMD CEDAR.*: [0-9]+ of .*AMD CAYMAN.*: [0-9]+ of "));
+  EXPECT_THAT(finished.errors, ContainsRegex("Device 1: AMD CAYMAN.* 2 of [0-9]+  copy +passed"));
+  EXPECT_THAT(finished.output,
+              ContainsRegex("How many lanes has a wavefront. Answer: 32\n.*Answer: 64\n"));
+  EXPECT_THAT(finished.output, HasSubstr("32,768 bytes of local memory? Answer: yes\n"));
+}
+
+TEST(Selftest, GivesTheAnswerOfTheCardThatItRunsOn) {
+  const auto answer = [](const char* strict) {
+    return r600cl({"selftest", "--step", "int-overflow"}, {"R600CL_DEVICE=sim:cypress", strict})
+        .output;
+  };
+  EXPECT_THAT(answer("R600CL_SIM_STRICT=0"), HasSubstr("Answer: the largest integer\n"));
+  EXPECT_THAT(answer("R600CL_SIM_STRICT=1"), HasSubstr("Answer: its low 32 bits\n"));
 }
 
 TEST(Selftest, ReportsACardThatComputesNothing) {
   const Finished finished =
       r600cl({"shim", "--skip-shaders", "cedar", build_path("bin/r600cl"), "selftest"});
   EXPECT_EQ(finished.status, 1);
-  EXPECT_THAT(finished.output, ContainsRegex("store +failed\nr600cl: 511 of 512 words are wrong"
-                                             ".*linear-filter +failed.*: 2 of 28 steps passed"));
+  EXPECT_THAT(finished.output,
+              ContainsRegex("store +failed\nr600cl: 511 of 512 words are wrong.*Answer: no\n"
+                            ".*linear-filter +failed.*: 2 of [0-9]+ steps passed"));
 }
 
 TEST(Selftest, StopsAtTheFirstStepThatHangsTheCard) {
@@ -144,7 +157,7 @@ TEST(Selftest, NamesEachStepOnceIfBothStreamsGoToOneFile) {
       run_command({"R600CL_DEVICE=sim:cedar", "R600CL_CACHE_DIR=" + build_path("tests/cache"), "sh",
                    "-c", R"("$0" selftest 2>&1)", build_path("bin/r600cl")});
   EXPECT_THAT(finished.output,
-              ContainsRegex("\n 1 of 28  fence +passed\n 2 of 28  copy +passed\n"));
+              ContainsRegex("\n 1 of [0-9]+  fence +passed\n 2 of [0-9]+  copy +passed\n"));
 }
 
 TEST(Selftest, LeavesItsReportSoFarIfItIsKilled) {

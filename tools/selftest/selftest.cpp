@@ -7,6 +7,7 @@
 
 #include "support/installation.h"
 #include "support/log.h"
+#include "support/settings.h"
 #include "support/standard_streams.h"
 #include "tools/commands.h"
 #include "tools/files.h"
@@ -18,9 +19,17 @@ namespace r600cl::tool {
 namespace {
 
 constexpr size_t kLongestMessage = 2000;
+constexpr std::string_view kAnswerLabel = "Answer: ";
+
+// Before the driver has read its settings.
+void allow_on_simulator(std::string_view rule) {
+  std::vector<std::string> rules = settings().sim_allow;
+  rules.emplace_back(rule);
+  setenv("R600CL_SIM_ALLOW", fmt::to_string(fmt::join(rules, ",")).c_str(), 1);
+}
 
 int run_here(const SelftestOptions& options) {
-  const std::vector<Step> steps = selftest_steps();
+  const Steps steps = selftest_steps();
   const auto step = std::ranges::find(steps, options.step, &Step::name);
   if (step == steps.end()) {
     std::vector<std::string_view> names;
@@ -29,12 +38,30 @@ int run_here(const SelftestOptions& options) {
   }
   if (step->risky && !options.risky)
     throw UsageError("this step could hang a card, and needs --risky");
+  const auto* probe = std::get_if<Probe>(&step->run);
+  if (probe != nullptr && !probe->breaks.empty()) allow_on_simulator(probe->breaks);
   use_own_driver();
   const std::vector<cl_device_id> devices = opencl::find_devices();
   if (options.device >= devices.size())
     throw UsageError(fmt::format("the devices are 0 to {}", devices.size() - 1));
-  step->run(devices[options.device]);
+  std::string answer = "yes";
+  if (probe != nullptr) {
+    answer = probe->answer(devices[options.device]);
+  } else {
+    std::get<Check>(step->run)(devices[options.device]);
+  }
+  if (!step->question.empty())
+    write_file("-", fmt::format("{}\n{}{}\n", step->question, kAnswerLabel, answer));
   return 0;
+}
+
+std::string answer_in(const Captured& run, const Step& step) {
+  const size_t label = run.output.rfind(kAnswerLabel);
+  if (run.status != 0 || run.timed_out || label == std::string::npos) {
+    return std::holds_alternative<Check>(step.run) ? "no" : "none";
+  }
+  const size_t start = label + kAnswerLabel.size();
+  return run.output.substr(start, run.output.find('\n', start) - start);
 }
 
 Json run_apart(const Step& step, size_t device, u32 seconds) {
@@ -42,14 +69,20 @@ Json run_apart(const Step& step, size_t device, u32 seconds) {
       run_captured({std::filesystem::read_symlink("/proc/self/exe"), "selftest", "--risky",
                     "--step", std::string(step.name), "--device", std::to_string(device)},
                    std::chrono::seconds(seconds));
-  std::string message = run.output.substr(0, kLongestMessage);
+  const size_t asked = step.question.empty() ? std::string::npos : run.output.rfind(step.question);
+  std::string message = run.output.substr(0, std::min(asked, kLongestMessage));
   if (!message.empty() && !message.ends_with('\n')) message += '\n';
   if (run.status > 128) message += fmt::format("ended by signal {}\n", run.status - 128);
-  return {{"name", step.name},
-          {"result", run.timed_out     ? "timed out"
-                     : run.status == 0 ? "passed"
-                                       : "failed"},
-          {"message", message}};
+  Json outcome = {{"name", step.name},
+                  {"result", run.timed_out     ? "timed out"
+                             : run.status == 0 ? "passed"
+                                               : "failed"},
+                  {"message", message}};
+  if (!step.question.empty()) {
+    outcome["question"] = step.question;
+    outcome["answer"] = answer_in(run, step);
+  }
+  return outcome;
 }
 
 // The words are the driver's, which a failed step passes on.
@@ -73,7 +106,7 @@ void report_progress(const std::string& text, const SelftestOptions& options) {
 
 // Adds "steps" to the device's record, and tells whether all passed.
 bool test_device(Json& device, size_t index, const SelftestOptions& options) {
-  std::vector<Step> steps = selftest_steps();
+  Steps steps = selftest_steps();
   if (!options.risky) std::erase_if(steps, [](const Step& step) { return step.risky; });
   const auto name = device["name"].get<std::string>();
   report_progress(fmt::format("\nDevice {}: {}, driver {}\n", index, name,
@@ -97,6 +130,11 @@ bool test_device(Json& device, size_t index, const SelftestOptions& options) {
       ++passed;
     } else {
       report_now(outcome["message"].get<std::string>(), options);
+    }
+    if (!step.question.empty()) {
+      report_now(fmt::format("          {} {}{}\n", step.question, kAnswerLabel,
+                             outcome["answer"].get<std::string>()),
+                 options);
     }
     stopped = may_have_hung(outcome);
   }

@@ -1,0 +1,38 @@
+// The ALU, through what the compiler makes of OpenCL C.
+#include <bit>
+
+#include "tools/selftest/kernels.h"
+#include "tools/selftest/steps.h"
+
+namespace r600cl::tool {
+
+Steps arithmetic_steps() {
+  return {
+      {"integers",
+       computes("out[id] = rotate(in[id], n) * in[0] + in[id] / (id + n);",
+                [](u32 id) { return std::rotl(input(id), 7) * input(0) + input(id) / (id + 7); })},
+      {"short-products",
+       computes(R"(int x = (int)in[id] >> 12, y = (int)in[id ^ 1] >> 22;
+                   out[id] = mul24(x, y) ^ mad24(x, (int)n, y) ^ mul24(in[id] >> 20, id);)",
+                [](u32 id) {
+                  const i32 x = static_cast<i32>(input(id)) >> 12,
+                            y = static_cast<i32>(input(id ^ 1)) >> 22;
+                  return (x * y) ^ (x * 7 + y) ^ ((input(id) >> 20) * id);
+                }),
+       "Do the 24-bit multiplications work as the manuals describe them?"},
+      {"floats", computes("float x = id + n; out[id] = sqrt(x * x) + 6 * x / (2 * x) + 0.5f;",
+                          [](u32 id) { return id + 10; })},
+      {"int-to-float",
+       computes("out[id] = as_uint((float)(int)in[id]) ^ as_uint((float)in[id ^ 1]);",
+                [](u32 id) {
+                  return std::bit_cast<u32>(static_cast<float>(static_cast<i32>(input(id)))) ^
+                         std::bit_cast<u32>(static_cast<float>(input(id ^ 1)));
+                }),
+       "Are integers converted to the nearest float?"},
+      {"constants",
+       computes("constant uint table[4] = {11, 22, 33, 44}; out[id] = table[in[id] & 3];",
+                [](u32 id) { return 11 * (input(id) % 4 + 1); })},
+  };
+}
+
+}  // namespace r600cl::tool

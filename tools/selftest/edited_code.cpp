@@ -1,0 +1,54 @@
+#include "tools/selftest/edited_code.h"
+
+#include <fmt/format.h>
+
+#include "compiler/binary/container.h"
+
+namespace r600cl::tool {
+namespace {
+
+using namespace opencl;
+
+compiler::Binary binary_of(cl_program program) {
+  std::vector<u8> bytes(query<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES));
+  u8* start = bytes.data();
+  check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof start, static_cast<void*>(&start),
+                         nullptr));
+  return compiler::read_binary(bytes);
+}
+
+}  // namespace
+
+Kernel edited_kernel(const Session& cl, std::string_view body, const Edit& edit) {
+  compiler::Binary binary = binary_of(cl.program(source_of(body)));
+  const hw::Isa isa = isa_of(hw::chip_of(binary.recipe.family));
+  for (compiler::Variant& variant : binary.program.value().kernels.front().variants) {
+    auto code = std::get<hw::Program>(hw::decode_program(variant.code, isa));
+    edit(code);
+    lay_out(code);
+    const Words edited = encode(code);
+    if (edited == variant.code) {
+      throw std::runtime_error("the compiler's code is not what this step knows how to change");
+    }
+    variant.code = edited;
+  }
+
+  const std::vector<u8> bytes = write_binary(binary);
+  const u8* start = bytes.data();
+  const size_t size = bytes.size();
+  cl_device_id device = cl.device();
+  const Program program(
+      create(clCreateProgramWithBinary, cl.context(), 1, &device, &size, &start, nullptr));
+  check(clBuildProgram(program, 1, &device, "", nullptr, nullptr));
+  return Kernel(create(clCreateKernel, program, "step"));
+}
+
+std::string identify(const Words& results, std::initializer_list<Behaviour> foreseen) {
+  for (const Behaviour& behaviour : foreseen) {
+    if (results == words_of(behaviour.result)) return std::string(behaviour.description);
+  }
+  throw std::runtime_error(fmt::format("the results are none of those foreseen; they begin {:08x}",
+                                       fmt::join(std::span(results).first(8), " ")));
+}
+
+}  // namespace r600cl::tool
