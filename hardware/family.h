@@ -48,8 +48,9 @@ struct Chip {
   u32 simds_per_engine;
   u32 pipes = 4;
   u32 wave_lanes = 64;
-  u32 wave_slots = 248;     // of each shader engine
+  u32 wave_slots = 248;     // of each shader engine; the driver gives compute all of them
   u32 stack_entries = 256;  // of each shader engine
+  u32 lds_dwords = 8192;    // of each SIMD
   PushErratum push_erratum = PushErratum::StackRowEdge;
   bool has_fma = false;  // and doubles
   bool has_vertex_cache = false;
@@ -62,7 +63,7 @@ struct Chip {
   constexpr u32 simds() const { return shader_engines * simds_per_engine; }
 
   // The most local memory that one work-group can have.
-  constexpr u32 local_bytes() const { return (is_cayman() ? 8160 : 8192) * 4; }
+  constexpr u32 local_bytes() const { return lds_dwords * 4; }
 
   // Lanes by which a group's wavefronts are counted and its registers budgeted. Only CAICOS differs
   // from wave_lanes: sources disagree on its width, and the narrower reading is safe for both.

@@ -9,7 +9,6 @@ namespace {
 
 constexpr u32 kGprsPerSimd = 248;  // of 256: the rest are clause temporaries
 constexpr u32 kGroupsPerSimd = 8;
-constexpr u32 kLdsBytesPerSimd = 32 * kKiB;
 
 // The cycles for which one wavefront's instruction occupies its SIMD.
 constexpr double kAluGroupCycles = 4;
@@ -45,16 +44,16 @@ ExecutionCounts& ExecutionCounts::operator+=(const ExecutionCounts& other) {
   return *this;
 }
 
-u32 wavefronts_per_simd(const Chip& chip, const GroupFootprint& group) {
+u32 wavefronts_per_simd(const Chip& chip, const GroupFootprint& group, u32 wavefront_limit) {
   const u32 per_group = divide_up(std::max(group.work_items, 1U), chip.wave_lanes);
   const auto share = [](u32 pool, u32 need) { return need == 0 ? ~u32{0} : pool / need; };
   const u32 engine_wavefronts =
-      std::min(chip.wave_slots, share(chip.stack_entries, group.stack_entries));
+      std::min({chip.wave_slots, wavefront_limit, share(chip.stack_entries, group.stack_entries)});
   // The SIMDs of an engine share its pools, so one group may take more than an even share.
   const u32 by_engine = std::max(engine_wavefronts / chip.simds_per_engine / per_group,
                                  engine_wavefronts >= per_group ? 1U : 0U);
   return per_group * std::min({kGroupsPerSimd, share(kGprsPerSimd, group.gprs) / per_group,
-                               share(kLdsBytesPerSimd, group.lds_bytes), by_engine});
+                               share(chip.local_bytes(), group.lds_bytes), by_engine});
 }
 
 std::string_view name(Bound bound) {
@@ -63,8 +62,8 @@ std::string_view name(Bound bound) {
 }
 
 ModelledTime model_time(const Chip& chip, const GroupFootprint& group,
-                        const ExecutionCounts& counts) {
-  ModelledTime time{.wavefronts_per_simd = wavefronts_per_simd(chip, group)};
+                        const ExecutionCounts& counts, u32 wavefront_limit) {
+  ModelledTime time{.wavefronts_per_simd = wavefronts_per_simd(chip, group, wavefront_limit)};
   if (counts.wavefronts == 0 || counts.work_groups == 0) return time;
 
   // Groups are dealt out evenly, and the SIMD with the most of them finishes last.

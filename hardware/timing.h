@@ -46,8 +46,12 @@ struct GroupFootprint {
   u32 lds_bytes = 0;
 };
 
+inline constexpr u32 kNoWavefrontLimit = ~u32{0};
+
 // How many wavefronts share a SIMD, in whole groups; zero if not even one group fits.
-u32 wavefronts_per_simd(const Chip& chip, const GroupFootprint& group);
+// `wavefront_limit` is what the registers allow compute on each shader engine.
+u32 wavefronts_per_simd(const Chip& chip, const GroupFootprint& group,
+                        u32 wavefront_limit = kNoWavefrontLimit);
 
 enum class Bound : u8 { Alu, Fetch, Latency, Memory };
 
@@ -61,6 +65,6 @@ struct ModelledTime {
 };
 
 ModelledTime model_time(const Chip& chip, const GroupFootprint& group,
-                        const ExecutionCounts& counts);
+                        const ExecutionCounts& counts, u32 wavefront_limit = kNoWavefrontLimit);
 
 }  // namespace r600cl::hw

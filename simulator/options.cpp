@@ -8,6 +8,7 @@ Options Options::from(const Settings& settings) {
   Options options{.core = {.strict = settings.sim_strict,
                            .seed = settings.sim_seed,
                            .approximation = settings.sim_approximation,
+                           .faults = settings.sim_faults,
                            .threads = settings.sim_threads},
                   .lockup_ms = static_cast<double>(settings.sim_lockup_ms),
                   .skip_shaders = settings.sim_skip_shaders,

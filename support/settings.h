@@ -23,10 +23,21 @@ struct DebugListings {
   bool card = false;
 };
 
+// Uses of the hardware that rest on AMD's manuals alone, and that the driver can do without.
+struct Avoided {
+  bool all_wavefronts = false;
+};
+
+// Faults of real chips that a simulated one can be given.
+struct SimulatedFaults {
+  bool compare_exchange = false;  // in global memory, it never writes
+};
+
 struct Settings {
   // R600CL_DEVICE: "drm" and "sim:CHIP" entries, in lower case. Empty when unset.
   std::vector<std::string> devices;
   DebugListings debug;  // R600CL_DEBUG
+  Avoided avoid;        // R600CL_AVOID
 
   Backend backend = Backend::Own;    // R600CL_BACKEND
   std::vector<std::string> skipped;  // R600CL_SKIP: passes and variants
@@ -40,6 +51,7 @@ struct Settings {
   u32 sim_seed = 1;                                         // R600CL_SIM_SEED, of strict mode
   Approximation sim_approximation = Approximation::Seeded;  // R600CL_SIM_APPROXIMATION
   std::vector<std::string> sim_allow;  // R600CL_SIM_ALLOW: strict rules to switch off
+  SimulatedFaults sim_faults;          // R600CL_SIM_FAULTS
   u32 sim_lockup_ms = 10000;           // R600CL_SIM_LOCKUP_MS, in modelled time; 0 for no limit
   u32 sim_threads = 0;                 // R600CL_SIM_THREADS; 0 for one on each core
 

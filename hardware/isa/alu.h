@@ -18,6 +18,8 @@ inline constexpr unsigned kMaxLiterals = 4;
 inline constexpr unsigned kGprs = 128;
 inline constexpr unsigned kFirstClauseTemporary = 124;  // these last until the clause ends
 inline constexpr unsigned kMaxGprs = 123;  // the largest NUM_GPRS that is known to work
+// Beyond NUM_GPRS, so the chip drops a write to it: where an Op3 result that only PV needs goes.
+inline constexpr unsigned kDiscardGpr = 123;
 inline constexpr unsigned kKcacheSets = 4;
 inline constexpr unsigned kKcacheLineConstants = 16;  // a constant is four dwords
 inline constexpr unsigned kKcacheSetConstants = 32;
@@ -30,6 +32,8 @@ inline constexpr u16 kLdsQueueA = 219;
 inline constexpr u16 kLdsQueueB = 220;
 inline constexpr u16 kLdsQueueAPop = 221;
 inline constexpr u16 kLdsQueueBPop = 222;
+inline constexpr u16 kTimeHi = 227;  // the halves of a 64-bit clock counter
+inline constexpr u16 kTimeLo = 228;
 inline constexpr u16 kHwWaveId = 231;
 inline constexpr u16 kSimdId = 232;
 inline constexpr u16 kSeId = 233;
@@ -59,6 +63,7 @@ enum class SourceKind : u8 {
   PreviousVector,
   PreviousScalar,
   LdsQueue,
+  Time,
   HardwareId,
   Unknown,
 };
@@ -97,6 +102,7 @@ struct AluSource {
     if (sel == sel::kPreviousVector) return SourceKind::PreviousVector;
     if (sel == sel::kPreviousScalar) return SourceKind::PreviousScalar;
     if (sel >= sel::kLdsQueueA && sel <= sel::kLdsQueueBPop) return SourceKind::LdsQueue;
+    if (sel == sel::kTimeHi || sel == sel::kTimeLo) return SourceKind::Time;
     if (sel >= sel::kHwWaveId && sel <= sel::kSeId) return SourceKind::HardwareId;
     return SourceKind::Unknown;
   }
@@ -108,7 +114,9 @@ struct AluSource {
   }
   constexpr unsigned kcache_index() const { return sel % kKcacheSetConstants; }
   constexpr u32 inline_value() const { return kInlineValues[sel - sel::kDoubleOneLow]; }
+  // Either select pops both queues, once, when the group ends.
   constexpr bool pops() const { return sel == sel::kLdsQueueAPop || sel == sel::kLdsQueueBPop; }
+  constexpr bool is_queue_b() const { return sel == sel::kLdsQueueB || sel == sel::kLdsQueueBPop; }
 
   bool operator==(const AluSource&) const = default;
 };

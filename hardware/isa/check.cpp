@@ -22,12 +22,20 @@ class InstructionChecker {
     findings_.require(control.op != (chip_.is_cayman() ? CfOp::Vtx : CfOp::End),
                       Rule::MissingOpcode, name(control.op));
     check_common(control);
+    findings_.require(!control.valid_pixel_mode, Rule::ValidPixelMode);
+    findings_.require(control.pop_count <= 1, Rule::MergedPops);
     reserved(control.condition == 0 && !control.whole_quad_mode, "COND or WHOLE_QUAD_MODE");
   }
 
   void operator()(const AluClause& clause) {
     findings_.require(clause.barrier, Rule::BarrierBit);
-    findings_.require(clause.op < CfAluOp::Extended, Rule::UnsafeClauseKind);
+    if (clause.op == CfAluOp::Break) {
+      findings_.require(!chip_.is_cayman(), Rule::MissingOpcode, name(clause.op));
+      findings_.require(chip_.push_erratum == PushErratum::None, Rule::PushErratum);
+    } else {
+      findings_.require(clause.op < CfAluOp::Extended, Rule::UnsafeClauseKind);
+    }
+    findings_.require(clause.op != CfAluOp::Pop2After, Rule::MergedPops);
     findings_.require(clause.size > 0 && clause.size <= kMaxAluClauseSlots, Rule::SplitGroup,
                       "the clause is empty or too long");
     reserved(!clause.alt_const && !clause.whole_quad_mode, "ALT_CONST or WHOLE_QUAD_MODE");
@@ -62,8 +70,7 @@ class InstructionChecker {
                       Rule::MissingOpcode, name(write.op));
     check_access(access);
     reserved(write.rat_index_mode == 0, "RAT_INDEX_MODE");
-    reserved(access.indexed && access.element_dwords == 1 && access.array_size == 0,
-             "TYPE, ELEM_SIZE or ARRAY_SIZE");
+    reserved(access.indexed && access.element_dwords == 1, "TYPE or ELEM_SIZE");
 
     const bool raw = write.op == RatOp::StoreRaw || write.op == RatOp::StoreDword;
     if (write.path == CfOp::MemRatCacheless) {
@@ -116,7 +123,6 @@ class InstructionChecker {
 
   void check_common(const auto& instruction) {
     findings_.require(instruction.barrier, Rule::BarrierBit);
-    findings_.require(!instruction.valid_pixel_mode, Rule::ValidPixelMode);
     reserved(!instruction.end_of_program || !chip_.is_cayman(), "END_OF_PROGRAM");
   }
 

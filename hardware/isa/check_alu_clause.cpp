@@ -1,5 +1,6 @@
 // The rules about what passes from one group to later ones of its clause.
 #include <bitset>
+#include <deque>
 
 #include <fmt/format.h>
 
@@ -18,13 +19,15 @@ class ClauseChecker {
   void next(const AluGroup& group, bool last) {
     bool relative = false;
     bool loads_address = false;
+    bool pops = false;
     for (const auto& alu : group.slots) {
       if (!alu) continue;
       for (const AluSource& source : alu->sources()) {
         check_source(source);
         relative |= source.rel;
+        pops |= source.pops();
       }
-      if (alu->writes() && !alu->dst.rel) check_range(alu->dst.gpr);
+      if (alu->writes() && !alu->dst.rel && alu->dst.gpr != kDiscardGpr) check_range(alu->dst.gpr);
       relative |= alu->writes() && alu->dst.rel;
       loads_address |= alu->op == AluOp::MovaInt;
       findings_.require(alu->pred_sel == PredicateSelect::Always || has_predicate_, Rule::Predicate,
@@ -38,12 +41,15 @@ class ClauseChecker {
     findings_.require(!loads_address || !last, Rule::AddressRegister, "MOVA_INT ends the clause");
 
     has_address_ |= loads_address;
+    if (pops && !queued_.empty()) queued_.pop_front();
     for (const auto& alu : group.slots) {
       if (alu) take_effect(*alu);
     }
     previous_ = &group;
-    findings_.require(queued_ <= kLdsQueueDepth, Rule::LdsQueue, "too many results are queued");
-    findings_.require(!last || queued_ == 0, Rule::LdsQueue, "the clause ends with results queued");
+    findings_.require(queued_.size() <= kLdsQueueDepth, Rule::LdsQueue,
+                      "too many results are queued");
+    findings_.require(!last || queued_.empty(), Rule::LdsQueue,
+                      "the clause ends with results queued");
   }
 
  private:
@@ -67,29 +73,20 @@ class ClauseChecker {
       case SourceKind::PreviousVector: return check_previous(source.chan);
       case SourceKind::PreviousScalar: return check_previous(kTransSlot);
       case SourceKind::LdsQueue:
-        findings_.require(source.sel == sel::kLdsQueueA || source.sel == sel::kLdsQueueAPop,
-                          Rule::LdsQueue, "queue B is read");
-        return findings_.require(queued_ > 0, Rule::LdsQueue, "the queue is empty");
+        return findings_.require(
+            !queued_.empty() && (!source.is_queue_b() || queued_.front() == LdsOp::Read2Ret),
+            Rule::LdsQueue, "the queue is empty");
       case SourceKind::Unknown: return findings_.require(false, Rule::UnknownOpcode, "an operand");
       default: return;
     }
   }
 
   void check_register(const AluSource& source) {
-    if (!source.rel) {
-      check_range(source.sel);
-      findings_.require(source.sel < kFirstClauseTemporary ||
-                            temporaries_[temporary_bit(source.sel, source.chan)],
-                        Rule::ClauseTemporary, "it is read before the clause writes it");
-    }
-    if (previous_ == nullptr) return;
-    // Which register AR chose is not known here, so only the likely ones are caught.
-    for (const auto& writer : previous_->slots) {
-      const bool hazard = writer && writer->writes() && writer->dst.rel &&
-                          writer->dst.chan == source.chan &&
-                          (source.rel || source.sel == writer->dst.gpr);
-      findings_.require(!hazard, Rule::RelativeWriteHazard);
-    }
+    if (source.rel) return;  // only running can tell which it is
+    check_range(source.sel);
+    findings_.require(
+        source.sel < kFirstClauseTemporary || temporaries_[temporary_bit(source.sel, source.chan)],
+        Rule::ClauseTemporary, "it is read before the clause writes it");
   }
 
   void check_previous(unsigned slot) {
@@ -105,13 +102,7 @@ class ClauseChecker {
         alu.dst.gpr < kGprs) {
       temporaries_.set(temporary_bit(alu.dst.gpr, alu.dst.chan));
     }
-    for (const AluSource& source : alu.sources()) {
-      if (source.sel == sel::kLdsQueueAPop && queued_ > 0) --queued_;
-    }
-    if (alu.is_lds() && returns(alu.lds_op)) {
-      findings_.require(alu.lds_op != LdsOp::Read2Ret, Rule::LdsQueue, "queue B is filled");
-      ++queued_;
-    }
+    if (alu.is_lds() && returns(alu.lds_op)) queued_.push_back(alu.lds_op);
   }
 
   std::array<KcacheSet, kKcacheSets> kcache_;
@@ -122,7 +113,7 @@ class ClauseChecker {
   std::bitset<(kGprs - kFirstClauseTemporary) * kChannels> temporaries_;  // those written so far
   bool has_address_ = false;
   bool has_predicate_ = false;
-  unsigned queued_ = 0;
+  std::deque<LdsOp> queued_;  // the instructions whose results wait
 };
 
 }  // namespace

@@ -51,11 +51,16 @@ class FlowChecker {
     ++(loop ? frame.nesting.loops : frame.nesting.pushes);
     frames_.push_back(frame);
     open_ = id;
-    if (const unsigned least = least_stack_size(chip_, frame.nesting); least > stack_size_) {
-      findings_.require(false, Rule::StackSize,
-                        fmt::format("{} loops and {} pushes need {}, and it is {}",
-                                    frame.nesting.loops, frame.nesting.pushes, least, stack_size_));
-    }
+    require_stack(least_stack_size(chip_, frame.nesting), Rule::StackSize);
+    require_stack(documented_stack_size(chip_, frame.nesting), Rule::StackReserve);
+  }
+
+  void require_stack(unsigned size, Rule rule) {
+    if (size <= stack_size_) return;
+    const auto [loops, pushes] = frames_[open_].nesting;
+    findings_.require(false, rule,
+                      fmt::format("{} loops and {} pushes need {}, and it is {}", loops, pushes,
+                                  size, stack_size_));
   }
 
   u32 popped(u32 frame, unsigned count) {
@@ -66,12 +71,15 @@ class FlowChecker {
 
   void walk(u32 address) {
     const CfInstruction& instruction = program_.cf[address];
+    const auto* clause = std::get_if<AluClause>(&instruction);
     if (pushes_of(instruction) > 0) {
       open(false, address);
-      findings_.require(!std::holds_alternative<AluClause>(instruction) ||
-                            !push_before_fails(chip_, frames_[open_].nesting),
+      findings_.require(clause == nullptr || !push_before_fails(chip_, frames_[open_].nesting),
                         Rule::PushErratum);
     }
+    findings_.require(
+        clause == nullptr || clause->op != CfAluOp::Break || frames_[open_].loop != kOutermost,
+        Rule::LoopAddresses, "no loop is open");
     open_ = popped(open_, pops_of(instruction));
 
     const auto* control = std::get_if<Control>(&instruction);

@@ -67,9 +67,28 @@ void check_fields(const AluInstruction& alu, Isa isa, Findings& findings) {
 
 bool writes_twice(const AluGroup& group) {
   const auto& trans = group.slots[kTransSlot];
-  if (!trans || !trans->writes()) return false;
+  if (!trans || !trans->writes() || trans->dst.gpr == kDiscardGpr) return false;
   const auto& vector = group.slots[trans->dst.chan % kChannels];
   return vector && vector->writes() && vector->dst == trans->dst;
+}
+
+void check_lds_accesses(const AluGroup& group, Findings& findings) {
+  bool has_lds = false;
+  bool pops = false;
+  bool peeks = false;
+  for (const auto& alu : group.slots) {
+    if (!alu) continue;
+    const bool own_pop = std::ranges::any_of(alu->sources(), &AluSource::pops);
+    findings.require((!own_pop && !alu->is_lds()) || alu->pred_sel == PredicateSelect::Always,
+                     Rule::LdsAccesses, "an access has a predicate");
+    has_lds |= alu->is_lds();
+    pops |= own_pop;
+    peeks |= std::ranges::any_of(alu->sources(), [](const AluSource& source) {
+      return source.kind() == SourceKind::LdsQueue && !source.pops();
+    });
+  }
+  findings.require(!has_lds || !pops, Rule::LdsAccesses, "the group has both");
+  findings.require(!pops || !peeks, Rule::LdsPop, "another operand leaves the queue as it is");
 }
 
 }  // namespace
@@ -78,7 +97,6 @@ void check_group(const AluGroup& group, const Chip& chip, Findings& findings) {
   const Isa isa = isa_of(chip);
   unsigned instructions = 0;
   unsigned predicate_sets = 0;
-  unsigned lds_accesses = 0;
   bool has_barrier = false;
   for (unsigned slot = 0; slot < kSlots; ++slot) {
     if (!group.slots[slot]) continue;
@@ -92,20 +110,13 @@ void check_group(const AluGroup& group, const Chip& chip, Findings& findings) {
     findings.require(form_is_complete(group, slot, op.slots(isa)), Rule::IncompleteForm, op.name);
     check_fields(alu, isa, findings);
 
-    const auto accesses =
-        std::ranges::count_if(alu.sources(), &AluSource::pops) + (alu.is_lds() ? 1 : 0);
-    findings.require(accesses == 0 || alu.pred_sel == PredicateSelect::Always, Rule::LdsAccesses,
-                     "an access has a predicate");
-    findings.require(!alu.is_lds() || !group.slots[kTransSlot], Rule::LdsAccesses,
-                     "slot t is filled beside an LDS instruction");
-    lds_accesses += accesses;
     predicate_sets += op.sets_predicate() ? 1 : 0;
     has_barrier |= alu.op == AluOp::GroupBarrier;
     ++instructions;
   }
   findings.require(!writes_twice(group), Rule::DoubleWrite);
   findings.require(predicate_sets <= 1, Rule::Predicate, "the group has several PRED_SETs");
-  findings.require(lds_accesses <= 1, Rule::LdsAccesses, "the group has several accesses");
+  check_lds_accesses(group, findings);
   findings.require(!has_barrier || instructions == 1, Rule::BarrierAlone);
   findings.require(fits_constant_ports(group), Rule::ConstantPorts);
   if (const auto broken = check_bank_swizzles(group)) findings.require(false, *broken);

@@ -16,7 +16,6 @@ namespace r600cl::hw {
 
 inline constexpr unsigned kMaxAluClauseSlots = 128;
 inline constexpr unsigned kMaxFetchClauseLength = 16;
-inline constexpr unsigned kMaxLoopTrips = 4095;  // the most that every source allows
 
 inline constexpr size_t kCfWords = 2;
 inline constexpr Bits kCfOpcode{1, 29, 22};

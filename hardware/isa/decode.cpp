@@ -80,7 +80,7 @@ class Decoder {
 
   void note_reserved_bits(const auto& decoded, std::span<const u32> words) {
     auto& noted = program_.reserved_bits_at;
-    if (!std::ranges::equal(encode(decoded), words) &&
+    if (!std::ranges::equal(std::span<const u32>(encode(decoded)).first(words.size()), words) &&
         (noted.empty() || noted.back() != address_)) {
       noted.push_back(static_cast<u32>(address_));
     }
@@ -155,7 +155,8 @@ class Decoder {
 
   Fetch decode_fetch(std::span<const u32, kFetchWords> words) {
     const auto checked = [&](const auto& fetch) {
-      note_reserved_bits(fetch, words);
+      // The last word is padding, which AMD's compiler does not clear.
+      note_reserved_bits(fetch, words.first<kFetchWords - 1>());
       return Fetch(fetch);
     };
     if (kFetchOpcode.read(words) == kMemoryReadOpcode) return checked(decode<ScratchRead>(words));

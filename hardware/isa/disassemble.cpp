@@ -50,6 +50,7 @@ std::string plain_source_text(const AluSource& source, const AluGroup& group, bo
     case SourceKind::PreviousScalar: return "PS";
     case SourceKind::LdsQueue:
       return std::array{"QUEUE_A", "QUEUE_B", "POP_A", "POP_B"}[source.sel - sel::kLdsQueueA];
+    case SourceKind::Time: return source.sel == sel::kTimeHi ? "TIME_HI" : "TIME_LO";
     case SourceKind::HardwareId:
       return std::array{"HW_WAVE_ID", "SIMD_ID", "SE_ID"}[source.sel - sel::kHwWaveId];
     default: return fmt::format("SEL{}", source.sel);

@@ -40,6 +40,11 @@ SlotResults split(double value) {
 
 SlotResults everywhere(u32 bits) { return {bits, bits, bits, bits}; }
 
+// All that the reciprocals and roots of doubles give.
+SlotResults high_dword(double value) { return everywhere(split(value)[1]); }
+
+bool is_below(double a, double b) { return a == b ? std::signbit(a) : a < b; }
+
 SlotResults dot(AluOp multiply, const SlotOperands& operands) {
   const auto term = [&](unsigned slot) {
     return evaluate(multiply, operands[slot][0], operands[slot][1]);
@@ -71,24 +76,24 @@ SlotResults evaluate_across_slots(AluOp op, const SlotOperands& operands) {
     case Add64: return split(a + b);
     case Mul64: return split(a * b);
     case Fma64: return split(std::fma(a, b, operand(2)));
-    case Min64: return split(std::fmin(a, b));
-    case Max64: return split(std::fmax(a, b));
+    case Min64: return split(is_below(a, b) ? a : b);
+    case Max64: return split(is_below(b, a) ? a : b);
     case Fract64: return split(a - std::floor(a));
     case Ldexp64: return split(std::ldexp(a, static_cast<i32>(operands[0][1])));
-    case SetE64: return everywhere(detail::one_if(a == b));
-    case SetNe64: return everywhere(detail::one_if(a != b));
-    case SetGt64: return everywhere(detail::one_if(a > b));
-    case SetGe64: return everywhere(detail::one_if(a >= b));
-    case Flt64ToFlt32: return everywhere(flush_denormal(bits_of(static_cast<float>(a))));
+    case SetE64: return everywhere(detail::all_ones_if(a == b));
+    case SetNe64: return everywhere(detail::all_ones_if(a != b));
+    case SetGt64: return everywhere(detail::all_ones_if(a > b));
+    case SetGe64: return everywhere(detail::all_ones_if(a >= b));
+    case Flt64ToFlt32: return {flush_denormal(bits_of(static_cast<float>(a)))};
     case Flt32ToFlt64: return split(as_float(flush_denormal(operands[0][0])));
-    case Recip64: return split(1 / in_one_slot);
-    case RecipSqrt64: return split(1 / std::sqrt(in_one_slot));
-    case Sqrt64: return split(std::sqrt(in_one_slot));
+    case Recip64: return high_dword(1 / in_one_slot);
+    case RecipSqrt64: return high_dword(1 / std::sqrt(in_one_slot));
+    case Sqrt64: return high_dword(std::sqrt(in_one_slot));
     case Frexp64: {
       int exponent = 0;
-      SlotResults results = split(std::frexp(a, &exponent));
+      SlotResults results = split(std::isinf(a) ? std::nan("") : std::frexp(a, &exponent));
       results[0] = 0;
-      results[1] = exponent;
+      results[1] = std::isfinite(a) ? exponent : -1;
       return results;
     }
     default: throw std::invalid_argument("the opcode does not work across slots");

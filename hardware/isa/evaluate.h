@@ -47,7 +47,8 @@ constexpr u32 signed_field(u32 value, u32 offset, u32 width) {
   return unused == 0 ? 0 : static_cast<u32>(static_cast<i32>(field << unused) >> unused);
 }
 
-// Toward zero, saturating. NaN gives 0.
+// Toward zero, saturating. NaN gives 0. The manuals have a finite value wrap instead, so code must
+// not count on either.
 constexpr u32 to_int(float value) {
   const bool fits = value >= -0x1p31F && value < 0x1p31F;
   const u32 beyond = value > 0 ? ~kSignBit : (value < 0 ? kSignBit : 0);

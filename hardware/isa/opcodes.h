@@ -34,8 +34,8 @@ enum class CfAluOp : u8 {
   PopAfter = 0xA,
   Pop2After = 0xB,
   Extended = 0xC,
-  Continue = 0xD,
-  Break = 0xE,
+  Continue = 0xD,  // this and the next: Evergreen only
+  Break = 0xE,     // the lanes that fail the clause's test leave the loop
   ElseAfter = 0xF,
 };
 

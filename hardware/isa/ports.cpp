@@ -37,7 +37,7 @@ std::optional<Rule> reserve(Ports& ports, const AluInstruction& alu, unsigned sl
   for (unsigned i = 0; i < sources.size(); ++i) {
     const AluSource& source = sources[i];
     const unsigned cycle = read_cycle(slot, swizzle, i);
-    if (source.pops() && (trans || cycle != 0)) return Rule::LdsPop;
+    if (source.pops() && (trans || cycle != (source.is_queue_b() ? 1U : 0U))) return Rule::LdsPop;
     const bool is_gpr = source.sel < kGprs;
     if (cycle < constants && (is_gpr || source.sel >= sel::kPreviousVector) &&
         !is_constant(source)) {

@@ -10,6 +10,11 @@ namespace {
 constexpr unsigned kElementsPerUnit = 4;
 constexpr unsigned row_elements(u32 lanes) { return 256 / lanes; }
 
+unsigned size_of(Nesting nesting, u32 lanes, unsigned spare) {
+  return divide_up((nesting.loops * row_elements(lanes)) + nesting.pushes + spare,
+                   kElementsPerUnit);
+}
+
 }  // namespace
 
 unsigned pushes_of(const CfInstruction& instruction) {
@@ -42,17 +47,18 @@ std::vector<Nesting> nesting_of(const Program& program) {
 }
 
 unsigned least_stack_size(const Chip& chip, Nesting nesting) {
-  const unsigned frames = (nesting.loops * row_elements(chip.wave_lanes)) + nesting.pushes;
-  if (frames == 0) return 0;
-  const unsigned reserve = chip.is_cayman() ? 2 : std::min(nesting.pushes, 1U);
-  return divide_up(frames + reserve, kElementsPerUnit);
+  if (nesting.loops + nesting.pushes == 0) return 0;
+  return size_of(nesting, chip.wave_lanes, chip.is_cayman() ? 2 : std::min(nesting.pushes, 1U));
+}
+
+// Table 3.6 of both instruction set manuals.
+unsigned documented_stack_size(const Chip& chip, Nesting nesting) {
+  return size_of(nesting, chip.wave_lanes, nesting.pushes > 0 ? 2 : 0);
 }
 
 unsigned safe_stack_size(const Chip& chip, Nesting nesting) {
-  // Mesa's older compiler reserves the most on CAYMAN, and LLVM on BARTS, TURKS and CAICOS.
-  const unsigned reserve = chip.is_cayman() ? 3 : (chip.family >= Family::Barts ? 2 : 1);
-  const unsigned frames = (nesting.loops * row_elements(chip.budget_lanes())) + nesting.pushes;
-  return divide_up(frames + reserve, kElementsPerUnit);
+  // Mesa's older compiler reserves one more than the manual on CAYMAN.
+  return size_of(nesting, chip.budget_lanes(), chip.is_cayman() ? 3 : 2);
 }
 
 unsigned safe_stack_size(const Chip& chip, const Program& program) {

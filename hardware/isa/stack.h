@@ -23,9 +23,11 @@ std::vector<Nesting> nesting_of(const Program& program);
 unsigned pushes_of(const CfInstruction& instruction);
 unsigned pops_of(const CfInstruction& instruction);
 
-// The least STACK_SIZE that is known to hold these frames. The simulator demands it.
+// The least STACK_SIZE that is known to hold these frames, from code that ran on cards.
 unsigned least_stack_size(const Chip& chip, Nesting nesting);
-// A STACK_SIZE that holds them by every compiler's count. A back end declares it.
+// The least by AMD's manuals, which keep more spare once anything is pushed.
+unsigned documented_stack_size(const Chip& chip, Nesting nesting);
+// A STACK_SIZE that holds them by the manuals' and every compiler's count. A back end declares it.
 unsigned safe_stack_size(const Chip& chip, Nesting nesting);
 // The same for the deepest point of a program.
 unsigned safe_stack_size(const Chip& chip, const Program& program);

@@ -11,6 +11,7 @@ namespace r600cl::hw::pm4 {
 
 enum class Opcode : u8 {
   Nop = 0x10,
+  ClearState = 0x12,
   DeallocState = 0x14,
   DispatchDirect = 0x15,
   ContextControl = 0x28,
@@ -115,8 +116,15 @@ struct DispatchDirect {
 };
 
 // Cayman only, after a dispatch has drained: without it a later flush of a RAT can hang the chip.
+// It frees the compute context, and nothing says that the next one inherits its values.
 struct DeallocState {
   static constexpr Opcode kOpcode = Opcode::DeallocState;
+  static constexpr Body<1> body() { return {0}; }
+};
+
+// Resets the compute context. On Cayman, drawing is unreliable after a dispatch until it is sent.
+struct ClearState {
+  static constexpr Opcode kOpcode = Opcode::ClearState;
   static constexpr Body<1> body() { return {0}; }
 };
 
@@ -214,10 +222,11 @@ struct SurfaceSync {
     return {cp_coher_cntl::kTextureCache(true) | cp_coher_cntl::kVertexCache(vertex_cache) |
             cp_coher_cntl::kShaderCache(true)};
   }
-  // The same, and writes back what all RATs hold.
+  // The same, and writes back what all RATs hold. Cacheless stores go through the depth block.
   static constexpr SurfaceSync full(bool vertex_cache) {
     return {invalidate(vertex_cache).actions | cp_coher_cntl::kColor0To7.mask() |
             cp_coher_cntl::kColor8To11.mask() | cp_coher_cntl::kColorCache(true) |
+            cp_coher_cntl::kDepthTarget(true) | cp_coher_cntl::kDepthCache(true) |
             cp_coher_cntl::kExportCache(true)};
   }
   constexpr Body<4> body() const { return {actions, kAllMemory, 0, kPollInterval}; }
@@ -269,7 +278,8 @@ concept Packet = requires(const P& packet) {
 
 // Whether a packet other than a register write belongs to the compute state.
 constexpr bool takes_compute_bit(Opcode opcode) {
-  return opcode == Opcode::DispatchDirect || opcode == Opcode::DeallocState;
+  return opcode == Opcode::DispatchDirect || opcode == Opcode::DeallocState ||
+         opcode == Opcode::ClearState;
 }
 
 }  // namespace r600cl::hw::pm4

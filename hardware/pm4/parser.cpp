@@ -24,6 +24,7 @@ constexpr auto kOpcodes = std::to_array<OpcodeInfo>({
     {Opcode::SurfaceSync, "SURFACE_SYNC", 4},
     {Opcode::DispatchDirect, "DISPATCH_DIRECT", 4},
     {Opcode::DeallocState, "DEALLOC_STATE", 1},
+    {Opcode::ClearState, "CLEAR_STATE", 1},
     {Opcode::ContextControl, "CONTEXT_CONTROL", 2},
     {Opcode::MemWrite, "MEM_WRITE", 4},
     {Opcode::CpDma, "CP_DMA", 5},

@@ -36,10 +36,10 @@ class Directory {
                         grbm_gfx_index::kSeBroadcast});
     add(kWaitUntil, {wait_until::kCpDmaIdle, wait_until::k3dIdle});
     add(kCpCoherCntl,
-        {cp_coher_cntl::kColor0To7, cp_coher_cntl::kColor8To11, cp_coher_cntl::kFullCache,
-         cp_coher_cntl::kTextureCache, cp_coher_cntl::kVertexCache, cp_coher_cntl::kColorCache,
-         cp_coher_cntl::kDepthCache, cp_coher_cntl::kShaderCache, cp_coher_cntl::kExportCache,
-         cp_coher_cntl::kEngineMe});
+        {cp_coher_cntl::kColor0To7, cp_coher_cntl::kDepthTarget, cp_coher_cntl::kColor8To11,
+         cp_coher_cntl::kFullCache, cp_coher_cntl::kTextureCache, cp_coher_cntl::kVertexCache,
+         cp_coher_cntl::kColorCache, cp_coher_cntl::kDepthCache, cp_coher_cntl::kShaderCache,
+         cp_coher_cntl::kExportCache, cp_coher_cntl::kEngineMe});
     add(kVgtPrimitiveType);
     add(kVgtNumIndices);
     add(kVgtComputeStart);
@@ -83,7 +83,18 @@ class Directory {
     add(kSpiComputeInputCntl, {spi_compute_input_cntl::kLocalIds, spi_compute_input_cntl::kGroupIds,
                                spi_compute_input_cntl::kDisableIndexPack});
     add(kSpiComputeNumThread);
+    add(kSpiGprMgmt);
     add(kSpiLdsMgmt, {spi_lds_mgmt::kLsUnits});
+    add(kSpiStackMgmt);
+    add(kSpiWaveMgmt1);
+    add(kSpiWaveMgmt2, {spi_wave_mgmt_2::kCsUnits});
+    add(kDbRenderControl, {db_render_control::kColorDisable});
+    add(kPaSuScModeCntl, {pa_su_sc_mode_cntl::kCullFront, pa_su_sc_mode_cntl::kCullBack,
+                          pa_su_sc_mode_cntl::kClockwise, pa_su_sc_mode_cntl::kFrontType,
+                          pa_su_sc_mode_cntl::kBackType});
+    add(kPaSuPointSize);
+    add(kPaSuPointMinmax);
+    add(kPaSuLineCntl);
     add(kDbDepthControl);
     add(kCbColorControl, {cb_color_control::kMode, cb_color_control::kRop3});
     add(kSqLstmpRingItemsize);
@@ -117,7 +128,7 @@ class Directory {
     add(kCbColorDim);
     add(kCbColorCmask);
     add(kCbColorFmask);
-    add(kLoopConstant, {loop_constant::kCount, loop_constant::kStart, loop_constant::kStep});
+    add(kLoopConstant);
   }
 
   static std::string numbered(std::string_view name, u32 index) {

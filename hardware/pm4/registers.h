@@ -71,6 +71,7 @@ inline constexpr Field k3dIdle{"WAIT_3D_IDLE", 15};
 inline constexpr Register kCpCoherCntl{"CP_COHER_CNTL", 0x85F0};  // set by SURFACE_SYNC
 namespace cp_coher_cntl {
 inline constexpr Field kColor0To7{"CB0_7_DEST_BASE", 13, 6};
+inline constexpr Field kDepthTarget{"DB_DEST_BASE", 14};
 inline constexpr Field kColor8To11{"CB8_11_DEST_BASE", 18, 15};
 inline constexpr Field kFullCache{"FULL_CACHE", 20};
 inline constexpr Field kTextureCache{"TC_ACTION", 23};
@@ -153,6 +154,11 @@ inline constexpr RegisterArray kTdCsBorderColor{"TD_CS_BORDER_COLOR_#", 0xA468, 
 
 // Context registers: a packet's compute bit chooses between the graphics and the compute copy.
 
+inline constexpr Register kDbRenderControl{"DB_RENDER_CONTROL", 0x28000};
+namespace db_render_control {
+inline constexpr Field kColorDisable{"COLOR_DISABLE", 12};
+}
+
 inline constexpr RegisterArray kAluConstBufferSizePs{"ALU_CONST_BUFFER_SIZE_PS_#", 0x28140, 16};
 inline constexpr RegisterArray kAluConstBufferSizeVs{"ALU_CONST_BUFFER_SIZE_VS_#", 0x28180, 16};
 inline constexpr RegisterArray kAluConstBufferSizeGs{"ALU_CONST_BUFFER_SIZE_GS_#", 0x281C0, 16};
@@ -168,8 +174,11 @@ constexpr Field target(u32 rat) { return {"TARGET_ENABLE", 4 * rat + 3, 4 * rat}
 inline constexpr Register kSxMisc{"SX_MISC", 0x28350};
 inline constexpr Register kSxSurfaceSync{"SX_SURFACE_SYNC", 0x28354};
 namespace sx_surface_sync {
-inline constexpr Field kMask{"SURFACE_SYNC_MASK", 8, 0};
-}
+// What a SURFACE_SYNC of the export cache waits for.
+inline constexpr Field kMask{"SURFACE_SYNC_MASK", 9, 0};
+inline constexpr u32 kStreamOutput = 0xF;
+inline constexpr u32 kCachelessRats = 0x200;
+}  // namespace sx_surface_sync
 
 inline constexpr Register kSpiComputeInputCntl{"SPI_COMPUTE_INPUT_CNTL", 0x286E8};
 namespace spi_compute_input_cntl {
@@ -180,11 +189,20 @@ inline constexpr Field kDisableIndexPack{"DISABLE_INDEX_PACK", 2};
 
 inline constexpr RegisterArray kSpiComputeNumThread{"SPI_COMPUTE_NUM_THREAD_#", 0x286EC, 3};
 
-inline constexpr Register kSpiLdsMgmt{"SPI_LDS_MGMT", 0x286FC};  // Cayman
+// Cayman's limits on what one context may take. A field of zero sets none.
+inline constexpr Register kSpiGprMgmt{"SPI_GPR_MGMT", 0x286F8};
+inline constexpr Register kSpiLdsMgmt{"SPI_LDS_MGMT", 0x286FC};
 namespace spi_lds_mgmt {
 inline constexpr Field kLsUnits{"NUM_LS_LDS", 15, 8};
 inline constexpr u32 kDwordsPerUnit = 32;
 }  // namespace spi_lds_mgmt
+inline constexpr Register kSpiStackMgmt{"SPI_STACK_MGMT", 0x28700};
+inline constexpr Register kSpiWaveMgmt1{"SPI_WAVE_MGMT_1", 0x28704};
+inline constexpr Register kSpiWaveMgmt2{"SPI_WAVE_MGMT_2", 0x28708};
+namespace spi_wave_mgmt_2 {
+inline constexpr Field kCsUnits{"NUM_CS_WAVES_ONE_RING", 4, 0};
+inline constexpr u32 kWavefrontsPerUnit = 8;
+}  // namespace spi_wave_mgmt_2
 
 inline constexpr Register kDbDepthControl{"DB_DEPTH_CONTROL", 0x28800};
 
@@ -195,6 +213,16 @@ inline constexpr Field kRop3{"ROP3", 23, 16};
 inline constexpr u32 kModeNormal = 1;
 inline constexpr u32 kRopCopy = 0xCC;
 }  // namespace cb_color_control
+
+inline constexpr Register kPaSuScModeCntl{"PA_SU_SC_MODE_CNTL", 0x28814};
+namespace pa_su_sc_mode_cntl {
+inline constexpr Field kCullFront{"CULL_FRONT", 0};
+inline constexpr Field kCullBack{"CULL_BACK", 1};
+inline constexpr Field kClockwise{"FACE", 2};
+inline constexpr Field kFrontType{"POLYMODE_FRONT_PTYPE", 7, 5};
+inline constexpr Field kBackType{"POLYMODE_BACK_PTYPE", 10, 8};
+inline constexpr u32 kTriangles = 2;
+}  // namespace pa_su_sc_mode_cntl
 
 inline constexpr Register kSqLstmpRingItemsize{"SQ_LSTMP_RING_ITEMSIZE", 0x28830};
 
@@ -237,6 +265,10 @@ inline constexpr Register kSqLdsAllocPs{"SQ_LDS_ALLOC_PS", 0x288EC};
 
 // Of the rings between graphics stages, and of those stages' scratch rings.
 inline constexpr RegisterArray kSqRingItemsize{"SQ_RING_ITEMSIZE_#", 0x28900, 6};
+
+inline constexpr Register kPaSuPointSize{"PA_SU_POINT_SIZE", 0x28A00};
+inline constexpr Register kPaSuPointMinmax{"PA_SU_POINT_MINMAX", 0x28A04};
+inline constexpr Register kPaSuLineCntl{"PA_SU_LINE_CNTL", 0x28A08};
 
 inline constexpr Register kVgtGsMode{"VGT_GS_MODE", 0x28A40};
 namespace vgt_gs_mode {
@@ -308,13 +340,9 @@ inline constexpr RegisterArray kResource{"CS_RESOURCE_#", 0x30000 + (816 * 4 * k
                                          kResourceCount, 4 * kResourceWords};
 inline constexpr RegisterArray kSampler{"CS_SAMPLER_#", 0x3C000 + (90 * 4 * kSamplerWords),
                                         kSamplerCount, 4 * kSamplerWords};
+// To LOOP_START_DX10, the whole dword is the most trips that a loop may make.
 inline constexpr RegisterArray kLoopConstant{"CS_LOOP_CONST_#", 0x3A200 + (160 * 4),
                                              kLoopConstantCount};
-namespace loop_constant {
-inline constexpr Field kCount{"COUNT", 11, 0};
-inline constexpr Field kStart{"INIT", 23, 12};
-inline constexpr Field kStep{"INC", 31, 24};
-}  // namespace loop_constant
 
 // "SQ_CONFIG", "CB_COLOR3_INFO", "CS_RESOURCE_1[2]", or the address in hex if it has no name here.
 std::string register_name(u32 address);

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "hardware/family.h"
 #include "hardware/isa/fields.h"
 #include "hardware/isa/formats.h"
 #include "hardware/pm4/descriptors.h"
@@ -25,6 +26,7 @@ struct TextureResource {
   u32 base_block = 0;   // the address, divided by pm4::kBlockBytes
   u32 mip_block = 0;
   pm4::ArrayMode array_mode = pm4::ArrayMode::LinearAligned;
+  bool non_display_order = false;  // Cayman's NON_DISP_TILING_ORDER; reserved on Evergreen
   DataFormat format = DataFormat::Invalid;
   NumberFormat number = NumberFormat::Normalized;
   std::array<bool, 4> is_signed{};
@@ -37,11 +39,16 @@ struct TextureResource {
 
   constexpr u64 address() const { return u64{base_block} * pm4::kBlockBytes; }
   constexpr u32 row_bytes() const { return pitch_units * kPitchUnit * info(format).bytes(); }
+  // Cayman has no display order for texels of 16 bytes.
+  constexpr bool needs_non_display_order(const Chip& chip) const {
+    return chip.is_cayman() && info(format).bytes() == 16;
+  }
   // Of the first level, in a linear array mode.
   constexpr u64 bytes() const { return u64{row_bytes()} * height * depth; }
 
   static constexpr void fields(auto& self, auto&& field) {
     field(self.dimension, Bits{0, 2, 0});
+    field(self.non_display_order, bit(0, 4));
     field(self.pitch_units, Bits{0, 17, 6, 1});
     field(self.width, Bits{0, 31, 18, 1});
     field(self.height, Bits{1, 13, 0, 1});

@@ -82,7 +82,7 @@ void lay_out_values(Arguments arguments, Launch& launch) {
   }
 }
 
-void lay_out_addresses(Arguments arguments, Launch& launch) {
+void lay_out_addresses(const hw::Chip& chip, Arguments arguments, Launch& launch) {
   for (size_t i = 0; i < arguments.size(); ++i) {
     const compiler::Argument& declared = launch.kernel->arguments[i];
     const Block* const block = block_of(arguments[i]);
@@ -97,7 +97,7 @@ void lay_out_addresses(Arguments arguments, Launch& launch) {
     if (declared.kind == compiler::ArgumentKind::WriteImage2D) continue;
     launch.textures.push_back(
         {.slot = declared.slot,
-         .words = texture_words(record, declared.kind == compiler::ArgumentKind::ReadImage3D),
+         .words = texture_words(chip, record, declared.kind == compiler::ArgumentKind::ReadImage3D),
          .memory = DeviceMemory::slab_of(*block)});
   }
 }

@@ -21,7 +21,7 @@ bool are_disjoint(const compiler::Kernel& kernel, Arguments arguments);
 // These fill in the launch's parameters: first what is known before its blocks have their places,
 // with its samplers and local memory; then the rest, with its textures.
 void lay_out_values(Arguments arguments, Launch& launch);
-void lay_out_addresses(Arguments arguments, Launch& launch);
+void lay_out_addresses(const hw::Chip& chip, Arguments arguments, Launch& launch);
 
 LaunchInputs inputs_of(Arguments arguments, const Launch& launch);
 

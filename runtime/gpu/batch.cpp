@@ -15,7 +15,7 @@ namespace {
 constexpr u32 kCompletionOffset = 0;
 constexpr u32 kCompleted = 0xC0DE600D;
 
-// Kept free for alignment, timestamps, the completion word's packet and padding.
+// Kept free for alignment, timestamps, the closing packets and padding.
 constexpr size_t kSpareWords = 64;
 constexpr u32 kSpareFrameBytes = 2 * pm4::kBlockBytes;
 
@@ -94,6 +94,7 @@ void Batch::read_back(u32 offset, std::byte* destination, u32 bytes) {
 void Batch::report_time(u64& nanoseconds) { reports_.push_back({&nanoseconds, write_clock()}); }
 
 void Batch::send() {
+  compute_.finish();
   stream_.emit(pm4::EventWriteEop{.address = kCompletionOffset, .value = kCompleted});
   stream_.relocate(frame_, Usage::Write);
   stream_.pad();

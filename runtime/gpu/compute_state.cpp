@@ -16,13 +16,28 @@ bool update(T& known, const T& value) {
   return std::exchange(known, value) != value;
 }
 
+// The highest limit, which has run on cards, falls 32 dwords short of the whole LDS. Only a group
+// that needs those runs with no limit, which rests on the register reference.
+u32 cayman_lds_limit(u32 dwords) {
+  using namespace spi_lds_mgmt;
+  return dwords <= kLsUnits.max() * kDwordsPerUnit ? kLsUnits.mask() : 0;
+}
+
 }  // namespace
 
-void ComputeState::forget() noexcept { bound_ = {}; }
+void ComputeState::forget() noexcept {
+  progress_ = {};
+  bound_ = {};
+}
 
 void ComputeState::prepare() {
-  if (update(bound_.has_preamble, true)) emit_preamble(stream_, chip_);
-  if (update(bound_.caches_are_clean, true)) {
+  if (update(progress_.has_preamble, true)) {
+    emit_preamble(stream_, chip_);
+  } else if (!bound_.has_modes) {
+    emit_compute_context(stream_);
+  }
+  bound_.has_modes = true;
+  if (update(progress_.caches_are_clean, true)) {
     stream_.emit(SurfaceSync::invalidate(chip_.has_vertex_cache));
   }
 }
@@ -59,19 +74,18 @@ void ComputeState::bind_sampler(u32 slot, const SamplerWords& words) {
 }
 
 std::optional<u32> ComputeState::parameters(u32 bytes) const {
-  return bound_.parameter_bytes == bytes ? bound_.parameter_offset : std::nullopt;
+  return progress_.parameter_bytes == bytes ? progress_.parameter_offset : std::nullopt;
 }
 
 void ComputeState::bind_parameters(const SharedObject& memory, u32 offset, u32 bytes) {
+  progress_.parameter_bytes = bytes;
+  if (!update(progress_.parameter_offset, {offset}) && bound_.has_parameters) return;
+  bound_.has_parameters = true;
+  // The chip takes neither of the two without the other.
   constexpr u32 kBuffer = compiler::kParameterConstantBuffer;
-  const u32 blocks = divide_up(bytes, kBlockBytes);
-  if (divide_up(std::exchange(bound_.parameter_bytes, bytes), kBlockBytes) != blocks) {
-    stream_.set(kAluConstBufferSizeLs[kBuffer], {blocks});
-  }
-  if (update(bound_.parameter_offset, {offset})) {
-    stream_.set(kAluConstCacheLs[kBuffer], {offset / kBlockBytes});
-    stream_.relocate(memory, Usage::Read);
-  }
+  stream_.set(kAluConstBufferSizeLs[kBuffer], {divide_up(bytes, kBlockBytes)});
+  stream_.set(kAluConstCacheLs[kBuffer], {offset / kBlockBytes});
+  stream_.relocate(memory, Usage::Read);
 }
 
 void ComputeState::bind_program(const SharedObject& memory, u32 offset,
@@ -86,13 +100,14 @@ void ComputeState::bind_program(const SharedObject& memory, u32 offset,
 
 void ComputeState::set_group(const std::array<u32, 3>& size, u32 local_bytes) {
   const u32 items = size[0] * size[1] * size[2];
-  if (update(bound_.group_size, size)) {
-    stream_.set(kVgtNumIndices, {items});
-    stream_.set(kVgtComputeThreadGroupSize, {items});
-    stream_.set(kSpiComputeNumThread[0], size);
-  }
-  const u32 allocation = sq_lds_alloc::kDwords(divide_up(local_bytes, 4)) |
-                         sq_lds_alloc::kWavefronts(chip_.budget_waves(items));
+  // AMD's guide makes these part of each dispatch.
+  stream_.set(kVgtNumIndices, {items});
+  stream_.set(kVgtComputeThreadGroupSize, {items});
+  stream_.set(kSpiComputeNumThread[0], size);
+  const u32 dwords = divide_up(local_bytes, 4);
+  if (chip_.is_cayman()) stream_.set(kSpiGprMgmt, {0, cayman_lds_limit(dwords), 0, 0, 0});
+  const u32 allocation =
+      sq_lds_alloc::kDwords(dwords) | sq_lds_alloc::kWavefronts(chip_.budget_waves(items));
   if (update(bound_.lds_allocation, allocation)) stream_.set(kSqLdsAlloc, {allocation});
 }
 
@@ -107,7 +122,7 @@ void ComputeState::dispatch(const std::array<u32, 3>& groups) {
   stream_.emit(EventWrite{Event::CsPartialFlush});
   if (chip_.is_cayman()) {
     stream_.emit(DeallocState{});
-    bound_.lds_allocation = 0;  // the next dispatch gets a state context only by writing to it
+    bound_ = {};
   } else {
     stream_.set(kWaitUntil, {wait_until::k3dIdle(true)});
   }
@@ -115,6 +130,10 @@ void ComputeState::dispatch(const std::array<u32, 3>& groups) {
   // Cayman flushes from its prefetcher, which would overtake the wait.
   if (chip_.is_cayman()) stream_.emit(PfpSyncMe{});
   stream_.emit(SurfaceSync::full(chip_.has_vertex_cache));
+}
+
+void ComputeState::finish() {
+  if (chip_.is_cayman() && progress_.has_preamble) stream_.emit(ClearState{});
 }
 
 }  // namespace r600cl::runtime

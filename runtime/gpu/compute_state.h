@@ -10,7 +10,8 @@
 
 namespace r600cl::runtime {
 
-// Writes a stream's dispatches. It knows what the stream has set so far, and emits only changes.
+// Writes a stream's dispatches. It knows what the compute context holds, and emits only changes.
+// On Cayman each dispatch ends its context, so the next one binds everything again.
 class ComputeState {
  public:
   // The most words that these take: a resource or a sampler; the preamble, a dispatch and all other
@@ -25,7 +26,7 @@ class ComputeState {
   void forget() noexcept;
 
   // A transfer has written memory behind the caches.
-  void note_transfer() { bound_.caches_are_clean = false; }
+  void note_transfer() { progress_.caches_are_clean = false; }
 
   // Comes before the bindings of each dispatch.
   void prepare();
@@ -45,27 +46,36 @@ class ComputeState {
   // Runs the groups, waits for them, and makes what they wrote visible to all that follows.
   void dispatch(const std::array<u32, 3>& groups);
 
+  // After the stream's last dispatch: leaves the chip fit for another program's drawing.
+  void finish();
+
  private:
   static constexpr u32 kUsedRats = 2;
   using Object = const winsys::BufferObject*;  // which the stream keeps alive
 
-  struct Bound {
+  struct Progress {
     bool has_preamble = false;
     bool caches_are_clean = false;
+    u32 parameter_bytes = 0;
+    std::optional<u32> parameter_offset;
+  };
+
+  // What the compute context holds.
+  struct Bound {
+    bool has_modes = false;
     std::array<Object, kUsedRats> rats{};
     u32 target_mask = 0;
     Object return_buffer = nullptr;
     std::bitset<pm4::kResourceCount> resources;
     std::bitset<pm4::kSamplerCount> samplers;
-    u32 parameter_bytes = 0;
-    std::optional<u32> parameter_offset;
+    bool has_parameters = false;
     std::pair<Object, u32> program;
-    std::array<u32, 3> group_size{};
     u32 lds_allocation = 0;
   };
 
   const hw::Chip& chip_;
   CommandStream& stream_;
+  Progress progress_;
   Bound bound_;
   // Valid where bound_ says so.
   std::array<std::pair<Object, pm4::ResourceWords>, pm4::kResourceCount> resources_;

@@ -6,11 +6,13 @@
 
 namespace r600cl::runtime {
 
-inline hw::pm4::ResourceWords texture_words(const compiler::ImageRecord& image, bool is_3d) {
+inline hw::pm4::ResourceWords texture_words(const hw::Chip& chip,
+                                            const compiler::ImageRecord& image, bool is_3d) {
   hw::TextureResource texture =
       hw::image_resource({image.channel_order, image.channel_data_type}, image.width, image.height,
                          image.depth, image.base);
   if (is_3d) texture.dimension = hw::TextureDimension::Three;  // even with a depth of 1
+  texture.non_display_order = texture.needs_non_display_order(chip);
   return hw::encode(texture);
 }
 

@@ -83,8 +83,8 @@ void bind_parameters(Launch& launch, const GroupBox& box, Batch& batch) {
   if (!offset || std::memcmp(batch.frame_at(*offset), launch.parameters.data(), bytes) != 0) {
     offset = batch.take_frame(block_bytes, pm4::kBlockBytes);
     std::memcpy(batch.frame_at(*offset), launch.parameters.data(), bytes);
-    batch.compute().bind_parameters(batch.frame(), *offset, bytes);
   }
+  batch.compute().bind_parameters(batch.frame(), *offset, bytes);
   if (launch.kernel->indexes_parameters) {
     const pm4::BufferResource view{.address = *offset, .bytes = block_bytes};
     batch.compute().bind_resource(compiler::kParameterResource, view.words(), batch.frame());

@@ -65,7 +65,7 @@ Ticket Launcher::submit(const LaunchCommand& command, ProgramImage& image, Inter
   launch.kernel = {image.program, &image.program->kernels[command.kernel]};
   choose_code(command, launch);
   place_arguments(command, image, launch);
-  lay_out_addresses(command.arguments, launch);
+  lay_out_addresses(*facts.chip, command.arguments, launch);
   if (launch.local_bytes > facts.chip->local_bytes()) {
     throw GpuError({OutOfResources, "the launch needs more local memory than the GPU has"});
   }

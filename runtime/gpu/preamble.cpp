@@ -1,16 +1,22 @@
 #include "runtime/gpu/preamble.h"
 
+#include "support/settings.h"
+
 namespace r600cl::runtime {
 namespace {
 
 using namespace pm4;
 
 constexpr u32 kClauseTemporaries = 4;
-constexpr u32 kEvergreenWavefronts = 128;
+constexpr u32 kMesasWavefronts = 128;
 constexpr u32 kGprsOfAnyStage = 240;  // dynamic allocation needs a limit below the whole file
 
-// The largest count however the constant is read: sources disagree on its fields.
-constexpr u32 kUnboundedLoop = ~u32{0};
+constexpr u32 kMostLoopTrips = ~u32{0};
+constexpr std::array<u32, kConstantBufferCount> kZeros{};
+
+// Which copy a SURFACE_SYNC consults is not stated, so both get this.
+constexpr u32 kSyncedSurfaces =
+    sx_surface_sync::kMask(sx_surface_sync::kStreamOutput | sx_surface_sync::kCachelessRats);
 
 void share_out_evergreen(CommandStream& stream, const hw::Chip& chip) {
   using namespace sq_config;
@@ -18,10 +24,10 @@ void share_out_evergreen(CommandStream& stream, const hw::Chip& chip) {
              {kVertexCacheEnable(chip.has_vertex_cache) | kExportSrcC(true) | kLsPriority(3) |
                   kHsPriority(3) | kVsPriority(1) | kGsPriority(2) | kEsPriority(3),
               sq_gpr_resource_mgmt_1::kClauseTemporaries(kClauseTemporaries), 0, 0});
-  stream.set(kSqThreadResourceMgmt1,
-             {0, sq_thread_resource_mgmt_2::kLsWavefronts(kEvergreenWavefronts), 0, 0,
-              sq_stack_resource_mgmt_3::kLsEntries(chip.stack_entries)});
-  stream.set(kSqLdsResourceMgmt, {sq_lds_resource_mgmt::kLsDwords(chip.local_bytes() / 4)});
+  const u32 wavefronts = settings().avoid.all_wavefronts ? kMesasWavefronts : chip.wave_slots;
+  stream.set(kSqThreadResourceMgmt1, {0, sq_thread_resource_mgmt_2::kLsWavefronts(wavefronts), 0, 0,
+                                      sq_stack_resource_mgmt_3::kLsEntries(chip.stack_entries)});
+  stream.set(kSqLdsResourceMgmt, {sq_lds_resource_mgmt::kLsDwords(chip.lds_dwords)});
 
   using namespace sq_dyn_gpr_resource_limit_1;
   constexpr u32 kUnits = kGprsOfAnyStage / kGprsPerUnit;
@@ -31,16 +37,10 @@ void share_out_evergreen(CommandStream& stream, const hw::Chip& chip) {
   stream.set(kSqDynGprResourceLimit1, {kLimits}, Pipe::Graphics);
 }
 
-void share_out_cayman(CommandStream& stream, const hw::Chip& chip) {
-  stream.set(kSqConfig, {sq_config::kExportSrcC(true),
-                         sq_gpr_resource_mgmt_1::kClauseTemporaries(kClauseTemporaries)});
-  stream.set(kSpiLdsMgmt,
-             {spi_lds_mgmt::kLsUnits(chip.local_bytes() / 4 / spi_lds_mgmt::kDwordsPerUnit)});
-}
-
 void share_out_resources(CommandStream& stream, const hw::Chip& chip) {
   if (chip.is_cayman()) {
-    share_out_cayman(stream, chip);
+    stream.set(kSqConfig, {sq_config::kExportSrcC(true),
+                           sq_gpr_resource_mgmt_1::kClauseTemporaries(kClauseTemporaries)});
   } else {
     share_out_evergreen(stream, chip);
   }
@@ -53,18 +53,28 @@ void share_out_resources(CommandStream& stream, const hw::Chip& chip) {
 }
 
 void silence_graphics(CommandStream& stream) {
-  static constexpr std::array<u32, kConstantBufferCount> kZeros{};
   for (const RegisterArray& run : kQuietGraphics) {
     stream.set(run[0], std::span(kZeros).first(run.count), Pipe::Graphics);
   }
-  stream.set(kSxSurfaceSync, {sx_surface_sync::kMask(0xF)}, Pipe::Graphics);
-  // A constant buffer with a size is preloaded, from an address that may be stale.
-  stream.set(kAluConstBufferSizeLs[0], kZeros);
+  stream.set(kSxSurfaceSync, {kSyncedSurfaces}, Pipe::Graphics);
 }
 
-void enter_compute_mode(CommandStream& stream) {
-  stream.set(kVgtPrimitiveType, {kPointList});
-  stream.set(kVgtComputeStart[0], {0, 0, 0});
+// Steps 4 and 9 of "State Requirements for Compute" in AMD's acceleration guide.
+void draw_nothing(CommandStream& stream) {
+  using namespace pa_su_sc_mode_cntl;
+  stream.set(kDbRenderControl, {db_render_control::kColorDisable(true)});
+  stream.set(kPaSuScModeCntl, {kCullFront(true) | kCullBack(true) | kClockwise(true) |
+                               kFrontType(kTriangles) | kBackType(kTriangles)});
+  stream.set(kPaSuPointSize, {0, 0, 0});  // to PA_SU_LINE_CNTL
+}
+
+}  // namespace
+
+void emit_compute_context(CommandStream& stream) {
+  draw_nothing(stream);
+  stream.set(kSxSurfaceSync, {kSyncedSurfaces});
+  // A constant buffer with a size is preloaded, from an address that may be stale.
+  stream.set(kAluConstBufferSizeLs[0], kZeros);
   stream.set(kVgtGsMode,
              {vgt_gs_mode::kComputeMode(true) | vgt_gs_mode::kPartialLastWavefront(true)});
   stream.set(kVgtShaderStagesEn, {vgt_shader_stages_en::kLs(vgt_shader_stages_en::kLsRunsCompute)});
@@ -74,18 +84,18 @@ void enter_compute_mode(CommandStream& stream) {
   stream.set(kCbColorControl, {cb_color_control::kMode(cb_color_control::kModeNormal) |
                                cb_color_control::kRop3(cb_color_control::kRopCopy)});
   stream.set(kSqLstmpRingItemsize, {0});
-  stream.set(kLoopConstant[0], {kUnboundedLoop});
+  stream.set(kLoopConstant[0], {kMostLoopTrips});
   for (u32 rat = 0; rat < kRatCount; ++rat) stream.set(kCbColorInfo[rat], {0});
 }
-
-}  // namespace
 
 void emit_preamble(CommandStream& stream, const hw::Chip& chip) {
   stream.emit(EventWrite{Event::PsPartialFlush});
   stream.emit(EventWrite{Event::CsPartialFlush});
   share_out_resources(stream, chip);
   silence_graphics(stream);
-  enter_compute_mode(stream);
+  stream.set(kVgtPrimitiveType, {kPointList});
+  stream.set(kVgtComputeStart[0], {0, 0, 0});
+  emit_compute_context(stream);
   if (chip.is_cayman()) {
     stream.emit(EventWrite{Event::PsPartialFlush});
   } else {

@@ -60,12 +60,12 @@ void Coherence::shader_reads(AddressRange range, Cache cache, std::string_view w
                    stale.everywhere ? "the submission began" : "it was written");
 }
 
-void Coherence::shader_writes(AddressRange range, u32 rat) {
+void Coherence::shader_writes(AddressRange range, u32 rat, bool cacheless) {
   require_landed(range, "a RAT");
   options_.require(!any_overlaps(shader_reads_, range) && !any_overlaps(transfer_reads_, range),
                    Rule::MissingFlush,
                    "RAT {} covers memory that earlier work may still be reading", rat);
-  declared_writes_.push_back({.range = range, .rat = rat});
+  declared_writes_.push_back({.range = range, .rat = rat, .cacheless = cacheless});
 }
 
 void Coherence::start_dispatch() {
@@ -74,7 +74,8 @@ void Coherence::start_dispatch() {
   declared_reads_.clear();
   declared_writes_.clear();
   dispatches_may_run_ = true;
-  state_allocated_ = chip_.is_cayman();
+  has_dispatched_ = true;
+  state_allocated_ = needs_clear_state_ = chip_.is_cayman();
 }
 
 void Coherence::transfer(std::optional<AddressRange> source, AddressRange destination, bool sync) {
@@ -130,12 +131,18 @@ void Coherence::surface_sync(u32 actions) {
       !chip_.is_cayman() || !prefetcher_may_lead_ || coher::kEngineMe.as<bool>(actions),
       Rule::PrefetcherAhead, "it may overtake the wait for a dispatch or a CP_DMA");
   const u32 rats = named_rats(actions);
-  options_.require(rats == 0 || !state_allocated_, Rule::MissingFlush,
+  needs_clear_state_ = chip_.is_cayman() && has_dispatched_;
+  options_.require((rats == 0 && !coher::kDepthTarget.as<bool>(actions)) || !state_allocated_,
+                   Rule::MissingFlush,
                    "after a dispatch, {} needs DEALLOC_STATE before a SURFACE_SYNC of RATs",
                    chip_.name);
   std::erase_if(shader_writes_, [&](const ShaderWrite& write) {
     const bool lands = write.ended && write.flush_started && (rats >> write.rat & 1) != 0 &&
                        coher::kColorCache.as<bool>(actions);
+    options_.require(
+        !lands || !write.cacheless ||
+            (coher::kDepthCache.as<bool>(actions) && coher::kExportCache.as<bool>(actions)),
+        Rule::CachelessSync, "it lacks DB_ACTION or SMX_ACTION");
     if (lands) land(write.range);
     return lands;
   });
@@ -159,6 +166,7 @@ void Coherence::end_submission() const {
                      : state_allocated_          ? "DEALLOC_STATE"
                                                  : nullptr;
   options_.require(lack == nullptr, Rule::MissingFlush, "the submission ends without {}", lack);
+  options_.require(!needs_clear_state_, Rule::ClearState, "the submission ends without it");
 }
 
 }  // namespace r600cl::sim

@@ -24,7 +24,7 @@ class Coherence {
 
   // A dispatch declares its uses, and then starts.
   void shader_reads(AddressRange range, Cache cache, std::string_view what);
-  void shader_writes(AddressRange range, u32 rat);
+  void shader_writes(AddressRange range, u32 rat, bool cacheless);
   void start_dispatch();
 
   void transfer(std::optional<AddressRange> source, AddressRange destination, bool sync);
@@ -38,6 +38,7 @@ class Coherence {
   void flush_color_caches();
   void surface_sync(u32 actions);
   void deallocate_state();
+  void clear_state() { needs_clear_state_ = state_allocated_; }
 
   void end_submission() const;
 
@@ -46,6 +47,7 @@ class Coherence {
   struct ShaderWrite {
     AddressRange range;
     u32 rat = 0;
+    bool cacheless = false;
     bool ended = false;
     bool flush_started = false;
   };
@@ -62,7 +64,9 @@ class Coherence {
   const Options& options_;
   bool graphics_may_run_ = true;  // another program's
   bool dispatches_may_run_ = false;
-  bool state_allocated_ = false;      // Cayman
+  bool has_dispatched_ = false;
+  bool state_allocated_ = false;  // this and the next: Cayman
+  bool needs_clear_state_ = false;
   bool prefetcher_may_lead_ = false;  // of a wait that it does not take part in
   std::vector<AddressRange> declared_reads_, shader_reads_;
   std::vector<ShaderWrite> declared_writes_, shader_writes_;

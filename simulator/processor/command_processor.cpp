@@ -103,10 +103,7 @@ void CommandProcessor::execute(Run& run, const PacketView& packet) {
       break;
     case Opcode::DispatchDirect: dispatch(run, packet); break;
     case Opcode::DeallocState:
-      options_.require(packet.compute, Rule::BadState, "the compute bit is clear");
-      if (run.coherence) run.coherence->deallocate_state();
-      run.state_freed = true;
-      break;
+    case Opcode::ClearState: end_compute_context(run, packet); break;
     case Opcode::CpDma: transfer(run, CpDma::decode(body)); break;
     case Opcode::MemWrite: {
       const auto write = MemWrite::decode(body);
@@ -132,9 +129,19 @@ void CommandProcessor::set_registers(Run& run, const PacketView& packet,
   const u32 first = first_register(packet, space);
   const BodyView values = packet.body.subspan(1);
   registers_.write(first, packet.compute ? Copy::Compute : Copy::Graphics, values);
-  if (packet.opcode == Opcode::SetContextReg && packet.compute) run.state_freed = false;
   if (packet.opcode != Opcode::SetConfigReg) return;
   for (u32 i = 0; i < values.size(); ++i) set_config_register(run, first + 4 * i, values[i]);
+}
+
+void CommandProcessor::end_compute_context(Run& run, const PacketView& packet) {
+  if (!packet.compute) throw Refusal("this packet is simulated only with the compute bit");
+  if (!run.coherence) return;
+  registers_.free_compute_context();
+  if (packet.opcode == Opcode::DeallocState) {
+    run.coherence->deallocate_state();
+  } else {
+    run.coherence->clear_state();
+  }
 }
 
 void CommandProcessor::set_config_register(Run& run, u32 address, u32 value) {
@@ -207,19 +214,19 @@ void CommandProcessor::dispatch(Run& run, const PacketView& packet) {
   if (!packet.compute || body[3] != DispatchDirect::kComputeShaderEnable(true)) {
     throw Refusal("a dispatch needs the compute bit and COMPUTE_SHADER_EN");
   }
-  options_.require(!run.state_freed, Rule::UnsetState,
-                   "no compute context register has been written since DEALLOC_STATE");
   clock_.advance(kDispatchNanoseconds);
   if (options_.skip_shaders && !options_.core.strict) return;
 
-  Dispatch launch = read_launch(registers_, {body[0], body[1], body[2]});
+  Dispatch launch = read_launch(chip_, registers_, {body[0], body[1], body[2]});
   if (options_.core.strict) check_launch(chip_, options_, registers_, launch);
   if (!options_.skip_shaders) run_shader(run, launch);
-  if (run.coherence) run.coherence->start_dispatch();
+  if (!run.coherence) return;
+  run.coherence->start_dispatch();
+  registers_.note_dispatch();
 }
 
 void CommandProcessor::run_shader(Run& run, Dispatch& launch) {
-  if (registers_[kSqPgmResources2Ls] != 0) {
+  if ((registers_[kSqPgmResources2Ls] & ~sq_pgm_resources_2_ls::kDoubleDenormals.mask()) != 0) {
     throw Refusal("SQ_PGM_RESOURCES_2_LS asks for rounding or denormals that are not simulated");
   }
   RegisterBindings bindings({.chip = chip_,

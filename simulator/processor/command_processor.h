@@ -31,7 +31,6 @@ class CommandProcessor {
     std::optional<Coherence> coherence;
     hw::pm4::Label label{.name = "(unnamed)"};
     bool context_loaded = false;
-    bool state_freed = false;  // by DEALLOC_STATE, until a compute context register is written
   };
 
   // Thrown to leave a submission early.
@@ -44,6 +43,7 @@ class CommandProcessor {
   void execute(Run& run, const hw::pm4::PacketView& packet);
   void set_registers(Run& run, const hw::pm4::PacketView& packet,
                      const hw::pm4::RegisterSpace& space);
+  void end_compute_context(Run& run, const hw::pm4::PacketView& packet);
   void set_config_register(Run& run, u32 address, u32 value);
   void write_event(Run& run, hw::pm4::BodyView body);
   void write_at_end_of_pipe(Run& run, const hw::pm4::EventWriteEop& eop);

@@ -11,7 +11,7 @@ using hw::Rule;
 constexpr u32 kClauseTemporaries = 4;
 
 // The registers demanded here are those that bear on compute and that Mesa sets for every dispatch,
-// in OpenCL and OpenGL alike.
+// in OpenCL and OpenGL alike, and those that AMD's guide adds.
 class LaunchCheck {
  public:
   LaunchCheck(const hw::Chip& chip, const Options& options, const RegisterFile& registers,
@@ -21,6 +21,8 @@ class LaunchCheck {
   void run() const {
     check_all_is_set();
     check_modes();
+    check_rasteriser();
+    check_constant_buffers();
     check_group();
     check_budgets();
   }
@@ -28,6 +30,7 @@ class LaunchCheck {
  private:
   void need(std::initializer_list<Register> all, Copy copy = Copy::Compute) const {
     for (const Register& reg : all) {
+      if (copy == Copy::Compute) require_current(options_, registers_, reg);
       if (registers_.is_set(reg.address, copy)) continue;
       const bool in_other =
           registers_.is_set(reg.address, copy == Copy::Compute ? Copy::Graphics : Copy::Compute);
@@ -120,9 +123,41 @@ class LaunchCheck {
     }
   }
 
+  void check_rasteriser() const {
+    const auto want = [&](const Register& reg, u32 mask, u32 value) {
+      if (registers_.is_set(reg.address) && (registers_[reg] & mask) == value) {
+        return require_current(options_, registers_, reg);
+      }
+      options_.require(false, Rule::RasteriserState, "{} is not set as compute needs it",
+                       register_name(reg.address));
+    };
+    constexpr u32 kNoColor = db_render_control::kColorDisable.mask();
+    constexpr u32 kCulled =
+        pa_su_sc_mode_cntl::kCullFront.mask() | pa_su_sc_mode_cntl::kCullBack.mask();
+    want(kDbRenderControl, kNoColor, kNoColor);
+    want(kPaSuScModeCntl, kCulled, kCulled);
+    for (const Register& size : {kPaSuPointSize, kPaSuPointMinmax, kPaSuLineCntl})
+      want(size, ~0U, 0);
+  }
+
+  void check_constant_buffers() const {
+    for (u32 buffer = 0; buffer < kConstantBufferCount; ++buffer) {
+      const Register size = kAluConstBufferSizeLs[buffer];
+      const bool has_size = registers_.is_new(size.address);
+      const bool has_address = registers_.is_new(kAluConstCacheLs[buffer].address);
+      options_.require(has_size == has_address || (has_size && registers_[size] == 0),
+                       Rule::ConstantBufferPair, "buffer {} has got only its {}", buffer,
+                       has_size ? "size" : "address");
+    }
+  }
+
   void check_group() const {
     for (const Register& reg : {kVgtNumIndices, kVgtComputeThreadGroupSize}) {
       expect(registers_[reg] == work_items(), reg, "SPI_COMPUTE_NUM_THREAD gives another size");
+      if (registers_.is_set(reg.address) && !registers_.is_new(reg.address)) {
+        options_.require(false, Rule::GroupSize, "{} is left from the last one",
+                         register_name(reg.address));
+      }
     }
     for (u32 axis = 0; axis < 3; ++axis) {
       expect(launch_.first_group.at(axis) == 0, kVgtComputeStart[axis],
@@ -132,17 +167,17 @@ class LaunchCheck {
 
   void check_budgets() const {
     constexpr std::string_view kTooLittle = "one work-group needs more";
-    if (chip_.is_cayman()) {
-      expect(field(kSpiLdsMgmt, spi_lds_mgmt::kLsUnits) * spi_lds_mgmt::kDwordsPerUnit >=
-                 launch_.lds_dwords,
-             kSpiLdsMgmt, kTooLittle);
-      return;
-    }
     const u32 wavefronts = divide_up(work_items(), chip_.wave_lanes);
+    expect(launch_.wavefront_limit >= wavefronts,
+           chip_.is_cayman() ? kSpiWaveMgmt2 : kSqThreadResourceMgmt2, kTooLittle);
+    if (chip_.is_cayman()) {
+      const u32 dwords = field(kSpiLdsMgmt, spi_lds_mgmt::kLsUnits) * spi_lds_mgmt::kDwordsPerUnit;
+      return expect(dwords == 0 || dwords >= launch_.lds_dwords, kSpiLdsMgmt, kTooLittle);
+    }
+    expect(launch_.wavefront_limit <= chip_.wave_slots, kSqThreadResourceMgmt2,
+           "the chip has fewer");
     expect(field(kSqLdsResourceMgmt, sq_lds_resource_mgmt::kLsDwords) >= launch_.lds_dwords,
            kSqLdsResourceMgmt, kTooLittle);
-    expect(field(kSqThreadResourceMgmt2, sq_thread_resource_mgmt_2::kLsWavefronts) >= wavefronts,
-           kSqThreadResourceMgmt2, kTooLittle);
     const u32 stack_entries = field(kSqStackResourceMgmt3, sq_stack_resource_mgmt_3::kLsEntries);
     expect(stack_entries >= wavefronts * launch_.stack_entries, kSqStackResourceMgmt3, kTooLittle);
     expect(stack_entries <= chip_.stack_entries, kSqStackResourceMgmt3, "the chip has fewer");
@@ -159,14 +194,31 @@ class LaunchCheck {
   const Dispatch& launch_;
 };
 
+u32 wavefront_limit(const hw::Chip& chip, const RegisterFile& registers) {
+  const Register& reg = chip.is_cayman() ? kSpiWaveMgmt2 : kSqThreadResourceMgmt2;
+  if (!registers.is_set(reg.address)) return hw::kNoWavefrontLimit;
+  if (!chip.is_cayman()) return sq_thread_resource_mgmt_2::kLsWavefronts.get(registers[reg]);
+  const u32 units = spi_wave_mgmt_2::kCsUnits.get(registers[reg]);
+  return units != 0 ? units * spi_wave_mgmt_2::kWavefrontsPerUnit : hw::kNoWavefrontLimit;
+}
+
 }  // namespace
 
-Dispatch read_launch(const RegisterFile& registers, const std::array<u32, 3>& groups) {
+void require_current(const Options& options, const RegisterFile& registers, const Register& reg) {
+  if (!registers.is_freed(reg.address)) return;
+  options.require(false, Rule::FreedState, "{} has not been set since", register_name(reg.address));
+}
+
+Dispatch read_launch(const hw::Chip& chip, const RegisterFile& registers,
+                     const std::array<u32, 3>& groups) {
   const u32 resources = registers[kSqPgmResourcesLs];
   return {.gprs = sq_pgm_resources_ls::kGprs.get(resources),
           .stack_entries = sq_pgm_resources_ls::kStackSize.get(resources),
           .lds_dwords = sq_lds_alloc::kDwords.get(registers[kSqLdsAlloc]),
           .declared_wavefronts = sq_lds_alloc::kWavefronts.get(registers[kSqLdsAlloc]),
+          .wavefront_limit = wavefront_limit(chip, registers),
+          .keeps_double_denormals =
+              sq_pgm_resources_2_ls::kDoubleDenormals.as<bool>(registers[kSqPgmResources2Ls]),
           .group_size = registers.read_run<3>(kSpiComputeNumThread[0]),
           .groups = groups,
           .first_group = registers.read_run<3>(kVgtComputeStart[0])};

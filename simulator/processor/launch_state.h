@@ -7,10 +7,15 @@
 namespace r600cl::sim {
 
 // All of a Dispatch but its code and limits.
-Dispatch read_launch(const RegisterFile& registers, const std::array<u32, 3>& groups);
+Dispatch read_launch(const hw::Chip& chip, const RegisterFile& registers,
+                     const std::array<u32, 3>& groups);
 
 // Strict mode: throws Refusal unless the submission has put the chip into a state that can run it.
 void check_launch(const hw::Chip& chip, const Options& options, const RegisterFile& registers,
                   const Dispatch& launch);
+
+// Throws Refusal if a dispatch would take the register from a compute context that has ended.
+void require_current(const Options& options, const RegisterFile& registers,
+                     const hw::pm4::Register& reg);
 
 }  // namespace r600cl::sim

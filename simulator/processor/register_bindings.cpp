@@ -1,6 +1,7 @@
 #include "simulator/processor/register_bindings.h"
 
 #include "hardware/texture/descriptors.h"
+#include "simulator/processor/launch_state.h"
 
 namespace r600cl::sim {
 
@@ -9,6 +10,24 @@ using hw::Rule;
 
 u64 RegisterBindings::address_in(const Register& reg) const {
   return u64{at_.registers[reg]} * kBlockBytes;
+}
+
+bool RegisterBindings::is_set(const Register& reg) const {
+  require_current(at_.options, at_.registers, reg);
+  return at_.registers.is_set(reg.address);
+}
+
+// Which copy of the register a SURFACE_SYNC consults is not known.
+void RegisterBindings::require_cacheless_sync() const {
+  const auto selects = [&](Copy copy) {
+    return at_.registers.is_set(kSxSurfaceSync.address, copy) &&
+           (at_.registers.read(kSxSurfaceSync.address, copy) & sx_surface_sync::kCachelessRats) !=
+               0;
+  };
+  at_.options.require(selects(Copy::Graphics) && selects(Copy::Compute), Rule::CachelessSync,
+                      "a copy of SX_SURFACE_SYNC leaves out cacheless RATs");
+  if (at_.options.enforces(Rule::CachelessSync))
+    require_current(at_.options, at_.registers, kSxSurfaceSync);
 }
 
 void RegisterBindings::require_set(const Register& reg) const {
@@ -36,11 +55,11 @@ Memory RegisterBindings::read(const Window& window, Cache cache, std::string_vie
   return window.memory;
 }
 
-Memory RegisterBindings::write(const Window& window, u32 rat) const {
+Memory RegisterBindings::write(const Window& window, u32 rat, bool cacheless) const {
   at_.options.require(window.writable, Rule::BadState,
                       "the object of RAT {} is listed without a write domain", rat);
   if (at_.coherence != nullptr) {
-    at_.coherence->shader_writes({window.address, window.memory.size()}, rat);
+    at_.coherence->shader_writes({window.address, window.memory.size()}, rat, cacheless);
   }
   return window.memory;
 }
@@ -81,7 +100,7 @@ std::optional<BoundSampler> RegisterBindings::sampler(u32 number) {
                       at_.border_colors.at(number)};
 }
 
-std::optional<BoundRat> RegisterBindings::rat(u32 number) {
+std::optional<BoundRat> RegisterBindings::rat(u32 number, bool cacheless) {
   if (number >= kRatCount || !is_set(kCbColorInfo[number])) return std::nullopt;
   const u32 info = at_.registers[kCbColorInfo[number]];
   if (cb_color::kFormat.get(info) == 0 || !cb_color::kRat.as<bool>(info)) return std::nullopt;
@@ -101,13 +120,15 @@ std::optional<BoundRat> RegisterBindings::rat(u32 number) {
                             cb_color::kFormat.get(info) == kColorFormat32;
   const Window window = holds_dwords ? sized(address, (u64{at_.registers[dim]} + 1) * 4, dim)
                                      : at_.submission.from(address);
-  return BoundRat{words, write(window, number)};
+  if (cacheless) require_cacheless_sync();
+  return BoundRat{words, write(window, number, cacheless)};
 }
 
 Memory RegisterBindings::return_buffer(u32 rat) {
   if (rat >= kRatCount || !is_set(kCbImmedBase[rat])) return {};
   const Register base = kCbImmedBase[rat];
-  return write(sized(address_in(base), return_buffer_bytes(at_.chip.shader_engines), base), rat);
+  return write(sized(address_in(base), return_buffer_bytes(at_.chip.shader_engines), base), rat,
+               false);
 }
 
 std::optional<u32> RegisterBindings::loop_constant(u32 number) {

@@ -26,20 +26,22 @@ class RegisterBindings final : public Bindings {
   Memory constant_buffer(u32 number) override;
   std::optional<BoundResource> resource(u32 number) override;
   std::optional<BoundSampler> sampler(u32 number) override;
-  std::optional<BoundRat> rat(u32 number) override;
+  std::optional<BoundRat> rat(u32 number, bool cacheless) override;
   Memory return_buffer(u32 rat) override;
   std::optional<u32> loop_constant(u32 number) override;
   u32 scratch_dwords() override;
 
  private:
-  bool is_set(const hw::pm4::Register& reg) const { return at_.registers.is_set(reg.address); }
+  // Asked of the registers that the dispatch uses, so it also refuses one that has been freed.
+  bool is_set(const hw::pm4::Register& reg) const;
+  void require_cacheless_sync() const;
   u64 address_in(const hw::pm4::Register& reg) const;
   void require_set(const hw::pm4::Register& reg) const;
 
   // The first `bytes` at the address, or as many as its object has if the rule is not enforced.
   Window sized(u64 address, u64 bytes, const hw::pm4::Register& owner) const;
   Memory read(const Window& window, Cache cache, std::string_view what) const;
-  Memory write(const Window& window, u32 rat) const;
+  Memory write(const Window& window, u32 rat, bool cacheless) const;
 
   Sources at_;
 };

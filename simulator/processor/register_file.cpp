@@ -24,7 +24,7 @@ constexpr auto kStarts = [] {
 
 }  // namespace
 
-RegisterFile::RegisterFile() : values_(kStarts.back()), set_(kStarts.back()) {}
+RegisterFile::RegisterFile() : values_(kStarts.back()), written_at_(kStarts.back()) {}
 
 size_t RegisterFile::index(u32 address, Copy copy) {
   const RegisterSpace& space = hw::pm4::space_of(address);
@@ -35,12 +35,17 @@ size_t RegisterFile::index(u32 address, Copy copy) {
 void RegisterFile::write(u32 address, Copy copy, std::span<const u32> values) {
   const size_t first = index(address, copy);
   std::ranges::copy(values, &values_[first]);
-  std::fill_n(&set_[first], values.size(), 1);
+  std::fill_n(&written_at_[first], values.size(), now_);
+}
+
+bool RegisterFile::is_freed(u32 address) const {
+  return hw::pm4::space_of(address).has_compute_copy && is_set(address) &&
+         written_at_[index(address, Copy::Compute)] <= freed_at_;
 }
 
 u32 RegisterFile::read(u32 address, Copy copy) const {
   const size_t at = index(address, copy);
-  return set_[at] != 0 ? values_[at] : noise_ * (2 * address + 1) * 0x9E3779B9U;
+  return written_at_[at] != kNever ? values_[at] : noise_ * (2 * address + 1) * 0x9E3779B9U;
 }
 
 std::string RegisterFile::print() const {
@@ -60,7 +65,9 @@ std::string RegisterFile::print() const {
 }
 
 void RegisterFile::scramble(u32 seed) {
-  std::ranges::fill(set_, 0);
+  std::ranges::fill(written_at_, kNever);
+  now_ = kNever + 1;
+  freed_at_ = dispatched_at_ = kNever;
   noise_ = seed;
 }
 

@@ -19,6 +19,7 @@ struct CoreOptions {
   hw::RuleSet allowed;  // rules that are not enforced
   u32 seed = 1;
   Approximation approximation = Approximation::Seeded;
+  SimulatedFaults faults;
   u32 threads = 0;  // 0: one for each core that this process may use
   HostVectors vectors = HostVectors::Avx512;
   bool native_code = true;  // false leaves everything to the interpreter

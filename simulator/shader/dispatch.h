@@ -44,7 +44,8 @@ class Bindings {
   virtual Memory constant_buffer(u32 number) = 0;
   virtual std::optional<BoundResource> resource(u32 number) = 0;
   virtual std::optional<BoundSampler> sampler(u32 number) = 0;
-  virtual std::optional<BoundRat> rat(u32 number) = 0;
+  // `cacheless`: the program stores to it on that path.
+  virtual std::optional<BoundRat> rat(u32 number, bool cacheless) = 0;
   virtual Memory return_buffer(u32 rat) = 0;
   virtual std::optional<u32> loop_constant(u32 number) = 0;
   // SQ_LSTMP_RING_ITEMSIZE, or zero if there is no scratch ring.
@@ -57,6 +58,8 @@ struct Dispatch {
   u32 stack_entries = 0;      // STACK_SIZE
   u32 lds_dwords = 0;         // this and the next: SQ_LDS_ALLOC
   u32 declared_wavefronts = 1;
+  u32 wavefront_limit = hw::kNoWavefrontLimit;  // of each shader engine
+  bool keeps_double_denormals = false;
   std::array<u32, 3> group_size{1, 1, 1};
   std::array<u32, 3> groups{1, 1, 1};
   std::array<u32, 3> first_group{};  // added to the group ids

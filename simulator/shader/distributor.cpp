@@ -59,7 +59,7 @@ void Distributor::run(Outcome& outcome) {
   work(0);
   if (invited_) crew_.pool.dismiss();
   outcome.counts = crew_.total.counts(launch_);
-  outcome.time = model_time(launch_.chip, launch_.footprint, outcome.counts);
+  outcome.time = launch_.time_of(outcome.counts);
   if (failure_) std::rethrow_exception(failure_);
   if (is_stopped()) outcome.ending = Ending::Cancelled;
 }
@@ -92,7 +92,7 @@ Distributor::Batch Distributor::exchange(Tally& done, u64 count) {
   if (done.work_groups != 0) {
     crew_.total.absorb(done);
     const u64 budget = launch_.dispatch.cycle_budget;
-    if (model_time(launch_.chip, launch_.footprint, crew_.total.counts(launch_)).cycles > budget) {
+    if (launch_.time_of(crew_.total.counts(launch_)).cycles > budget) {
       throw Hang{"the dispatch has run past the limit, in modelled time"};
     }
   }

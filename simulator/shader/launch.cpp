@@ -60,7 +60,8 @@ BufferFetch bind_fetch(const FetchStep& step, const std::optional<BoundResource>
 }
 
 RatTarget bind_rat(const RatUse& use, Bindings& bindings) {
-  const auto rat = use.number < pm4::kRatCount ? bindings.rat(use.number) : std::nullopt;
+  const auto rat =
+      use.number < pm4::kRatCount ? bindings.rat(use.number, use.cacheless) : std::nullopt;
   if (!rat) return {};
   RatTarget target{.bound = true, .memory = rat->memory};
   if (use.returns) target.returns = bindings.return_buffer(use.number);
@@ -82,7 +83,10 @@ Launch::Launch(const hw::Chip& on_chip, const CoreOptions& with_options, const P
                const Dispatch& for_dispatch, Bindings& bindings)
     : chip(on_chip), options(with_options), plan(of_plan), dispatch(for_dispatch) {
   check_size();
-  check_loops(bindings);
+  if (plan.uses_doubles && dispatch.keeps_double_denormals) {
+    throw Fault{Rule::BadState, "denormal doubles are not simulated"};
+  }
+  if (options.strict) bind_loops(bindings);
   bind_constants(bindings);
   if (plan.uses_scratch) scratch_dwords = bindings.scratch_dwords();
 
@@ -110,9 +114,9 @@ void Launch::check_size() {
     throw Fault{Rule::LaunchResources, fmt::format("there are {} work-groups in one dimension",
                                                    std::ranges::max(dispatch.groups))};
   }
-  if (dispatch.lds_dwords > chip.local_bytes() / 4) {
+  if (dispatch.lds_dwords > chip.lds_dwords) {
     throw Fault{Rule::LaunchResources, fmt::format("a work-group asks for {} dwords of LDS, of {}",
-                                                   dispatch.lds_dwords, chip.local_bytes() / 4)};
+                                                   dispatch.lds_dwords, chip.lds_dwords)};
   }
   footprint = {.work_items = x * y * z,
                .gprs = dispatch.gprs,
@@ -138,10 +142,11 @@ void Launch::check_size() {
   }
 }
 
-void Launch::check_loops(Bindings& bindings) const {
-  if (!options.strict || !enforces(Rule::LoopConstant)) return;
+void Launch::bind_loops(Bindings& bindings) {
   for (const LoopUse& loop : plan.loops) {
-    if (!bindings.loop_constant(loop.constant)) {
+    const std::optional<u32> count = bindings.loop_constant(loop.constant);
+    loop_counts.push_back(count.value_or(~u32{0}));
+    if (!count && enforces(Rule::LoopConstant)) {
       throw Fault{.rule = Rule::LoopConstant,
                   .detail = fmt::format("nothing has set loop constant {}", loop.constant),
                   .address = loop.address};
@@ -157,6 +162,10 @@ void Launch::bind_resource(u32 number, Bindings& bindings) {
   texture = {hw::decode<hw::TextureResource>(resource->words), resource->memory};
   if (const auto problem = check(*texture)) {
     throw Fault{problem->rule, fmt::format("resource {}: {}", number, problem->detail)};
+  }
+  if (options.strict && texture->resource.needs_non_display_order(chip) &&
+      !texture->resource.non_display_order) {
+    refuse(Rule::TexelOrder, fmt::format("resource {} lacks it", number));
   }
 }
 

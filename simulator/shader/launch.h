@@ -65,6 +65,10 @@ struct Launch {
   // Throws a Fault, unless the rule is switched off.
   void refuse(hw::Rule rule, std::string detail, std::optional<u32> item = {}) const;
 
+  hw::ModelledTime time_of(const hw::ExecutionCounts& counts) const {
+    return model_time(chip, footprint, counts, dispatch.wavefront_limit);
+  }
+
   const hw::Chip& chip;
   const CoreOptions& options;
   const Plan& plan;
@@ -77,6 +81,7 @@ struct Launch {
 
   // In the order of the plan's lists.
   std::vector<u32> constants;
+  std::vector<u32> loop_counts;  // in strict mode
   std::vector<std::optional<BoundResource>> resources;
   std::vector<std::optional<BoundTexture>> textures;  // those resources that are
   std::vector<std::optional<SamplerState>> samplers;
@@ -87,7 +92,7 @@ struct Launch {
 
  private:
   void check_size();
-  void check_loops(Bindings& bindings) const;
+  void bind_loops(Bindings& bindings);
   void bind_resource(u32 number, Bindings& bindings);
   void bind_sampler(u32 number, Bindings& bindings);
   void bind_constants(Bindings& bindings);

@@ -56,6 +56,7 @@ class Direct {
   }
 
   void wait_for_acknowledgements(const Step&) {}
+  void enter(Level&, const Step&) {}
   void repeat(Level&) {}
 
  protected:
@@ -111,8 +112,14 @@ class Watched : Direct {
     if (inspector_ != nullptr) inspector_->wait_for_acknowledgements(tile_, step.count);
   }
 
+  void enter(Level& loop, const Step& start) {
+    if (inspector_ == nullptr) return;
+    loop.trips_left = launch_.loop_counts[start.first];
+    repeat(loop);
+  }
+
   void repeat(Level& loop) {
-    if (inspector_ != nullptr) inspector_->start_trip(++loop.trips + 1);
+    if (inspector_ != nullptr) inspector_->start_trip(loop);
   }
 
  private:
@@ -211,7 +218,9 @@ class Strand {
       return stop(State::AtBarrier);
     }
     if (step.updates_mask) {
-      active_ &= ~(failed | tile_.failed);
+      const LaneMask parked = (failed | tile_.failed) & active_;
+      active_ &= ~parked;
+      if (step.breaks) levels_[step.loop].running &= ~parked;
       tile_.failed &= ~lanes();
     }
     if (step.pops != 0) active_ = restored(step, step.last_popped());
@@ -229,7 +238,7 @@ class Strand {
     assign(loop.saved, active_);
     assign(loop.running, active_);
     assign(loop.continued, 0);
-    loop.trips = 0;
+    if (active_ != 0) units_.enter(loop, step);
     jump(without_any(active_), step);
   }
 

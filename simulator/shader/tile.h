@@ -23,7 +23,7 @@ struct Level {
   LaneMask saved = 0;      // active before the push, or on entering the loop
   LaneMask running = 0;    // of a loop: those that have neither broken nor continued
   LaneMask continued = 0;  // of a loop
-  u32 trips = 0;           // of a loop, counted in strict mode
+  u32 trips_left = 0;      // of a loop, counted in strict mode
 };
 
 struct Tile {

@@ -95,23 +95,6 @@ TEST_F(Properties, FlattenedNestingFitsTheStackAndKeepsResults) {
   }
 }
 
-TEST_F(Properties, WrappedLoopsMakeFewTripsAtATime) {
-  ir::Function function = ir::parse(R"(
-      %sum = loop (%i = 0, %s = 0) {
-        %t = ADD_INT %s, %i; %j = ADD_INT %i, 1
-        break SETE_INT %j, c[0] (%t)
-      } (%j, %t)
-      store.global.32 256, %sum)");
-  wrap_long_loops(function);
-  // The interpreter holds each loop to this.
-  ir::for_each_node(function.body, [](ir::Node& node) {
-    if (auto* loop = std::get_if<ir::Loop>(&node)) loop->max_trips = kMaxTrips;
-  });
-  for (const u32 trips : {1, 4094, 4095, 4096, 8190, 8191}) {
-    EXPECT_EQ(result_of(function, {trips}), trips * (trips - 1) / 2);
-  }
-}
-
 TEST_F(Properties, DivisionIsExactAtBothEndsOfTheReciprocalsError) {
   for (int trial = 0; trial < 1500; ++trial) {
     const u32 divisor = std::max(number(), 1U);

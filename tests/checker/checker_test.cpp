@@ -25,7 +25,7 @@ class Checker : public testing::Test {
     state.bind_rat(0, slab);
     state.bind_return_buffer(0, slab);
     state.bind_resource(1, pm4::BufferResource{.bytes = slab->size()}.words(), slab);
-    state.bind_resource(2, texture_words(image(8), false), slab);
+    state.bind_resource(2, texture_words(*device->info().chip, image(8), false), slab);
     state.bind_parameters(batch.frame(), 256, 256);
     state.bind_program(slab, 0, {.gprs = 2});
     state.set_group({64, 1, 1}, 0);
@@ -80,7 +80,7 @@ TEST_F(Checker, CatchesACopyPastTheEnd) {
 }
 
 TEST_F(Checker, CatchesATextureLargerThanItsObject) {
-  batch.compute().bind_resource(2, texture_words(image(512), false), slab);
+  batch.compute().bind_resource(2, texture_words(*device->info().chip, image(512), false), slab);
   expect_refusal("radeon: .*texture bo too small");
 }
 

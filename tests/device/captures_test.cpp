@@ -15,8 +15,9 @@ using hw::Rule;
 
 // Plays a capture's last submission, and gives the dwords of the pool afterwards.
 std::vector<u32> replay(const std::string& name) {
-  // Mesa's RAT is four times too large, and it counts on the kernel's invalidation.
-  Rig rig(name.substr(0, name.find('-')), strict({Rule::ResourceSize, Rule::MissingInvalidate}));
+  // tests/witness/exemptions.txt says why Mesa breaks these.
+  Rig rig(name.substr(0, name.find('-')), strict({Rule::ResourceSize, Rule::MissingInvalidate,
+                                                  Rule::RasteriserState, Rule::CachelessSync}));
   std::vector<winsys::BufferObject> objects;
   std::vector<winsys::Relocation> table;
   std::vector<u32> words;

@@ -38,7 +38,7 @@ TEST(Dispatch, RunsOnEveryChipInBothModes) {
 TEST(Dispatch, SeesTheResultOfTheOneBefore) {
   Rig rig("cayman", strict());
   Stream stream(rig);
-  EXPECT_EQ(stream.launch().wait().flush().bind().dispatch().finish().run(), "");
+  EXPECT_EQ(stream.launch().wait().flush().set_context().bind().dispatch().finish().run(), "");
   EXPECT_EQ(words_of(stream.data)[5], 5 + 2 * Stream::kAddend);
 }
 

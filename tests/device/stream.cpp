@@ -82,7 +82,7 @@ Stream& Stream::timestamp(u32 slot) {
       .relocate(fence, true);
 }
 
-// The values are those that Mesa writes.
+// The values are those that Mesa writes, and those that AMD's documents add.
 Stream& Stream::set_up() {
   const hw::Chip& chip = rig_.chip();
   emit(ContextControl{}).event(Event::PsPartialFlush).event(Event::CsPartialFlush);
@@ -91,21 +91,26 @@ Stream& Stream::set_up() {
   set(kSqGlobalGprResourceMgmt1, 0).set(kSqGlobalGprResourceMgmt2, 0);
   set(kSqStaticThreadMgmt1, ~0U).set(kSqStaticThreadMgmt2, ~0U).set(kSqStaticThreadMgmt3, ~1U);
   set(kSpiConfigCntl, 0).set(kSpiConfigCntl1, 4).set(kVgtPrimitiveType, kPointList);
-  if (chip.is_cayman()) {
-    set(kSpiLdsMgmt, 0xFF00);
-  } else {
+  if (!chip.is_cayman()) {
     set(kSqGprResourceMgmt2, 0).set(kSqGprResourceMgmt3, 0);
     set(kSqThreadResourceMgmt1, 0).set(kSqThreadResourceMgmt2, 0x8000);
     set(kSqStackResourceMgmt1, 0).set(kSqStackResourceMgmt2, 0);
     set(kSqStackResourceMgmt3, chip.stack_entries << 16).set(kSqLdsResourceMgmt, 0x20000000);
     set(kSqDynGprResourceLimit1, 0x3DEF7BDE);
   }
-  set(kSxSurfaceSync, 0xF, false);
-  set(kVgtGsMode, 0x24000).set(kVgtShaderStagesEn, 2).set(kSpiComputeInputCntl, 7);
+  set(kSxSurfaceSync, 0x20F, false);
   for (const RegisterArray& run : kQuietGraphics) {
     for (u32 i = 0; i < run.count; ++i) set(run[i], 0, false);
   }
-  return set(kLoopConstant[0], 0x01000FFF).event(Event::CacheFlushAndInvalidate);
+  return set_context().event(Event::CacheFlushAndInvalidate);
+}
+
+Stream& Stream::set_context() {
+  if (rig_.chip().is_cayman()) set(kSpiLdsMgmt, 0xFF00);
+  set(kVgtGsMode, 0x24000).set(kVgtShaderStagesEn, 2).set(kSpiComputeInputCntl, 7);
+  set(kSxSurfaceSync, 0x20F).set(kDbRenderControl, 0x1000).set(kPaSuScModeCntl, 0x247);
+  set(kPaSuPointSize, 0).set(kPaSuPointMinmax, 0).set(kPaSuLineCntl, 0);
+  return set(kLoopConstant[0], ~0U);
 }
 
 Stream& Stream::invalidate() { return emit(SurfaceSync::invalidate(rig_.chip().has_vertex_cache)); }
@@ -142,6 +147,8 @@ Stream& Stream::flush() {
   return event(Event::CacheFlushAndInvalidate)
       .emit(SurfaceSync::full(rig_.chip().has_vertex_cache));
 }
+
+Stream& Stream::clear_state() { return rig_.chip().is_cayman() ? emit(ClearState{}) : *this; }
 
 Stream& Stream::complete() {
   return emit(EventWriteEop{.value = kCompletion}).relocate(fence, true);

@@ -38,14 +38,16 @@ class Stream {
 
   // The steps of a right stream, in order.
   Stream& set_up();
+  Stream& set_context();  // the last part of set_up()
   Stream& invalidate();
   Stream& bind();
   Stream& dispatch(u32 groups = 1) { return emit(hw::pm4::DispatchDirect{{groups, 1, 1}}); }
   Stream& wait();
   Stream& flush();
+  Stream& clear_state();
   Stream& complete();
   Stream& launch() { return set_up().invalidate().bind().dispatch(); }
-  Stream& finish() { return wait().flush().complete(); }
+  Stream& finish() { return wait().flush().clear_state().complete(); }
 
   // Submits, and gives the ioctl's result.
   int submit();

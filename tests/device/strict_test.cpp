@@ -50,7 +50,8 @@ TEST(UnsetState, OfEachRegisterOfARightStream) {
       const u32 address = first_register(*packet, *space);
       stream.bent = {{{address, packet->compute || !space->has_compute_copy}, std::nullopt}};
       EXPECT_THAT(stream.launch().finish().run(),
-                  testing::ContainsRegex("unset-state|unbound|kcache-range"))
+                  testing::ContainsRegex(
+                      "unset-state|unbound|constant-buffer-pair|rasteriser-state|cacheless-sync"))
           << chip << ' ' << register_name(address);
       EXPECT_FALSE(stream.completed());
     }
@@ -76,10 +77,64 @@ TEST(UnsetState, WithoutContextControl) {
   });
 }
 
-TEST(UnsetState, AfterCaymanHasFreedIt) {
+TEST(FreedState, OfEachRegisterThatIsNotSentAgain) {
+  const auto without = [](const Register& reg) {
+    return [=](Stream& stream) {
+      stream.launch().wait().flush().bent[{reg.address}] = std::nullopt;
+      stream.set_context().bind().dispatch().finish();
+    };
+  };
+  for (const Register& reg : {kVgtGsMode, kSpiLdsMgmt, kSqPgmResourcesLs, kCbColorDim[0],
+                              kResource[1], kCbTargetMask, kSxSurfaceSync, kDbRenderControl}) {
+    expect_broken(Rule::FreedState, register_name(reg.address), without(reg), "cayman");
+  }
+  expect_broken(Rule::FreedState, "VGT_GS_MODE", [](Stream& s) {
+    s.set_up().emit(ClearState{}).invalidate().bind().dispatch().finish();
+  });
+}
+
+TEST(ClearState, FollowsCaymansLastSurfaceSync) {
   expect_broken(
-      Rule::UnsetState, "since DEALLOC_STATE",
-      [](Stream& s) { s.launch().wait().flush().dispatch().finish(); }, "cayman");
+      Rule::ClearState, "ends without", [](Stream& s) { s.launch().wait().flush().complete(); },
+      "cayman");
+  expect_broken(
+      Rule::ClearState, "ends without",
+      [](Stream& s) { s.launch().wait().clear_state().flush().complete(); }, "aruba");
+}
+
+// The second of two dispatches leaves the register as the first had it.
+Recipe with_old(const Register& reg) {
+  return [=](Stream& stream) {
+    stream.launch().wait().flush().bent[{reg.address}] = std::nullopt;
+    stream.bind().dispatch().finish();
+  };
+}
+
+TEST(ConstantBufferPair, NeitherIsWrittenAlone) {
+  expect_broken(Rule::ConstantBufferPair, "only its address", with_old(kAluConstBufferSizeLs[0]));
+  expect_broken(Rule::ConstantBufferPair, "only its size", with_old(kAluConstCacheLs[0]));
+}
+
+TEST(GroupSize, IsPartOfEachDispatch) {
+  for (const Register& reg : {kVgtNumIndices, kVgtComputeThreadGroupSize}) {
+    expect_broken(Rule::GroupSize, register_name(reg.address), with_old(reg));
+  }
+}
+
+TEST(RasteriserState, AsAmdsGuideSetsIt) {
+  expect_broken(Rule::RasteriserState, "DB_RENDER_CONTROL", with(kDbRenderControl, 0));
+  expect_broken(Rule::RasteriserState, "PA_SU_SC_MODE_CNTL", with(kPaSuScModeCntl, 4));
+  expect_broken(Rule::RasteriserState, "PA_SU_POINT_SIZE", with(kPaSuPointSize, 8));
+}
+
+TEST(CachelessSync, NeedsItsSurfacesAndTheDepthCache) {
+  for (const bool compute : {false, true}) {
+    expect_broken(Rule::CachelessSync, "SX_SURFACE_SYNC", with(kSxSurfaceSync, 0xF, compute));
+  }
+  expect_broken(Rule::CachelessSync, "DB_ACTION", [](Stream& s) {
+    const u32 actions = SurfaceSync::full(false).actions & ~cp_coher_cntl::kDepthCache.mask();
+    s.launch().wait().event(Event::CacheFlushAndInvalidate).emit(SurfaceSync{actions});
+  });
 }
 
 TEST(BetweenSubmissions, RegistersAreLost) {
@@ -116,6 +171,7 @@ TEST(BadState, OfARegister) {
       {kVgtComputeStart[1], 1},
       {kSqLdsResourceMgmt, 63 << 16},
       {kSqThreadResourceMgmt2, 1 << 8},
+      {kSqThreadResourceMgmt2, 200 << 8},
       {kSqStackResourceMgmt3, 5 << 16},
       {kSqStackResourceMgmt3, 512 << 16},
       {kSqDynGprResourceLimit1, 0},
@@ -172,7 +228,7 @@ TEST(MissingFlush, BetweenDispatches) {
   const auto between = [](const Recipe& steps) {
     return [=](Stream& stream) {
       steps(stream.launch());
-      stream.bind().dispatch().finish();
+      stream.set_context().bind().dispatch().finish();
     };
   };
   expect_broken(Rule::MissingFlush, "no wait", between([](Stream& s) { s.flush(); }));
@@ -240,7 +296,8 @@ TEST(PrefetcherAhead, OfADispatchOrACopyOnCayman) {
     return s.launch().event(Event::CsPartialFlush).emit(DeallocState{});
   };
   expect_broken(
-      Rule::PrefetcherAhead, "SURFACE_SYNC", [&](Stream& s) { unsynced(s).flush(); }, "cayman");
+      Rule::PrefetcherAhead, "SURFACE_SYNC", [&](Stream& s) { unsynced(s).flush().clear_state(); },
+      "cayman");
   expect_broken(
       Rule::PrefetcherAhead, "SURFACE_SYNC",
       [](Stream& s) { s.copy(s.data, s.constants, {.bytes = 4, .sync = true}).invalidate(); },
@@ -250,7 +307,7 @@ TEST(PrefetcherAhead, OfADispatchOrACopyOnCayman) {
   Stream stream(rig);
   unsynced(stream).event(Event::CacheFlushAndInvalidate);
   stream.emit(SurfaceSync{SurfaceSync::full(false).actions | cp_coher_cntl::kEngineMe(true)});
-  EXPECT_EQ(stream.run(), "");
+  EXPECT_EQ(stream.clear_state().run(), "");
 }
 
 TEST(MissingInvalidate, AtTheStartOrAfterAWrite) {
@@ -263,7 +320,7 @@ TEST(MissingInvalidate, AtTheStartOrAfterAWrite) {
   expect_broken(Rule::MissingInvalidate, "texture cache since it was written", [](Stream& s) {
     const u32 actions = SurfaceSync::full(false).actions & ~cp_coher_cntl::kTextureCache.mask();
     s.launch().wait().event(Event::CacheFlushAndInvalidate).emit(SurfaceSync{actions});
-    s.dispatch().finish();
+    s.bind().dispatch().finish();
   });
 }
 

@@ -52,7 +52,7 @@ class Bindings : public sim::Bindings {
     return sim::BoundResource{resource.words(), memory};
   }
   std::optional<sim::BoundSampler> sampler(u32) override { return std::nullopt; }
-  std::optional<sim::BoundRat> rat(u32 number) override {
+  std::optional<sim::BoundRat> rat(u32 number, bool) override {
     const sim::Memory memory = (number == compiler::kPrivateRat ? private_ : slab_).memory();
     return sim::BoundRat{hw::pm4::BufferRat{.bytes = memory.size()}.words(), memory};
   }

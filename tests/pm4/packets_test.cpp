@@ -24,6 +24,7 @@ TEST(Packets, AreEncodedAsMesaEncodesThem) {
   EXPECT_THAT(words_of(ContextControl{}), ElementsAre(0xc0012800, 0x80000000, 0x80000000));
   EXPECT_THAT(words_of(DispatchDirect{{2, 1, 1}}), ElementsAre(0xc0031502, 2, 1, 1, 1));
   EXPECT_THAT(words_of(DeallocState{}), ElementsAre(0xc0001402, 0));
+  EXPECT_THAT(words_of(ClearState{}), ElementsAre(0xc0001202, 0));
   EXPECT_THAT(words_of(PfpSyncMe{}), ElementsAre(0xc0004200, 0));
   EXPECT_THAT(words_of(Relocation{2}), ElementsAre(0xc0001000, 8));
   EXPECT_THAT(words_of(EventWrite{Event::CsPartialFlush}), ElementsAre(0xc0004600, 0x407));

@@ -116,6 +116,14 @@ Code& Code::break_when(AluOp test, Operand a, Operand b) {
   return when(test, a, b).leave(CfOp::LoopBreak).end();
 }
 
+Code& Code::break_unless(AluOp test, Operand a, Operand b) {
+  alu(test, x(0), a, b);
+  instruction().write = false;
+  instruction().update_exec_mask = true;
+  last<AluClause>().op = CfAluOp::Break;
+  return end_clause();
+}
+
 Code& Code::end_loop() {
   const u32 start = loops_.back().front();
   for (const u32 exit : loops_.back()) control_at(exit).address = next_address();

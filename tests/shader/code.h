@@ -20,6 +20,7 @@ constexpr Register constant(u32 dword) { return Register::kcache(0, dword / 4, d
 inline constexpr Register kLocalId = x(0);
 inline constexpr Register kGroupId = x(1);
 inline constexpr Register kPop{hw::sel::kLdsQueueAPop};
+inline constexpr Register kPopB{hw::sel::kLdsQueueBPop};
 
 struct Operand {
   Operand(Register from = {}) : source(from) {}
@@ -50,6 +51,7 @@ class Code {
   Code& loop();
   Code& leave(hw::CfOp break_or_continue);
   Code& break_when(hw::AluOp test, Operand a, Operand b);
+  Code& break_unless(hw::AluOp test, Operand a, Operand b);  // with ALU_BREAK
   Code& end_loop();
 
   // Into the open fetch clause, if there is one.
@@ -76,11 +78,12 @@ class Code {
     return std::get<Instruction>(program_.cf.back());
   }
 
+  u32 next_address() const { return program_.cf.size(); }
+
   // With its end. Groups get bank swizzles, unless a test has set one.
   std::vector<u32> words() const;
 
  private:
-  u32 next_address() const { return program_.cf.size(); }
   hw::Control& control_at(u32 address) { return std::get<hw::Control>(program_.cf[address]); }
 
   const hw::Chip& chip_;

@@ -24,7 +24,8 @@ sim::BoundResource buffer(std::vector<u32>& dwords, bool uncached) {
 Rig::Rig(std::string_view chip_name, bool strict)
     : chip(*hw::find_chip(chip_name)),
       options{.strict = strict},
-      returned(pm4::return_buffer_bytes(chip.shader_engines) / 4) {}
+      returned(pm4::return_buffer_bytes(chip.shader_engines) / 4),
+      texture(hw::image_resource({CL_R, CL_UNSIGNED_INT32}, kImageWidth, kImageHeight, 1, 0)) {}
 
 Rig& Rig::groups(u32 count, u32 size) {
   dispatch.groups = {count, 1, 1};
@@ -47,8 +48,6 @@ std::optional<sim::BoundResource> Rig::resource(u32 number) {
   if (number == kCached || number == kUncached) return buffer(memory, number == kUncached);
   if (number == kReturned && !returned.empty()) return buffer(returned, true);
   if (number != kTexture) return std::nullopt;
-  const auto texture =
-      hw::image_resource({CL_R, CL_UNSIGNED_INT32}, kImageWidth, kImageHeight, 1, 0);
   return sim::BoundResource{encode(texture), bytes_of(memory)};
 }
 
@@ -57,7 +56,7 @@ std::optional<sim::BoundSampler> Rig::sampler(u32 number) {
   return sim::BoundSampler{encode(hw::image_sampler({}, {}))};
 }
 
-std::optional<sim::BoundRat> Rig::rat(u32 number) {
+std::optional<sim::BoundRat> Rig::rat(u32 number, bool) {
   pm4::RatWords words = pm4::BufferRat{.bytes = 4 * memory.size()}.words();
   if (number == kImageRat) {
     auto& [base, pitch, slice, view, info, attrib, dim] = words;
@@ -71,9 +70,7 @@ std::optional<sim::BoundRat> Rig::rat(u32 number) {
 
 sim::Memory Rig::return_buffer(u32 rat) { return rat == 0 ? bytes_of(returned) : sim::Memory{}; }
 
-std::optional<u32> Rig::loop_constant(u32) {
-  return has_loop_constant ? std::optional(~0U) : std::nullopt;
-}
+std::optional<u32> Rig::loop_constant(u32) { return loop_count; }
 
 std::string describe(const sim::Outcome& outcome) {
   switch (outcome.ending) {

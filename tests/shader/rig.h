@@ -32,15 +32,16 @@ class Rig final : public sim::Bindings {
   std::vector<u32> memory = std::vector<u32>(4096);
   std::vector<u32> constants = std::vector<u32>(64);
   std::vector<u32> returned;
+  hw::TextureResource texture;
   bool constants_lie_in_memory = false;
-  bool has_loop_constant = true;
+  std::optional<u32> loop_count = ~0U;
   u32 scratch_elements = 4;
 
  private:
   sim::Memory constant_buffer(u32 number) override;
   std::optional<sim::BoundResource> resource(u32 number) override;
   std::optional<sim::BoundSampler> sampler(u32 number) override;
-  std::optional<sim::BoundRat> rat(u32 number) override;
+  std::optional<sim::BoundRat> rat(u32 number, bool cacheless) override;
   sim::Memory return_buffer(u32 rat) override;
   std::optional<u32> loop_constant(u32 number) override;
   u32 scratch_dwords() override { return 4 * scratch_elements; }

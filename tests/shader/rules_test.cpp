@@ -36,6 +36,21 @@ void store_for_neighbour(Code& c, Rig& rig) {
 
 void store_and_address(Code& c) { c.alu(LshlInt, x(2), kLocalId, 2).store(0, 0); }
 
+// Stores dword 0 and reads it back. Then it reads another through the caches.
+void read_back_then_read(Code& c, Rig& rig, u32 address) {
+  rig.groups(1, 1);
+  c.store(0, 0).acknowledged().wait_ack().fetch(3, kUncached, y(0));
+  c.move(x(2), address).fetch(3, kCached, x(2));
+}
+
+void push(Code& c, u32 times) {
+  for (u32 i = 0; i < times; ++i) c.add(Control{.op = CfOp::Push, .address = c.next_address() + 1});
+}
+
+void pop(Code& c, u8 levels) {
+  c.add(Control{.op = CfOp::Pop, .address = c.next_address() + 1, .pop_count = levels});
+}
+
 void returning_add(Code& c) {
   c.return_slot(3).move(x(3), 1).rat(RatOp::AddRtn, 0, 3).acknowledged();
 }
@@ -81,6 +96,7 @@ const std::vector<Breach> kBreaches{
     {Rule::PreviousResult, "cayman", [](Code& c, Rig&) { c.move(x(2), 0).alu(NotInt, x(2), Register::previous(kTransSlot)); }, "NOT_INT"},
 
     {Rule::GprRange, "cedar", [](Code& c, Rig&) { c.alu(NotInt, x(12), 0); }, "NOT_INT"},
+    {Rule::GprRange, "cedar", [](Code& c, Rig&) { c.move(x(kDiscardGpr), 0).alu(NotInt, x(2), x(kDiscardGpr)); }, "NOT_INT"},
     {Rule::GprRange, "cedar", [](Code& c, Rig&) { c.alu(MovaInt, x(0), kLocalId).alu(NotInt, relative(x(2)), 0); }, "NOT_INT"},
     {Rule::ClauseTemporary, "cedar", [](Code& c, Rig&) { c.move(kTemporary, 0).end_clause().alu(NotInt, x(2), kTemporary); }, "NOT_INT"},
     {Rule::ClauseTemporary, "cedar", [](Code& c, Rig&) { c.move(kTemporary, 0).store(0, kTemporary.sel); }, "STORE_RAW"},
@@ -97,6 +113,7 @@ const std::vector<Breach> kBreaches{
     {Rule::AddressRegister, "cedar", [](Code& c, Rig&) { c.alu(MovaInt, x(0), 0); }, "MOVA_INT"},
     {Rule::RelativeWriteHazard, "cedar", [](Code& c, Rig&) { c.alu(MovaInt, x(0), 0).move(relative(x(2)), 0).alu(NotInt, x(3), x(2)); }, "NOT_INT"},
     {Rule::RelativeWriteHazard, "cedar", [](Code& c, Rig&) { c.alu(MovaInt, x(0), 1).move(relative(x(2)), 0).alu(NotInt, x(4), x(3)); }, "NOT_INT"},
+    {Rule::RelativeWriteHazard, "cedar", [](Code& c, Rig&) { c.alu(MovaInt, x(0), 1).move(x(3), 0).alu(NotInt, x(4), relative(x(2))); }, "NOT_INT"},
 
     {Rule::Predicate, "cedar", [](Code& c, Rig&) { c.alu(PredSetE, x(2), 0, 0).also(PredSetNe, y(2), 0, 0); }, "PRED_SETNE"},
     {Rule::Predicate, "cedar", [](Code& c, Rig&) { c.alu(NotInt, x(2), 0).instruction().pred_sel = PredicateSelect::WhereOne; }, "NOT_INT"},
@@ -104,10 +121,13 @@ const std::vector<Breach> kBreaches{
     {Rule::IntegerModifier, "cedar", [](Code& c, Rig&) { c.alu(AddInt, x(2), 1, 1).instruction().src[0].neg = true; }, "ADD_INT"},
 
     {Rule::ConversionFraction, "cedar", [](Code& c, Rig&) { c.alu(FltToInt, x(2), 2.5F).store(0, 2); }, "FLT_TO_INT"},
-    {Rule::ConversionFraction, "cayman", [](Code& c, Rig&) { c.alu(FltToUint, x(2), 0.25F).store(0, 2); }, "FLT_TO_UINT"},
     {Rule::TrigRange, "cayman", [](Code& c, Rig&) { c.alu(Cos, x(2), -0.51F).store(0, 2); }, "COS"},
 
     {Rule::StackSize, "cedar", [](Code& c, Rig& rig) { count_to(c, 1); rig.dispatch.stack_entries = 2; }, "ALU_PUSH_BEFORE"},
+    {Rule::StackReserve, "cypress", [](Code& c, Rig& rig) { push(c, 3); pop(c, 1); pop(c, 1); pop(c, 1); rig.dispatch.stack_entries = 1; }, "PUSH"},
+    {Rule::MergedPops, "cayman", [](Code& c, Rig&) { push(c, 2); pop(c, 2); }, "POP"},
+    {Rule::MergedPops, "cypress", [](Code& c, Rig&) { push(c, 2); c.move(x(2), 0).last<AluClause>().op = CfAluOp::Pop2After; }, "ALU_POP2_AFTER"},
+    {Rule::MergedPops, "cypress", [](Code& c, Rig&) { push(c, 2); c.add(Control{.op = CfOp::Jump, .address = 5, .pop_count = 2}); pop(c, 1); pop(c, 1); }, "JUMP"},
     {Rule::StackBalance, "cedar", [](Code& c, Rig&) { c.add(Control{.op = CfOp::Pop, .address = 1, .pop_count = 1}); }, "POP"},
     {Rule::StackBalance, "cedar", [](Code& c, Rig&) { c.add(Control{.op = CfOp::Push, .address = 1}); }, "NOP"},
     {Rule::LoopAddresses, "cedar", [](Code& c, Rig&) { count_to(c, 1); c.last<Control>().address = 1; }, "LOOP_END"},
@@ -115,13 +135,17 @@ const std::vector<Breach> kBreaches{
 
     {Rule::PushErratum, "redwood", [](Code& c, Rig&) { c.when(PredSetE, 0, 0).when(PredSetE, 0, 0).move(x(2), 0).last<AluClause>().op = CfAluOp::PushBefore; }, "ALU_PUSH_BEFORE"},
     {Rule::PushErratum, "cayman", [](Code& c, Rig&) { c.loop().loop().move(x(2), 0).last<AluClause>().op = CfAluOp::PushBefore; }, "ALU_PUSH_BEFORE"},
+    {Rule::PushErratum, "redwood", [](Code& c, Rig&) { c.loop().break_unless(PredSetEInt, 0, 1).end_loop(); }, "ALU_BREAK"},
+    {Rule::MissingOpcode, "cayman", [](Code& c, Rig&) { c.loop().break_unless(PredSetEInt, 0, 1).end_loop(); }, "ALU_BREAK"},
+    {Rule::LoopAddresses, "cypress", [](Code& c, Rig&) { c.break_unless(PredSetEInt, 0, 1); }, "ALU_BREAK"},
     {Rule::UnsafeClauseKind, "cypress", [](Code& c, Rig&) { c.move(x(2), 0).last<AluClause>().op = CfAluOp::ElseAfter; }, "ALU_ELSE_AFTER"},
-    {Rule::LoopConstant, "cedar", [](Code& c, Rig& rig) { count_to(c, 1); rig.has_loop_constant = false; }, "LOOP_START"},
-    {Rule::LoopTrips, "cedar", [](Code& c, Rig&) { count_to(c, 4096); }, "LOOP_END"},
+    {Rule::LoopConstant, "cedar", [](Code& c, Rig& rig) { count_to(c, 1); rig.loop_count.reset(); }, "LOOP_START"},
+    {Rule::LoopTrips, "cedar", [](Code& c, Rig& rig) { count_to(c, 8); rig.loop_count = 7; }, "LOOP_END"},
 
     {Rule::WrongSlot, "cedar", [](Code& c, Rig&) { c.alu(LdsIdxOp, y(0), 0, 0); }, "LDS"},
     {Rule::LdsAccesses, "cedar", [](Code& c, Rig&) { c.lds(LdsOp::ReadRet, 0).lds(LdsOp::Write, 0, 0).also(NotInt, y(2), kPop); }, "NOT_INT"},
-    {Rule::LdsAccesses, "cedar", [](Code& c, Rig&) { c.lds(LdsOp::Write, 0, 0).also(IntToFlt, x(2), 0); }, "INT_TO_FLT"},
+    {Rule::LdsPop, "cedar", [](Code& c, Rig&) { c.lds(LdsOp::ReadRet, 0).move(x(2), kPop).also(NotInt, y(2), Register{sel::kLdsQueueA}); }, "NOT_INT"},
+    {Rule::LdsQueue, "cedar", [](Code& c, Rig&) { c.lds(LdsOp::ReadRet, 0).alu(NotInt, x(2), kPopB); }, "NOT_INT"},
     {Rule::LdsPop, "cedar", [](Code& c, Rig&) { c.lds(LdsOp::ReadRet, 0).alu(IntToFlt, x(2), kPop); }, "INT_TO_FLT"},
     {Rule::LdsQueue, "cedar", [](Code& c, Rig&) { c.alu(NotInt, x(2), kPop); }, "NOT_INT"},
     {Rule::LdsQueue, "cedar", [](Code& c, Rig&) { c.lds(LdsOp::ReadRet, 0); }, "READ_RET"},
@@ -153,6 +177,9 @@ const std::vector<Breach> kBreaches{
     {Rule::StaleRead, "cedar", [](Code& c, Rig&) { c.store(0, 0).acknowledged().wait_ack().fetch(TextureFetch{.resource = kTexture}); }, "LD"},
     {Rule::StaleRead, "cypress", [](Code& c, Rig& rig) { rig.constants_lie_in_memory = true; c.store(0, 0).acknowledged().wait_ack().alu(NotInt, x(2), constant(1)).store(0, 2); }, "NOT_INT"},
 
+    {Rule::MixedReads, "cedar", [](Code& c, Rig&) { c.alu(LshlInt, x(2), kLocalId, 2).fetch(3, kCached, x(2)).store(0, 3).acknowledged().wait_ack().fetch(3, kUncached, x(2)); }, "FETCH"},
+    {Rule::MixedReads, "cedar", [](Code& c, Rig& rig) { read_back_then_read(c, rig, 60); }, "FETCH"},
+
     {Rule::MixedRatPaths, "cypress", [](Code& c, Rig& rig) { rig.groups(1, 1); c.store(0, 0).move(x(2), 1).rat(RatOp::Add, 2, 0); }, "ADD"},
     {Rule::RatPath, "cedar", [](Code& c, Rig&) { c.rat(RatOp::Mskor, 0, 0).last<RatWrite>().path = CfOp::MemRatCacheless; }, "MSKOR"},
     {Rule::RatPath, "cedar", [](Code& c, Rig&) { c.rat(RatOp::StoreRaw, 0, 0); }, "STORE_RAW"},
@@ -164,7 +191,7 @@ const std::vector<Breach> kBreaches{
     {Rule::StaleRead, "cedar", [](Code& c, Rig&) { write_scratch(c, 1); c.fetch(ScratchRead{.array_base = 1}); }, "MEM_RD"},
 
     {Rule::LaunchResources, "cedar", [](Code&, Rig& rig) { rig.groups(1, 256).dispatch.gprs = 31; }, ""},
-    {Rule::LaunchResources, "cayman", [](Code&, Rig& rig) { rig.dispatch.lds_dwords = 8161; }, ""},
+    {Rule::LaunchResources, "cayman", [](Code&, Rig& rig) { rig.dispatch.lds_dwords = 8193; }, ""},
     {Rule::LaunchResources, "cedar", [](Code&, Rig& rig) { rig.groups(1, 256).dispatch.stack_entries = 33; }, ""},
     {Rule::WavefrontCount, "cedar", [](Code&, Rig& rig) { rig.declared_wavefronts = 1; }, ""},
 };
@@ -217,7 +244,8 @@ TEST(Rules, BoundsAreCheckedOutsideStrictModeToo) {
 TEST(Rules, AllowWhatLiesJustWithinThem) {
   // clang-format off
   const std::vector<void (*)(Code&, Rig&)> writers{
-      [](Code& c, Rig&) { count_to(c, 4095); },
+      [](Code& c, Rig& rig) { count_to(c, 7); rig.loop_count = 7; },
+      [](Code& c, Rig& rig) { count_to(c, 4096); rig.loop_count = 0x01000FFF; },
       [](Code& c, Rig&) { c.alu(Cos, x(2), -0.5F).alu(FltToInt, y(2), -3.0F).alu(LshlInt, x(3), kLocalId, 1).store(3, 2, 3); },
       [](Code& c, Rig&) { c.alu(AndInt, x(2), x(5), 0xFF00).alu(AndInt, x(2), x(2), 0xFF).store(2, 2); },
       [](Code& c, Rig&) { c.alu(CndEInt, x(2), y(0), kLocalId, x(5)).store(2, 5); },
@@ -227,6 +255,9 @@ TEST(Rules, AllowWhatLiesJustWithinThem) {
       [](Code& c, Rig& rig) { rig.groups(1, 1); c.store(0, 0).move(x(2), 64).rat(RatOp::Add, 2, 0); },
       [](Code& c, Rig&) { c.lds(LdsOp::Write, 4092, 1); },
       [](Code& c, Rig&) { c.alu(MovaInt, x(0), 2).move(relative(x(2)), 0).alu(NotInt, x(5), x(3)); },
+      [](Code& c, Rig&) { c.alu(MovaInt, x(0), 2).move(relative(x(2)), 0).alu(NotInt, x(5), relative(x(2))); },
+      [](Code& c, Rig& rig) { read_back_then_read(c, rig, 64); },
+      [](Code& c, Rig&) { c.alu(FltToUint, x(2), 0.25F).store(0, 2); },
       [](Code&, Rig& rig) { rig.groups(1, 256).dispatch.gprs = 30; },
   };
   // clang-format on
@@ -247,6 +278,20 @@ TEST(Rules, ARaceIsFoundWhicheverWavefrontRunsFirst) {
     in_lds ? code.lds(LdsOp::ReadRet, 0).move(x(2), kPop) : code.fetch(2, kUncached, y(0));
     EXPECT_THAT(describe(rig.run(code.end().end().words())), HasSubstr("rule 'race'")) << seed;
   }
+}
+
+TEST(Rules, CaymanNeedsAnotherOrderForTheLargestTexels) {
+  const auto fetch = [](const char* chip, bool non_display_order) {
+    Rig rig(chip);
+    rig.texture.format = DataFormat::X32Y32Z32W32;
+    rig.texture.non_display_order = non_display_order;
+    const TextureFetch load{.resource = kTexture,
+                            .src_select = {Select::X, Select::Y, Select::Z, Select::Zero}};
+    return describe(rig.run(Code(rig.chip).fetch(load).words()));
+  };
+  EXPECT_THAT(fetch("cayman", false), HasSubstr("rule 'texel-order'"));
+  EXPECT_EQ(fetch("cayman", true), "finished");
+  EXPECT_EQ(fetch("cypress", false), "finished");
 }
 
 TEST(Rules, CaicosTakesEitherWavefrontCount) {

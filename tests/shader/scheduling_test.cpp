@@ -118,7 +118,7 @@ TEST(StrictMode, StoresAreHeldBackUntilTheirWaitAck) {
 class Hangs : public testing::TestWithParam<bool> {
  protected:
   Hangs() {
-    rig_.options.allowed = {hw::Rule::LoopTrips, hw::Rule::DivergentBarrier};
+    rig_.options.allowed = {hw::Rule::DivergentBarrier};
     rig_.options.threads = 3;
     rig_.groups(60000, 256);
   }

@@ -59,6 +59,7 @@ TEST(Occupancy, IsTheLeastThatAnyResourceAllows) {
   EXPECT_EQ(wavefronts_per_simd(chip, {.work_items = 128, .gprs = 4, .lds_bytes = 10000}), 6);
   EXPECT_EQ(wavefronts_per_simd(chip, {.work_items = 64, .gprs = 4, .stack_entries = 16}), 3);
   EXPECT_EQ(wavefronts_per_simd(chip, {.work_items = 256, .gprs = 63}), 0);
+  EXPECT_EQ(wavefronts_per_simd(chip, {.work_items = 256, .gprs = 4}, 128), 12);
 }
 
 // docs/simulator.md gives each figure's source, and says which ones the model was not fitted to.

@@ -58,7 +58,6 @@ class Units : public testing::TestWithParam<std::tuple<const char*, bool, HostVe
 };
 
 TEST_P(Units, EveryOpcodeGivesAcrossLanesWhatItGivesAlone) {
-  if (rig_.options.strict) rig_.options.allowed = {hw::Rule::ConversionFraction};
   constexpr auto kValues =
       std::to_array<u32>({0, 1, 31, 0x00800000, 0x3F000000, 0xBFC00000, 0x4F000000, 0x7F800000,
                           0x7FC00000, 0x80000000, 0x80000001, ~0U, 0x12345678});
@@ -71,7 +70,7 @@ TEST_P(Units, EveryOpcodeGivesAcrossLanesWhatItGivesAlone) {
   for (u32 number = 0; number < 2 * hw::kAluOps.size(); ++number) {
     const auto op = static_cast<hw::AluOp>(number % hw::kAluOps.size());
     if (info(op).special() || !has_opcode(rig_.chip, op)) continue;
-    if (info(op).approximate() && rig_.options.strict) continue;
+    if ((info(op).approximate() || op == FltToInt) && rig_.options.strict) continue;
     code().alu(LshlInt, x(2), kLocalId, 4).fetch(3, kCached, x(2), {DataFormat::X32Y32Z32W32});
     code().alu(op, y(4), x(3), y(3), z(3));
     rig_.options.native_code = number < hw::kAluOps.size();

@@ -37,7 +37,7 @@ class Stack {
       : row_(kElementsPerEntry * (size_for(chip, 1) - size_for(chip, 0))) {}
 
   u32 own_need(const ir::Node& node) const {
-    if (const auto* loop = std::get_if<ir::Loop>(&node)) return row_ * (1 + wrappers_for(*loop));
+    if (std::holds_alternative<ir::Loop>(node)) return row_;
     return std::holds_alternative<ir::Block>(node) ? 0 : 1;
   }
 
@@ -50,8 +50,8 @@ class Stack {
   }
 
   // What flattening itself can take: stages of ifs, of loops with barriers and of loops without.
-  u32 reserve() const { return 1 + 2 * (flat_loop() + 1) + 1; }
-  u32 flat_loop() const { return row_ * (1 + wrappers_for(ir::Loop{})); }
+  u32 reserve() const { return 1 + 2 * (row_ + 1) + 1; }
+  u32 flat_loop() const { return row_; }
 
  private:
   u32 row_;

@@ -1,7 +1,11 @@
 // Turns loads, stores and atomics into fetches, RAT writes and LDS instructions.
 //
 // An object takes the fast path unless one of its writes needs the complete one; the two must not
-// meet in one block of memory. Private arrays lie in interleaved rows (compiler/binary/abi.h), and
+// meet in one block of memory. Likewise it is read through the caches unless one of its loads must
+// bypass them: an uncached read may still hit a line that a cached one, of any wavefront, has left
+// in L1 (Evergreen ISA, 7.2 and 8.2).
+//
+// Private arrays lie in interleaved rows (compiler/binary/abi.h), and
 // an index is held within its array, so that an overrun harms nothing else.
 #include <algorithm>
 #include <map>
@@ -112,7 +116,11 @@ class Lowerer {
   void run() {
     ir::for_each_instruction(function_.body, [&](const ir::Instruction& instruction) {
       const ir::Access* access = ir::access_of(instruction);
-      if (access == nullptr || instruction.is<ir::Load>()) return;
+      if (access == nullptr) return;
+      if (instruction.is<ir::Load>()) {
+        if (access->space == Space::Global && access->ordered) uncached_.insert(path_of(*access));
+        return;
+      }
       if (instruction.is<ir::Atomic>() || access->element_bytes < 4)
         complete_.insert(path_of(*access));
       writes_anywhere_ |= access->space == Space::Global && access->object == ir::kAnyObject;
@@ -134,6 +142,13 @@ class Lowerer {
     if (access.space != Space::Global || !writes_anywhere_)
       return complete_.contains(path_of(access));
     return std::ranges::count(complete_, Space::Global, &Path::first) != 0;
+  }
+
+  bool is_uncached(const ir::Access& access) const {
+    if (uncached_.contains(path_of(access))) return true;
+    const bool may_meet_any =
+        access.object == ir::kAnyObject || uncached_.contains({Space::Global, ir::kAnyObject});
+    return may_meet_any && !access.read_only && !uncached_.empty();
   }
 
   void place_arrays() {
@@ -225,10 +240,11 @@ class Lowerer {
     return column.is_literal() ? Address{start, column.bits} : Address{b.add(start, column)};
   }
 
-  static void fetch(const ir::Builder& b, const ir::Instruction& instruction,
-                    const Address& address) {
+  void fetch(const ir::Builder& b, const ir::Instruction& instruction,
+             const Address& address) const {
     const ir::Load& load = *instruction.as<ir::Load>();
-    u32 resource = load.access.ordered ? compiler::kUncachedSlabResource : compiler::kSlabResource;
+    u32 resource =
+        is_uncached(load.access) ? compiler::kUncachedSlabResource : compiler::kSlabResource;
     if (load.access.space == Space::Private) resource = compiler::kPrivateResource;
     if (load.access.space == Space::Arguments) resource = compiler::kParameterResource;
     b.append({ir::Fetch{static_cast<u8>(resource), load.access.element_bytes, load.sign_extend,
@@ -289,6 +305,7 @@ class Lowerer {
   bool disjoint_;
   Values values_;
   std::set<Path> complete_;
+  std::set<Path> uncached_;
   bool writes_anywhere_ = false;
   std::vector<u32> starts_;                          // of the private arrays
   Operand item_;                                     // the work-item's position in the dispatch

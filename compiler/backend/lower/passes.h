@@ -6,21 +6,11 @@
 
 namespace r600cl::backend {
 
-// A loop of the hardware is only known to make this many trips.
-inline constexpr u32 kMaxTrips = 4095;
-
-// How many loops wrap_long_loops puts around it. With two, it outlasts any launch.
-inline u32 wrappers_for(const ir::Loop& loop) {
-  if (loop.max_trips == 0 || loop.max_trips > kMaxTrips * kMaxTrips) return 2;
-  return loop.max_trips > kMaxTrips ? 1 : 0;
-}
-
 // Divisions, and multiplications that the chip lacks.
 void expand_arithmetic(ir::Function& function, const hw::Chip& chip);
 
-// So that it needs a STACK_SIZE of no more than `stack_size`, once its long loops are wrapped.
+// So that it needs a STACK_SIZE of no more than `stack_size`.
 void limit_nesting(ir::Function& function, const hw::Chip& chip, u32 stack_size);
-void wrap_long_loops(ir::Function& function);
 
 // Assumptions about strides that would spare a function some of its waits.
 using Wishes = std::map<u32, ir::Assumption>;

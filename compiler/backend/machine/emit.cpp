@@ -1,8 +1,9 @@
 // Writes scheduled and allocated code as control-flow instructions and their clauses.
 //
 // Where the hardware's behaviour is not known, it keeps to what is safe: a JUMP follows every
-// update of the mask, ALU_PUSH_BEFORE is split where the chip may get it wrong, no fetch follows a
-// store at once, and the program does not end while acknowledgements are due.
+// update of the mask, ALU_PUSH_BEFORE is split where the chip may get it wrong, nothing pops more
+// than one level, no fetch follows a store at once, and the program does not end while
+// acknowledgements are due.
 #include <bitset>
 
 #include "compiler/backend/error.h"
@@ -15,8 +16,6 @@ namespace r600cl::backend::machine {
 namespace {
 
 using hw::CfOp;
-
-constexpr u8 kMaxPops = 7;
 
 class Emitter {
  public:
@@ -148,32 +147,14 @@ class Emitter {
     frames_.back().opener = control(CfOp::Else, 0, 1);
   }
 
-  // Makes the last instruction pop once more, if it has just popped and can.
-  bool pop_again() {
-    if (popping_jumps_.empty() || control_at(popping_jumps_[0]).address != here()) return false;
-    if (auto* clause = std::get_if<hw::AluClause>(&program_.cf.back())) {
-      if (clause->op != hw::CfAluOp::PopAfter) return false;
-      clause->op = hw::CfAluOp::Pop2After;
-    } else {
-      if (control_at(here() - 1).pop_count == kMaxPops) return false;
-      ++control_at(here() - 1).pop_count;
-    }
-    for (const u32 jump : popping_jumps_) ++control_at(jump).pop_count;
-    return true;
-  }
-
   void pop(u32 jump) {
-    if (!pop_again()) {
-      popping_jumps_.clear();
-      auto* clause = last<hw::AluClause>();
-      if (clause != nullptr && clause->op == hw::CfAluOp::Alu) {
-        clause->op = hw::CfAluOp::PopAfter;
-      } else {
-        control(CfOp::Pop, here() + 1, 1);
-      }
+    auto* clause = last<hw::AluClause>();
+    if (clause != nullptr && clause->op == hw::CfAluOp::Alu) {
+      clause->op = hw::CfAluOp::PopAfter;
+    } else {
+      control(CfOp::Pop, here() + 1, 1);
     }
     land(jump);
-    popping_jumps_.push_back(jump);
     --nesting_.pushes;
   }
 
@@ -299,7 +280,6 @@ class Emitter {
   std::vector<Frame> frames_;
   hw::Nesting nesting_;
   u32 last_target_ = 0;
-  std::vector<u32> popping_jumps_;  // those that land after the last pop
   Pages pages_;                     // of the last ALU clause
   std::bitset<hw::kGprs> fetched_;  // by the last fetch clause
   bool acknowledgements_due_ = false;

@@ -27,11 +27,7 @@ using Assumptions = std::map<u32, ir::Assumption>;
 constexpr u32 kMaxFactor = 1 << 22;
 constexpr std::array<u32, 3> kMaxGlobalSize{1 << 22, 1 << 16, 1 << 16};
 constexpr u32 kMaxGlobalOffset = 1 << 16;
-// For a loop's bound, the loosest of these that suffices.
-constexpr std::array kMaxBounds{kMaxFactor, 1U << 20, 1U << 18, 1U << 16, kMaxTrips - 1, 1U << 10};
-// Where a loop steps by them.
-constexpr u32 kMinGlobalSize = 512;
-constexpr u32 kMinLocalSize = 32;
+constexpr u32 kMaxStep = 1 << 20;
 constexpr u32 kDword = 4;
 
 bool moves_bits_up(hw::AluOp op) {
@@ -106,7 +102,7 @@ class Chooser {
       if (arguments_.contains(dword) || dword == header::global_size(0).bits)
         chosen_[dword] = wished;
     }
-    shorten_loops();
+    bound_counters();
     drop_signs();
     narrow_products();
     align_bytes();
@@ -164,7 +160,7 @@ class Chooser {
     return dwords;
   }
 
-  Assumptions limits_for(const ir::Loop& loop, u32 most) const {
+  Assumptions limits_for(const ir::Loop& loop) const {
     std::vector<Operand> starts;
     std::vector<Operand> steps;
     std::vector<Operand> bounds;
@@ -174,44 +170,34 @@ class Chooser {
       bounds.push_back(counter.bound());
     }
     Assumptions limits;
-    limit(limits, dwords_behind(starts), most);
     const Dwords in_steps = dwords_behind(steps);
-    const Dwords in_bounds = dwords_behind(bounds);
-    limit(limits, in_steps, std::min(most, 1U << 20));
-    limit(limits, in_bounds, most);
+    limit(limits, dwords_behind(starts), kMaxFactor);
+    limit(limits, in_steps, kMaxStep);
+    limit(limits, dwords_behind(bounds), kMaxFactor);
     for (const u32 dword : in_steps) {
       if (arguments_.contains(dword)) tighten(limits[dword], {.min = 1});
-    }
-    for (u32 d = 0; d < 3; ++d) {
-      const u32 global = header::global_size(d).bits;
-      const u32 local = header::local_size(d).bits;
-      if (in_bounds.contains(global)) tighten(limits[global], {.max = most});
-      if (d == 0 && in_steps.contains(global)) tighten(limits[global], {.min = kMinGlobalSize});
-      if (d == 0 && in_steps.contains(local)) tighten(limits[local], {.min = kMinLocalSize});
     }
     return limits;
   }
 
-  void shorten_loops() {
+  // A counter with a range cannot wrap round, and can be a factor of a 24-bit product.
+  void bound_counters() {
     constexpr size_t kMaxLoops = 64;
     std::vector<const ir::Loop*> loops;
-    const auto is_short = [](const ir::Loop* loop, const Values& values) {
-      return most_trips(*loop, values) - 1 < kMaxTrips;
+    const auto is_bounded = [](const ir::Loop* loop, const Values& values) {
+      return most_trips(*loop, values) - 1 < 2 * kMaxFactor;
     };
     ir::for_each_node(function_.body, [&](const ir::Node& node) {
       const auto* loop = std::get_if<ir::Loop>(&node);
-      if (loop != nullptr && !is_short(loop, values_) && loops.size() < kMaxLoops)
+      if (loop != nullptr && !is_bounded(loop, values_) && loops.size() < kMaxLoops)
         loops.push_back(loop);
     });
-    for (const u32 most : kMaxBounds) {
-      if (loops.empty()) break;
-      Assumptions trial = chosen_;
-      for (const ir::Loop* loop : loops) add(trial, limits_for(*loop, most));
-      const Values values = values_with(trial);
-      std::erase_if(loops, [&](const ir::Loop* loop) {
-        if (is_short(loop, values)) add(chosen_, limits_for(*loop, most));
-        return is_short(loop, values);
-      });
+    if (loops.empty()) return;
+    Assumptions trial = chosen_;
+    for (const ir::Loop* loop : loops) add(trial, limits_for(*loop));
+    const Values values = values_with(trial);
+    for (const ir::Loop* loop : loops) {
+      if (is_bounded(loop, values)) add(chosen_, limits_for(*loop));
     }
   }
 

@@ -51,7 +51,6 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"combine_logic", plain<combine_logic>, kOptional},
     {"combine_integers", for_chip<combine_integers>, kOptional},
     {"combine_floats", plain<combine_floats>, kOptional},
-    {"wrap_long_loops", plain<wrap_long_loops>},
 });
 
 PassContext context_for(const Options& options, bool disjoint) {
@@ -177,7 +176,6 @@ Wishes specialise(ir::Function& function, const Options& options, Launches launc
   run("remove_dead_code");
   run("combine_integers");
   run("combine_floats");
-  run("wrap_long_loops");
   run("remove_dead_code", ir::Level::Hardware);
   return run.context().wishes;
 }

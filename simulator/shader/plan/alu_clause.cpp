@@ -19,6 +19,12 @@ using hw::Rule;
 using Operands = std::array<Value, 3>;
 using SlotValues = std::array<std::optional<Value>, hw::kSlots>;
 
+// What one instruction leaves in the two LDS queues.
+struct LdsResult {
+  Value a;
+  std::optional<Value> b;
+};
+
 bool uses_address_register(const hw::AluGroup& group) {
   return std::ranges::any_of(group.slots, [](const auto& slot) {
     return slot && ((slot->writes() && slot->dst.rel) ||
@@ -59,7 +65,7 @@ class Translator {
     graph_.start_group(group_);
     ++result_.cost.alu_groups;
     std::array<Operands, hw::kSlots> operands{};
-    pops_ = {};
+    pops_ = false;
     for (u32 slot = 0; slot < hw::kSlots; ++slot) {
       if (!group.slots[slot]) continue;
       const AluInstruction& instruction = *group.slots[slot];
@@ -69,9 +75,7 @@ class Translator {
             i < instruction.operands() ? read(instruction.src[i], group) : literal(0);
       }
     }
-    for (u32 queue = 0; queue < queues_.size(); ++queue) {
-      if (pops_[queue]) queues_[queue].pop_front();
-    }
+    if (pops_) queued_.pop_front();
 
     SlotValues results;
     for (u32 slot = 0; slot < hw::kSlots; ++slot) {
@@ -111,7 +115,7 @@ class Translator {
       }
       writes.emplace_back(dst, value);
     }
-    relative_writes_.clear();
+    last_writes_.clear();
     for (const auto& [dst, value] : writes) write_register(dst, value);
     predicate_ = predicate;
     address_register_ = address_register;
@@ -150,14 +154,16 @@ class Translator {
   }
 
   Value read_register(u32 gpr, u32 chan, bool relative) {
+    // The chip forwards a result only between two accesses that both use AR, or both do not.
+    for (const hw::AluDestination& dst : last_writes_) {
+      if (dst.chan != chan || dst.rel == relative) continue;
+      graph_.perform(code_of(Special::ReadAfterRelative),
+                     {address_register(), literal(relative ? gpr : dst.gpr),
+                      literal(relative ? dst.gpr : gpr)});
+    }
     if (relative) {
       return graph_.observe(code_of(Special::ReadRelative), {address_register(), literal(gpr)},
                             chan);
-    }
-    for (const auto& [dst, address] : relative_writes_) {
-      if (dst.chan != chan) continue;
-      graph_.perform(code_of(Special::ReadAfterRelative),
-                     {address, literal(dst.gpr), literal(gpr)});
     }
     const auto written = registers_.find({gpr, chan});
     return written != registers_.end() ? written->second : graph_.stored(layout_.row(gpr, chan));
@@ -165,8 +171,8 @@ class Translator {
 
   // Where AR may reach any register, each is kept up to date in its row.
   void write_register(const hw::AluDestination& dst, Value value) {
+    last_writes_.push_back(dst);
     if (dst.rel) {
-      relative_writes_.emplace_back(dst, address_register());
       graph_.perform(code_of(Special::WriteRelative), {address_register(), literal(dst.gpr), value},
                      dst.chan);
       std::erase_if(registers_, [&](const auto& entry) { return entry.first.second == dst.chan; });
@@ -192,10 +198,11 @@ class Translator {
   }
 
   Value read_queue(const AluSource& source) {
-    const bool is_b = source.sel == hw::sel::kLdsQueueB || source.sel == hw::sel::kLdsQueueBPop;
-    if (queues_[is_b].empty()) refuse(Rule::LdsQueue, "the queue is empty");
-    pops_[is_b] |= source.pops();
-    return queues_[is_b].front();
+    if (queued_.empty() || (source.is_queue_b() && !queued_.front().b)) {
+      refuse(Rule::LdsQueue, "the queue is empty");
+    }
+    pops_ |= source.pops();
+    return source.is_queue_b() ? *queued_.front().b : queued_.front().a;
   }
 
   Value address_register() const {
@@ -237,9 +244,12 @@ class Translator {
                             const std::array<Operands, hw::kSlots>& operands, SlotValues& results) {
     const AluOp op = group.slots[slot]->op;
     const bool is_pair = info(op).slots(plan_.program.isa) == hw::SlotClass::Pair;
-    const u32 first = is_pair ? round_down(slot, 2) : 0;
-    const u32 end = is_pair ? first + 2 : hw::kChannels;
-    if (slot == hw::kTransSlot) refuse(Rule::WrongSlot, "the opcode needs vector slots");
+    const bool is_alone = info(op).slots(plan_.program.isa) == hw::SlotClass::Trans;
+    if (slot == hw::kTransSlot && !is_alone)
+      refuse(Rule::WrongSlot, "the opcode needs vector slots");
+    const u32 first = is_alone ? slot : (is_pair ? round_down(slot, 2) : 0);
+    const u32 end = first + (is_alone ? 1 : (is_pair ? 2 : hw::kChannels));
+    plan_.uses_doubles |= info(op).needs_fp64();
     const auto takes_part = [&](u32 at) { return group.slots[at] && group.slots[at]->op == op; };
     for (u32 at = first; at < end; ++at) {
       for (u32 i = 0; takes_part(at) && i < info(op).operands; ++i) {
@@ -269,10 +279,9 @@ class Translator {
     } else if (op == LdsOp::Write2 || instruction.lds_offset != 0) {
       refuse(Rule::ReservedBits, "what this LDS offset does is not known");
     } else if (op == LdsOp::Read2Ret) {
-      queues_[0].push_back(access(LdsOp::ReadRet, a, a, a));
-      queues_[1].push_back(access(LdsOp::ReadRet, b, b, b));
+      queued_.push_back({access(LdsOp::ReadRet, a, a, a), access(LdsOp::ReadRet, b, b, b)});
     } else if (const Value old = access(op, a, b, c); returns(op)) {
-      queues_[0].push_back(old);
+      queued_.push_back({old, std::nullopt});
     }
   }
 
@@ -318,10 +327,9 @@ class Translator {
   SlotValues previous_;
   std::optional<Value> predicate_;  // the result of a PRED_SET
   std::optional<Value> address_register_;
-  // Those of the last group, each with its AR.
-  std::vector<std::pair<hw::AluDestination, Value>> relative_writes_;
-  std::array<std::deque<Value>, 2> queues_;
-  std::array<bool, 2> pops_{};
+  std::vector<hw::AluDestination> last_writes_;  // of the previous group
+  std::deque<LdsResult> queued_;
+  bool pops_ = false;  // this group does
 };
 
 }  // namespace

@@ -131,13 +131,14 @@ class LaneGraph {
         return add(active(at), active(step.target + 1));
       case StepKind::LoopContinue:
         add(parked(at), parked(next));
-
         return add(active(at), active(step.target));
       case StepKind::LoopEnd:
         add_waiting(parked(at), at, next, 1);
         return add(active(at), active(step.target));
       default:
-        if (step.updates_mask && step.pops == 0) add(active(at), parked(next));
+        if (step.updates_mask && step.pops == 0) {
+          add(active(at), step.breaks ? active(step.target + 1) : parked(next));
+        }
         if (!step.pushes && step.kind != StepKind::LoopStart) {
           add_waiting(parked(at), at, next, step.pops);
         }

@@ -16,7 +16,8 @@ enum class Special : u8 {
   AcrossSlots,        // from row::kSlotOperands to row::kSlotResults; `detail` is the AluOp
   ReadRelative,       // register b + a, of channel `detail`
   WriteRelative,      // the same gets c
-  ReadAfterRelative,  // register c is read just after b + a was written; for strict mode
+  ReadAfterRelative,  // registers c and b + a: one is read just after the other is written; for
+                      // strict mode
   Lds,                // `detail` is the LdsOp
   Guard,              // the next Lds takes only the lanes where a is not zero
 

@@ -46,6 +46,7 @@ class Outliner {
     u32 opener = Outline::kOutermost;
     u32 loop = 0;
     std::vector<u32> exits{};  // of a loop: the addresses to which it breaks and continues
+    std::vector<u32> breaking_clauses{};  // of a loop: its ALU_BREAKs, which name no address
   };
   struct Jump {
     u32 address;
@@ -58,11 +59,15 @@ class Outliner {
   static Step step_of(const hw::ScratchWrite&) { return {.kind = StepKind::ScratchWrite}; }
 
   Step step_of(const hw::AluClause& clause) {
-    if (clause.op >= CfAluOp::Extended) {
+    const bool breaks = clause.op == CfAluOp::Break && program_.isa == hw::Isa::Evergreen;
+    if (clause.op >= CfAluOp::Extended && !breaks) {
       refuse(Rule::UnsafeClauseKind, "what this kind of clause does is not known");
     }
     Step step = clause.op == CfAluOp::PushBefore ? push() : pop(pops_of(program_.cf[address_]));
     step.updates_mask = std::ranges::any_of(clause.groups, updates_mask);
+    step.breaks = breaks;
+    if (breaks && loop() == 0) refuse(Rule::LoopAddresses, "no loop is open");
+    if (breaks) stack_[loop()].breaking_clauses.push_back(address_);
     return step;
   }
 
@@ -127,6 +132,7 @@ class Outliner {
         std::ranges::any_of(frame.exits, [&](u32 exit) { return exit != address_; })) {
       refuse(Rule::LoopAddresses, "the addresses of this loop do not match");
     }
+    for (const u32 clause : frame.breaking_clauses) outline_.steps[clause].target = address_;
     const Step step{.kind = StepKind::LoopEnd, .loop = loop(), .target = control.address};
     stack_.pop_back();
     return step;

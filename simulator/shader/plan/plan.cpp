@@ -38,15 +38,16 @@ class Planner {
     first_steps.push_back(plan_.steps.size());
     plan_.steps.push_back(outline_.steps.back());
     for (Step& step : plan_.steps) {
-      if (has_target(step.kind)) step.target = first_steps[step.target];
+      if (has_target(step.kind) || step.breaks) step.target = first_steps[step.target];
     }
     plan_.levels = outline_.levels;
     note_inputs();
   }
 
  private:
-  void add(const Step& step, const hw::Control& control) {
+  void add(Step step, const hw::Control& control) {
     if (step.kind == StepKind::LoopStart) {
+      step.first = plan_.loops.size();
       plan_.loops.push_back({control.loop_constant, step.address});
     }
     add_step(step, {.cf_instructions = 1, .memory_waits = step.kind == StepKind::WaitAck});
@@ -120,6 +121,7 @@ class Planner {
     auto use = std::ranges::find(plan_.rats, write.rat, &RatUse::number);
     if (use == plan_.rats.end()) use = plan_.rats.insert(use, {.number = write.rat});
     use->returns |= returns(write.op);
+    use->cacheless |= write.path == hw::CfOp::MemRatCacheless;
     step.first = plan_.stores.size();
     add_step(step, {.cf_instructions = 1, .stores = 1});
     plan_.stores.push_back({.instruction = write,

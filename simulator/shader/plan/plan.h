@@ -47,11 +47,12 @@ struct Step {
   bool updates_mask = false;  // after them, in this order
   u8 pops = 0;                // a branch pops only if it is taken
   bool barrier = false;
+  bool breaks = false;  // the lanes that the update parks leave the loop, which ends at `target`
 
   u32 level = 0;   // the level that it pushes, pops first or, for Else, looks at
   u32 loop = 0;    // the level of the innermost loop
   u32 target = 0;  // a step
-  u32 first = 0;   // into the plan's micro-ops, fetches, stores or scratch writes
+  u32 first = 0;   // into the plan's micro-ops, fetches, stores, scratch writes or loops
   u32 count = 0;   // of WaitAck: the acknowledgements that may remain
   u32 cycles = 0;  // hw::wavefront_cycles() of the cost
   StepCost cost{};
@@ -95,6 +96,7 @@ struct Constant {
 struct RatUse {
   u32 number = 0;
   bool returns = false;
+  bool cacheless = false;
 };
 
 struct LoopUse {
@@ -137,6 +139,7 @@ struct Plan {
   std::array<bool, 3> reads_group_id{};
   bool reads_hardware_ids = false;
   bool uses_scratch = false;
+  bool uses_doubles = false;
   std::vector<Place> undefined_rows;  // those that a lane may read before it writes them
 
   std::span<const MicroOp> micro_ops_of(const Step& step) const {

@@ -16,6 +16,7 @@ using hw::Rule;
 constexpr size_t kHeldStores = 8;  // of one wavefront
 
 constexpr size_t kRememberedReads = 64;  // between two barriers
+constexpr u64 kLineBytes = 64;           // of the chip's L1
 constexpr u32 kNoOwner = ~0U;
 constexpr u8 kNoPath = 0;
 constexpr u8 kCompletePath = 1;
@@ -38,6 +39,17 @@ u8 bytes_under(u32 mask) {
   return bytes;
 }
 
+// Whether some memory is read through a cached and through an uncached resource.
+bool has_both_views(const Launch& launch) {
+  std::array<std::vector<Memory>, 2> views;
+  for (const auto& resource : launch.resources) {
+    if (!resource || hw::pm4::resource_type(resource->words) != hw::pm4::ResourceType::Buffer)
+      continue;
+    views[hw::pm4::BufferResource::decode(resource->words).uncached].push_back(resource->memory);
+  }
+  return std::ranges::find_first_of(views[0], views[1], overlap) != views[0].end();
+}
+
 }  // namespace
 
 void GlobalMemory::start_dispatch(const Launch& launch, i64 group_step) {
@@ -46,6 +58,8 @@ void GlobalMemory::start_dispatch(const Launch& launch, i64 group_step) {
   shadow_.clear();
   stores_.clear();
   slot_owners_.clear();
+  lines_.clear();
+  may_mix_reads_ = launch.enforces(Rule::MixedReads) && has_both_views(launch);
   queues_.resize(std::max<size_t>(queues_.size(), launch.wavefronts));
   may_write_constants_ = std::ranges::any_of(launch.rats, [&](const RatTarget& rat) {
     return std::ranges::any_of(launch.constant_buffers,
@@ -253,6 +267,13 @@ LaneMask GlobalMemory::check_fetch(u32 wavefront, const BufferFetch& fetch, cons
         indices, kLanes,
         reads_.emplace_back(Read{wavefront, &fetch, lowest, end, lanes, {}}).indices.begin());
   }
+  if (may_mix_reads_ && !fetch.uncached) {
+    for (const u32 lane : LanesOf{lanes}) {
+      const u64 offset = fetch.address(indices[lane]);
+      note_line(base, offset, true, item);
+      note_line(base, offset + fetch.shape.bytes() - 1, true, item);
+    }
+  }
   if (!reads_slots && !shadow_.may_be_written(lowest, end - 1)) return 0;
   LaneMask undefined = 0;
   for (const u32 lane : LanesOf{lanes}) {
@@ -273,7 +294,7 @@ LaneMask GlobalMemory::check_fetch(u32 wavefront, const BufferFetch& fetch, cons
 }
 
 void GlobalMemory::check_dword(u32 wavefront, const BufferFetch& fetch, uintptr_t address, u8 bytes,
-                               u32 item) const {
+                               u32 item) {
   const Shadow::Page& page = *shadow_.find(address);
   const u8 written = page.bytes[Shadow::dword_of(address)];
   const u32 number = page.store[Shadow::dword_of(address)];
@@ -297,6 +318,18 @@ void GlobalMemory::check_dword(u32 wavefront, const BufferFetch& fetch, uintptr_
   if (is_last && !last.acknowledged && (own || last.kind != Kind::Atomic)) {
     refuse(last.kind == Kind::Returned ? Rule::ReturnSlot : Rule::StaleRead,
            "and no WAIT_ACK has covered its store");
+  }
+  if (may_mix_reads_ && fetch.uncached) {
+    const uintptr_t base = Shadow::address_of(fetch.memory.data());
+    note_line(base, address - base, false, item);
+  }
+}
+
+// Wavefronts share an L1 and run in any order, so it does not matter which read comes first here.
+void GlobalMemory::note_line(uintptr_t base, u64 offset, bool cached, u32 item) {
+  if (lines_.try_emplace(base + round_down(offset, kLineBytes), cached).first->second != cached) {
+    launch_->refuse(Rule::MixedReads,
+                    fmt::format("the line of byte {} is read in both ways", offset), item);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "simulator/shader/strict/shadow.h"
@@ -70,14 +71,18 @@ class GlobalMemory {
   void require_one_path(u8 paths) const;
   void hold(Queue& queue, u32 number, const Store& store);
   void carry_out_oldest(Queue& queue);
-  void check_dword(u32 wavefront, const BufferFetch& fetch, uintptr_t address, u8 bytes,
-                   u32 item) const;
+  void check_dword(u32 wavefront, const BufferFetch& fetch, uintptr_t address, u8 bytes, u32 item);
+  void note_line(uintptr_t base, u64 offset, bool cached, u32 item);
   void check_earlier_reads(u32 wavefront, const Store& store) const;
   bool is_own(u32 wavefront, u32 number) const;
 
   const Launch* launch_ = nullptr;
   i64 items_to_next_group_ = 0;
   bool may_write_constants_ = false;
+  // Whether each cache line was read through a cached resource, or else had stores read back.
+  // Kept only for a program that has both kinds of fetch.
+  bool may_mix_reads_ = false;
+  std::unordered_map<uintptr_t, bool> lines_;
   Shadow shadow_;
   std::vector<Record> stores_;  // one for each instruction that a wavefront has run
   u32 first_of_group_ = 0;

@@ -1,5 +1,7 @@
 #include "simulator/shader/strict/inexact.h"
 
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "hardware/isa/approximation.h"
@@ -21,7 +23,7 @@ R600CL_LANES LaneMask lanes_beyond_the_known(HostVectors, const MicroOp& op,
     const Floats size = __builtin_bit_cast(Floats, load(state.chunk(op, 0, first)) & ~hw::kSignBit);
     const Floats whole = size + 0x1p23F - 0x1p23F;
     const SignedChunk beyond =
-        truncates(*opcode_of(op.code)) ? size < 0x1p23F && whole != size : size > 0.5F;
+        opcode_of(op.code) == AluOp::FltToInt ? size < 0x1p23F && whole != size : size > 0.5F;
     lanes |= LaneMask{mask_of(beyond)} << first;
   }
   return lanes & state.active;
@@ -73,14 +75,24 @@ R600CL_LANES void perturb(HostVectors, const MicroOp& op, const AluState& state)
 
 void check_operand(const MicroOp& op, const AluState& state) {
   const AluOp opcode = *opcode_of(op.code);
-  if (opcode != AluOp::Sin && opcode != AluOp::Cos && !truncates(opcode)) return;
+  if (opcode != AluOp::Sin && opcode != AluOp::Cos && opcode != AluOp::FltToInt) return;
   const LaneMask lanes = on_host<lanes_beyond_the_known>(state.launch->options.vectors)(op, state);
   if (lanes == 0) return;
   const u32 lane = std::countr_zero(lanes);
   state.launch->refuse(
-      truncates(opcode) ? hw::Rule::ConversionFraction : hw::Rule::TrigRange,
+      opcode == AluOp::FltToInt ? hw::Rule::ConversionFraction : hw::Rule::TrigRange,
       fmt::format("the operand in lane {} is {}", lane, hw::as_float(state.operand(op, 0, lane))),
       op.group);
+}
+
+void run_wrapping(const MicroOp& op, const AluState& state) {
+  for (const u32 lane : LanesOf{state.active}) {
+    const u32 bits = state.operand(op, 0, lane);
+    const float value = hw::as_float(bits);
+    const bool wraps = std::isfinite(value) && std::abs(value) >= 0x1p31F;
+    state.result(op)[lane] = wraps ? static_cast<u32>(static_cast<i64>(std::fmod(value, 0x1p32F)))
+                                   : hw::evaluate<AluOp::FltToInt>(bits, 0, 0);
+  }
 }
 
 void run_perturbed(const MicroOp& op, const AluState& state) {

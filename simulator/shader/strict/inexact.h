@@ -5,12 +5,12 @@
 
 namespace r600cl::sim {
 
-constexpr bool truncates(hw::AluOp op) {
-  return op == hw::AluOp::FltToInt || op == hw::AluOp::FltToUint;
-}
-
 // Throws a Fault if the micro-op has an operand for which its result is not known.
 void check_operand(const MicroOp& op, const AluState& state);
+
+// Runs FLT_TO_INT as the manuals describe it: a finite value out of range gives its low bits.
+// Elsewhere it saturates, as Direct3D demands.
+void run_wrapping(const MicroOp& op, const AluState& state);
 
 // Runs an approximate opcode, with as much error as the options ask for.
 void run_perturbed(const MicroOp& op, const AluState& state);

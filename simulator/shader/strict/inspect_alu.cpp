@@ -19,7 +19,7 @@ constexpr auto kWatched = [] {
   for (u16 number = 0; number < kCodes; ++number) {
     const auto code = static_cast<Code>(number);
     const auto op = opcode_of(code);
-    watched[number] = op ? info(*op).approximate() || truncates(*op)
+    watched[number] = op ? info(*op).approximate() || *op == hw::AluOp::FltToInt
                          : is_relative(code) || code == code_of(Special::Lds);
   }
   return watched;
@@ -84,9 +84,9 @@ void Inspector::run_watched(Tile& tile, const MicroOp& op, AluState& state) {
     return run_plain(tile, op, state);
   }
   check_operand(op, state);
-  if (!info(*opcode_of(op.code)).approximate()) return run_plain(tile, op, state);
-  run_perturbed(op, state);
-  if (const auto twin = twin_of(tile, state)) run_perturbed(op, *twin);
+  const auto run = info(*opcode_of(op.code)).approximate() ? run_perturbed : run_wrapping;
+  run(op, state);
+  if (const auto twin = twin_of(tile, state)) run(op, *twin);
 }
 
 void Inspector::run_lds(Tile& tile, const MicroOp& op, AluState& state) {

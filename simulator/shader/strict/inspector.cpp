@@ -97,9 +97,8 @@ void Inspector::pass_barrier() {
   memory_.pass_barrier();
 }
 
-void Inspector::start_trip(u32 trip) const {
-  if (trip > hw::kMaxLoopTrips)
-    launch_->refuse(Rule::LoopTrips, fmt::format("a wavefront starts trip {}", trip));
+void Inspector::start_trip(Level& loop) const {
+  if (loop.trips_left-- == 0) launch_->refuse(Rule::LoopTrips, "a wavefront starts one more");
 }
 
 void Inspector::require_defined(Tile& tile, Place place, LaneMask lanes, const char* what,

@@ -56,7 +56,7 @@ class Inspector {
   void store(Tile& tile, const Store& store);
   void write_scratch(Tile& tile, const ScratchStep& step, LaneMask lanes);
   void wait_for_acknowledgements(Tile& tile, u32 may_remain);
-  void start_trip(u32 trip) const;
+  void start_trip(Level& loop) const;
 
  private:
   struct Twin {

@@ -50,6 +50,9 @@ void write_lane(const Launch& launch, const Store& store, u32 lane, std::byte* t
     put<u8>(to, data(0));
   } else if (write.op == RatOp::StoreShort) {
     put<u16>(to, data(0));
+  } else if (without_result(write.op) == RatOp::CmpxchgInt &&
+             launch.options.faults.compare_exchange) {
+    give_back(launch, store, lane, update_atomically(to, RatOp::Nop, 0, 0));
   } else {
     const u32 other = without_result(write.op) == RatOp::Mskor
                           ? hw::kMskorMaskChannel
