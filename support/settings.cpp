@@ -118,7 +118,8 @@ Settings read_settings(const Environment& environment) {
               {"pm4", &all.debug.pm4},
               {"pool", &all.debug.pool},
               {"card", &all.debug.card}});
-  read.flags("R600CL_AVOID", read.words("R600CL_AVOID"), {{"all-wavefronts", &all.avoid.all_wavefronts}});
+  read.flags("R600CL_AVOID", read.words("R600CL_AVOID"),
+             {{"all-wavefronts", &all.avoid.all_wavefronts}});
 
   read.choice("R600CL_BACKEND", all.backend, {{"own", Backend::Own}, {"llvm", Backend::Llvm}});
   all.skipped = read.words("R600CL_SKIP");
@@ -136,7 +137,8 @@ Settings read_settings(const Environment& environment) {
                {"low", Approximation::Low},
                {"high", Approximation::High}});
   all.sim_allow = read.words("R600CL_SIM_ALLOW");
-  read.flags("R600CL_SIM_FAULTS", read.words("R600CL_SIM_FAULTS"), {{"compare-exchange", &all.sim_faults.compare_exchange}});
+  read.flags("R600CL_SIM_FAULTS", read.words("R600CL_SIM_FAULTS"),
+             {{"compare-exchange", &all.sim_faults.compare_exchange}});
   read.number("R600CL_SIM_LOCKUP_MS", all.sim_lockup_ms);
   read.number("R600CL_SIM_THREADS", all.sim_threads);
 

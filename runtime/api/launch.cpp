@@ -6,6 +6,7 @@
 #include "runtime/api/enqueue.h"
 #include "runtime/api/entry.h"
 #include "runtime/core/kernel.h"
+#include "runtime/gpu/compare_exchange.h"
 
 namespace r600cl::runtime {
 namespace {
@@ -71,6 +72,12 @@ void launch(Queue& queue, cl_command_type type, const Kernel& kernel, LaunchRang
     throw Error(CL_OUT_OF_RESOURCES,
                 fmt::format("kernel {} needs {} bytes of local memory, and the device has {}",
                             kernel.name(), needed, available));
+  }
+  if (kernel.has_doubtful_compare_exchange(queue.device_index()) &&
+      !compare_exchange_works(queue.device().open())) {
+    throw Error(CL_OUT_OF_RESOURCES, fmt::format("kernel {} uses atomic_cmpxchg on global memory, "
+                                                 "which was tried on this GPU and does not work",
+                                                 kernel.name()));
   }
   enqueue(queue, type, std::move(command), ordering);
 }

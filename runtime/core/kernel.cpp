@@ -7,6 +7,7 @@
 
 #include "runtime/core/error.h"
 #include "runtime/core/image.h"
+#include "runtime/gpu/compare_exchange.h"
 
 namespace r600cl::runtime {
 namespace {
@@ -29,10 +30,12 @@ Kernel::Kernel(Program& program, std::string_view name, std::vector<Code> code)
   if (definition_ == nullptr) {
     throw Error(CL_INVALID_KERNEL_NAME, fmt::format("the program has no kernel named '{}'", name));
   }
-  for (const Code& built : code_) {
+  for (Code& built : code_) {
     if (!built.compiled) continue;
     require(built.kernel != nullptr && take_same_arguments(*built.kernel, *definition_),
             CL_INVALID_KERNEL_DEFINITION, "the kernel differs between the program's devices");
+    built.has_doubtful_compare_exchange =
+        runtime::has_doubtful_compare_exchange(*built.kernel, built.compiled->family);
   }
   for (const compiler::Argument& parameter : parameters()) {
     arguments_.push_back({.value_offset = values_.size()});

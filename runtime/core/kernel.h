@@ -23,6 +23,7 @@ class Kernel : public InContext<Kind::Kernel, cl_kernel> {
     std::shared_ptr<const compiler::Program> compiled;  // null if not built for the device
     std::shared_ptr<const LoadedProgram> loaded;
     const compiler::Kernel* kernel = nullptr;
+    bool has_doubtful_compare_exchange = false;  // the constructor finds out
   };
 
   // `code` is by device. Throws unless all the builds have the kernel, with the same arguments.
@@ -35,6 +36,10 @@ class Kernel : public InContext<Kind::Kernel, cl_kernel> {
 
   // Null if the program is not built for the device.
   const compiler::Kernel* compiled_for(size_t device) const { return code_[device].kernel; }
+
+  bool has_doubtful_compare_exchange(size_t device) const {
+    return code_[device].has_doubtful_compare_exchange;
+  }
 
   // The argument is of the kind that its parameter takes. Memory objects are not kept alive.
   void set_value(size_t index, const void* bytes);

@@ -31,6 +31,8 @@ struct GpuFacts {
   u64 largest_allocation = 0;
 };
 
+enum class Trial : u8 { NotRun, Passed, Failed };
+
 // One card. Thread-safe, and shared by the engines of all contexts.
 class Gpu {
  public:
@@ -49,9 +51,13 @@ class Gpu {
   // kernel gives none.
   u32 recent_resets() const noexcept;
 
+  // See compare_exchange.h.
+  std::atomic<Trial>& compare_exchange_trial() const { return compare_exchange_trial_; }
+
  private:
   std::shared_ptr<winsys::Device> device_;
   GpuFacts facts_;
+  mutable std::atomic<Trial> compare_exchange_trial_ = Trial::NotRun;
   mutable std::atomic<u32> known_resets_ = 0;
   mutable std::atomic<std::chrono::steady_clock::time_point> counted_at_;
 };
