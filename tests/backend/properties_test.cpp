@@ -89,7 +89,6 @@ TEST_F(Properties, FlattenedNestingFitsTheStackAndKeepsResults) {
     function.body.insert(function.body.begin(), inputs.front());
     ir::Function flat = function;
     limit_nesting(flat, chip, kStackSize);
-    wrap_long_loops(flat);
     ASSERT_LE(stack_size_of(flat.body, chip), kStackSize);
     ASSERT_NO_FATAL_FAILURE(expect_alike(function, flat));
   }

@@ -6,6 +6,7 @@
 
 #include "compiler/backend/error.h"
 #include "compiler/backend/ir/text.h"
+#include "hardware/isa/disassemble.h"
 
 namespace r600cl::backend {
 namespace {
@@ -43,13 +44,17 @@ TEST(Variants, OnlyOverlappingBuffersPayForOrder) {
   EXPECT_TRUE(!variants[1].assumes_disjoint_buffers && variants[1].uses_uncached_view);
 }
 
-TEST(Variants, AShortLoopNeedsNoWrappers) {
+TEST(Variants, ABoundedCounterIsMultipliedIn24Bits) {
   const auto variants = variants_of(
-      "loop (%i = 0) { store.local.32 0, %i; barrier; %j = ADD_INT %i, 1; break SETGE_INT %j, "
-      "c[26] } (%j)");
+      "loop (%i = 0) { %s = MULLO_INT %i, %i; store.local.32 0, %s; barrier; %j = ADD_INT %i, 1; "
+      "break SETGE_INT %j, c[26] } (%j)");
   ASSERT_EQ(variants.size(), 2);
-  EXPECT_THAT(variants[0].limits, ElementsAre(ParameterLimit{.dword = 26, .max = 4094}));
-  EXPECT_LT(variants[0].stack_size, variants[1].stack_size);
+  EXPECT_THAT(variants[0].limits, ElementsAre(ParameterLimit{.dword = 26, .max = 1 << 22}));
+  const auto listing = [](const compiler::Variant& variant) {
+    return hw::disassemble(variant.code, hw::Isa::Evergreen);
+  };
+  EXPECT_THAT(listing(variants[0]), testing::HasSubstr("MUL_UINT24"));
+  EXPECT_THAT(listing(variants[1]), testing::HasSubstr("MULLO_INT"));
   EXPECT_TRUE(variants[1].limits.empty());
 }
 

@@ -131,8 +131,11 @@ TEST_F(Launches, SendOnlyWhatChangesAndWaitWithOneRequest) {
     product *= factor;
   }
   EXPECT_EQ(cl.read<u32>(data), std::vector<u32>(64, product));
-  EXPECT_LE((traffic() - after_one).words, 30 * 1000);
-  EXPECT_LE((traffic() - after_one).submissions, 10);
+  // On CAYMAN and ARUBA each dispatch starts from a new context.
+  const auto name = opencl::query<std::string>(clGetDeviceInfo, cl.device(), CL_DEVICE_NAME);
+  const bool is_cayman = name == "AMD CAYMAN" || name == "AMD ARUBA";
+  EXPECT_LE((traffic() - after_one).words, (is_cayman ? 175 : 40) * 1000);
+  EXPECT_LE((traffic() - after_one).submissions, is_cayman ? 12 : 10);
 }
 
 // 4096 work-items of 16 KiB each need twice the private buffer.

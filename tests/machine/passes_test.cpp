@@ -493,15 +493,16 @@ const std::string kNestedIfs = R"(
       rat.STORE_RAW %x, %x cacheless
     } } })";
 
-TEST(Emit, PopsNestedBranchesAtOnce) {
-  EXPECT_EQ(
-      control_flow(kNestedIfs),
-      "ALU_PUSH_BEFORE JUMP ALU_PUSH_BEFORE JUMP ALU_PUSH_BEFORE JUMP MEM_RAT_CACHELESS POP NOP");
+TEST(Emit, PopsNestedBranchesOneAtATime) {
+  EXPECT_EQ(control_flow(kNestedIfs),
+            "ALU_PUSH_BEFORE JUMP ALU_PUSH_BEFORE JUMP ALU_PUSH_BEFORE JUMP MEM_RAT_CACHELESS POP "
+            "POP POP NOP");
 }
 
 TEST(Emit, PushesApartWhereTheChipMayGetItWrong) {
-  EXPECT_EQ(control_flow(kNestedIfs, Cedar),
-            "ALU_PUSH_BEFORE JUMP ALU_PUSH_BEFORE JUMP PUSH ALU JUMP MEM_RAT_CACHELESS POP NOP");
+  EXPECT_EQ(
+      control_flow(kNestedIfs, Cedar),
+      "ALU_PUSH_BEFORE JUMP ALU_PUSH_BEFORE JUMP PUSH ALU JUMP MEM_RAT_CACHELESS POP POP POP NOP");
 }
 
 TEST(Emit, LeavesALoopFromABranch) {

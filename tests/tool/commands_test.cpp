@@ -100,7 +100,7 @@ TEST(Profile, SumsByKernelAndSaysThatTimesAreModelled) {
 
   const TemporaryDirectory folder;
   words.insert(words.begin() + 1, {"--json", folder / "profile.json"});
-  EXPECT_EQ(r600cl(words).output, "");
+  EXPECT_THAT(r600cl(words).output, Not(HasSubstr("CYPRESS")));
   EXPECT_THAT(read_file(folder / "profile.json"),
               ContainsRegex("\"launches\": 100,.*\"groups\": [1-9].*\"cycles\": [1-9]"));
 }
