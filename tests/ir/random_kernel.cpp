@@ -485,7 +485,7 @@ class Writer {
       case 6:
       case 7: return guarded_loop();
       default:
-        if (random_.one_in(20) && !std::exchange(has_nest_, true))
+        if (random_.one_in(7) && !std::exchange(has_nest_, true))
           return nest(45 + random_.below(30));
         branch(arithmetic().condition(), random_.one_in(2), [&] { statements(random_.below(5)); });
     }
