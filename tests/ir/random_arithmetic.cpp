@@ -107,8 +107,15 @@ Operand RandomArithmetic::float_expression(u32 depth) {
     case 1: return operand();
     case 2: return alu(random_.one_of({IntToFlt, UintToFlt}), {operand()});
     case 3: return alu(UintToFlt, {b_.extract(operand(), 8 * random_.below(4), 8)});
-    case 4: return alu(XorInt, {next(), literal(hw::kSignBit)});
-    case 5: return alu(AndInt, {next(), literal(~hw::kSignBit)});
+    case 4:
+    case 5: {
+      Operand x = next();
+      for (u32 i = 1 + random_.below(3); i > 0; --i) {
+        x = random_.one_in(2) ? alu(XorInt, {x, literal(hw::kSignBit)})
+                              : alu(AndInt, {x, literal(~hw::kSignBit)});
+      }
+      return x;
+    }
     case 6: return settled(alu(MinDx10, {alu(MaxDx10, {next(), kFalse}), float_literal(1)}));
     case 7: return alu(CndEInt, {b_.test(float_comparison(depth - 1)), next(), next()});
     case 8: return alu(random_.one_of({Floor, Trunc, Rndne, Fract}), {next()});

@@ -115,7 +115,7 @@ class Writer {
     const Operand y = input_of(function_, {Source::LocalId, 1});
     const Operand group = input_of(function_, {Source::GroupId, 0});
     scope_.window = b().add(b().multiply(y, header::local_size(0)), x);
-    first_window_ = b().multiply(group, literal(kGroupItems));
+    first_window_ = b().multiply(group, literal(kGroupWindows));
     scope_.values = {x, b().add(first_window_, scope_.window)};
     for (u32 dword = FirstNumber; dword < Stride; ++dword) scope_.values.push_back(constant(dword));
 
@@ -123,7 +123,7 @@ class Writer {
     memory_share_ = random_.one_of({10, 40, 70});
     has_narrow_accesses_ = random_.one_in(2);
     has_local_ = random_.one_in(3);
-    if (has_local_) fill(local());
+    if (has_local_) fill_local();
     for (u32 i = random_.one_of({0, 0, 1, 2}); i > 0; --i) {
       function_.private_arrays.push_back({1024 * i, random_.one_of({32U, 48U, 160U})});
       fill(array(function_.private_arrays.size() - 1));
@@ -138,7 +138,7 @@ class Writer {
         b().multiply(b().add(first_window_, scope_.window), literal(kWindowBytes));
     return {{.alignment = 16, .object = objects.at(dword - Dword::Input)},
             b().add(constant(dword), start),
-            kWindowBytes,
+            kCountersOffset,
             dword != Dword::Input};
   }
 
@@ -263,7 +263,8 @@ class Writer {
   // Each counter has one operation, which commutes.
   void update_counter() {
     const u32 op = random_.below(static_cast<u32>(AtomicOp::Exchange));
-    b().emit(Atomic{{.offset = 4 * op, .object = kFirstRestricted + 1}, static_cast<AtomicOp>(op)},
+    b().emit(Atomic{{.offset = kCountersOffset + 4 * op, .object = kFirstRestricted + 1},
+                    static_cast<AtomicOp>(op)},
              {constant(Counters), any()}, 1);
   }
 
@@ -278,6 +279,13 @@ class Writer {
     to.access.alignment = 4;
     for (; to.access.offset < to.room; to.access.offset += 4)
       b().emit(Store{to.access}, {to.address, any()});
+  }
+
+  void fill_local() {
+    fill(local());
+    Pointer spare = local();
+    spare.address = literal(kGroupItems * kLocalWindowBytes);
+    branch(where_clear(scope_.window), false, [&] { fill(spare); });
   }
 
   // ---- Control flow
@@ -461,17 +469,35 @@ class Writer {
     loop({}, true, [&](Loop&) { return fill(); });
   }
 
-  void use_neighbours_window() {
-    const auto change_to = [&](Operand window) {
-      b().emit(Fence{}, {});
-      b().emit(Barrier{}, {});
-      scope_.window = window;
-      scope_.pointers.clear();
-    };
-    const Operand own = scope_.window;
-    change_to(b().bit_xor(own, literal(1)));
+  void barrier() {
+    b().emit(Fence{}, {});
+    b().emit(Barrier{}, {});
+  }
+
+  void use_next_window() {
+    const Operand own = std::exchange(scope_.window, b().add(scope_.window, literal(1)));
+    const std::vector<Pointer> own_pointers = std::exchange(scope_.pointers, {});
+    barrier();
     for (u32 i = 1 + random_.below(3); i > 0; --i) access();
-    change_to(own);
+    barrier();
+    scope_.window = own;
+    scope_.pointers = own_pointers;
+  }
+
+  // Only the barrier says that the last load depends on the store.
+  void pass_to_next_item() {
+    const Pointer own = has_local_ && random_.one_in(2) ? local() : buffer(SecondOutput);
+    const auto at = [&](u32 offset) {
+      return Access{.space = own.access.space, .offset = offset, .object = own.access.object};
+    };
+    const u32 next = own.access.space == Space::Local ? kLocalWindowBytes : kWindowBytes;
+    barrier();
+    Access passed = at(next + 4);
+    passed.is_volatile = random_.one_in(2);  // so that it stays before the load
+    b().emit(Store{passed}, {own.address, any()});
+    keep(b().emit(Load{at(0)}, {own.address}, 1)[0]);
+    barrier();
+    keep(b().emit(Load{at(4)}, {own.address}, 1)[0]);
   }
 
   void control_flow() {
@@ -500,7 +526,7 @@ class Writer {
         if (roll == 0) {
           update_counter();
         } else if (roll == 1 && scope_.is_uniform) {
-          use_neighbours_window();
+          random_.one_in(2) ? use_next_window() : pass_to_next_item();
         } else {
           access();
         }

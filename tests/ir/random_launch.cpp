@@ -7,7 +7,7 @@ namespace {
 
 using backend::ir::Assumption;
 
-constexpr u32 kBufferBytes = kGroups * kGroupItems * kWindowBytes;
+constexpr u32 kBufferBytes = kGroups * kGroupWindows * kWindowBytes;
 
 Assumption domain_of(u32 dword) {
   switch (dword) {
@@ -33,7 +33,7 @@ std::optional<Launch> random_launch(RandomSource& random, const backend::ir::Fun
                                     bool disjoint) {
   Launch launch{.group_size = kGroupSize,
                 .groups = kGroups,
-                .local_bytes = kGroupItems * kLocalWindowBytes,
+                .local_bytes = kGroupWindows * kLocalWindowBytes,
                 .constants = Words(64)};
   launch.write_header();
   u32 end = backend::ir::kUnusedSlabBytes;
@@ -42,6 +42,7 @@ std::optional<Launch> random_launch(RandomSource& random, const backend::ir::Fun
     launch.constants[buffer] = overlaps ? launch.constants[Input + random.below(buffer - Input)]
                                         : std::exchange(end, end + kBufferBytes);
   }
+  if (!disjoint && random.one_in(2)) launch.constants[Counters] = launch.constants[Restricted];
   launch.slab.resize(end / 4);
   std::ranges::generate(launch.slab,
                         [&] { return random.one_in(4) ? random.number() : random.bits(); });

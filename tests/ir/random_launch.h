@@ -14,11 +14,15 @@ inline constexpr std::array<u32, 3> kGroupSize{3, 2, 1};
 inline constexpr u32 kGroupItems = 6;
 inline constexpr u32 kGroups = 2;
 
-// Each buffer, and local memory, has a window for each work-item.
+// Each buffer, and local memory, has a window for each work-item of a group and one to spare.
+inline constexpr u32 kGroupWindows = kGroupItems + 1;
 inline constexpr u32 kWindowBytes = 256;
 inline constexpr u32 kLocalWindowBytes = 64;
+// The rest of a window is only for counters, so that two `restrict` pointers can share a block.
+inline constexpr u32 kCountersOffset = 208;
 
-// Dwords of constant buffer 0. The first three buffers may be one, unless the launch is disjoint.
+// Dwords of constant buffer 0. Unless the launch is disjoint, the first three buffers may be one,
+// and so may the last two.
 enum Dword : u8 {
   Input = compiler::kFirstArgumentOffset / 4,
   FirstOutput,
