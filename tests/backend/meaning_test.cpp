@@ -94,7 +94,8 @@ class Trial {
         changed_.insert(pass.name);
       check(pass.name, after, [&](const Example& example) {
         const test::Semantics semantics{.is_weakly_ordered = is_ordered_,
-                                        .error = random_.one_of({-1.0F, 1.0F})};
+                                        .error = random_.one_of({-1.0F, 1.0F}),
+                                        .is_reversed = random_.one_in(2)};
         return test::interpret(after, example.launch, semantics) == example.expected;
       });
       before_ = std::move(after);

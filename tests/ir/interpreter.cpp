@@ -363,7 +363,10 @@ u32 run_group(Dispatch& dispatch, u32 group) {
   dispatch.local = Memory(dispatch.launch.local_bytes, false);
   std::vector<WorkItem> items;
   items.reserve(size);
-  for (u32 i = 0; i < size; ++i) items.emplace_back(dispatch, group * size + i);
+  for (u32 i = 0; i < size; ++i) {
+    items.emplace_back(dispatch,
+                       group * size + (dispatch.semantics.is_reversed ? size - 1 - i : i));
+  }
   for (u32 barriers = 0;; ++barriers) {
     const ir::Instruction* barrier = items[0].resume();
     for (u32 i = 1; i < size; ++i)

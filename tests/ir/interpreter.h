@@ -13,6 +13,8 @@ struct Semantics {
   bool is_weakly_ordered = false;
   // Approximate instructions err by this times their bound, from -1 to 1.
   float error = 0;
+  // A group's last work-item runs first, which matters only to a function with a race.
+  bool is_reversed = false;
 };
 
 struct Effect {
