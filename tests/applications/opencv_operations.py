@@ -282,7 +282,8 @@ operation(
     1e-4,
 )
 operation('brute_force', 'BruteForceMatch', matches, 1e-2)
-operation('stereo', 'stereoBM', disparities, 1, 0.002, 64)
+# As on PoCL, one pixel of each block differs. A device with more compute units gets smaller blocks.
+operation('stereo', 'stereoBM', disparities, 1, 0.01, 64)
 
 
 def foreground(subtractor, put):
