@@ -46,7 +46,7 @@ class Trial {
     check_variant(prepared, {"general"});
     const Wishes wishes = check_variant(prepared, {"disjoint", true});
     if (!assume_usual_launch(prepared, options_, wishes).empty())
-      check_variant(prepared, {"usual", true});
+      check_variant(prepared, {"usual", random_.one_in(2)});
     for (const std::string_view pass : changed_) ++changes[pass];
   }
 
