@@ -105,6 +105,20 @@ TEST(Passes, LeaveNoOperationThatTheBackEndsLack) {
   }
 }
 
+// Its loops nest too deeply for the stack, and the stages that replace them share their variables.
+TEST(Passes, KeepAStateMachineInRegisters) {
+  constexpr int kStates = 16;
+  std::string body = "int at = get_global_id(0), hash = 0;";
+  for (int state = 0; state < kStates; ++state) {
+    body += fmt::format(
+        "s{}: hash = hash * 31 + out[at]; if (++at > 99) goto end;"
+        "if (hash & 1) goto s{}; if (hash & 2) goto s{};",
+        state, (state * 5 + 3) % kStates, (state * 7 + 2) % kStates);
+  }
+  const Program program = program_of(kernel_with(body + "end: out[get_global_id(0)] = hash;"));
+  for (const Variant& variant : program.kernels.front().variants) EXPECT_EQ(variant.spills, 0);
+}
+
 TEST(Passes, DivideLongsByConstantsWithoutALoop) {
   EXPECT_THAT(ir_of("kernel void k(global long* p) { p[0] = p[1] % 1000000007; }"),
               Not(HasSubstr(" br ")));

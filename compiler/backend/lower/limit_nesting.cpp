@@ -3,7 +3,7 @@
 // They are cut into stages, in program order. Each work-item has a number that says which stage it
 // is to run next, and each stage stands in an if on that number. If a loop was cut, one loop goes
 // round all the stages. Values that cross stages go through variables, which promote_arrays then
-// turns into phis.
+// turns into phis. All of those are live round that loop, so values share them where they can.
 //
 // Lanes must reach a barrier together. They do so at the next stage after any if, but not after a
 // loop that was cut, which they may leave on different trips. So a loop without a barrier is never
@@ -15,6 +15,7 @@
 #include "compiler/backend/ir/builder.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/lower/passes.h"
+#include "compiler/backend/lower/slot_colouring.h"
 #include "compiler/backend/optimise/passes.h"
 #include "hardware/isa/stack.h"
 
@@ -87,8 +88,9 @@ class Flattener {
     const u32 entry = begin(new_label());
     cut(root_);
     const u32 end = stages_.back().label;
-    stages_.pop_back();
     pass_through_variables();
+    share_variables(results);
+    stages_.pop_back();
 
     const ir::Builder before(function_, out);
     for (const auto& [_, variable] : variables_) store(before, variable, ir::kUndefined);
@@ -111,10 +113,11 @@ class Flattener {
   struct Stage {
     u32 label;
     ir::Region code;
+    std::vector<u32> successors;  // labels
   };
 
   u32 new_label() { return labels_++; }
-  u32 begin(u32 label) { return stages_.emplace_back(Stage{label, {}}).label; }
+  u32 begin(u32 label) { return stages_.emplace_back(Stage{.label = label}).label; }
   ir::Builder here() { return {function_, stages_.back().code}; }
 
   ir::Access new_variable() {
@@ -138,8 +141,12 @@ class Flattener {
   }
 
   void give(ir::Value phi, Operand value) { store(here(), variable_of(phi), value); }
-  void jump(u32 label) { store(here(), next_stage_, literal(label)); }
+  void jump(u32 label) {
+    stages_.back().successors = {label};
+    store(here(), next_stage_, literal(label));
+  }
   void branch(const ir::Condition& condition, u32 taken, u32 otherwise) {
+    stages_.back().successors = {taken, otherwise};
     store(here(), next_stage_,
           here().select(here().test(condition), literal(taken), literal(otherwise)));
   }
@@ -218,6 +225,39 @@ class Flattener {
       ir::append(code, std::move(stage.code));
       stage.code = std::move(code);
     }
+  }
+
+  // The last stage stands for what follows, which reads the results.
+  void share_variables(const std::vector<ir::Value>& results) {
+    std::set<u32> own;
+    for (const auto& [_, variable] : variables_) own.insert(variable.object);
+    const auto for_each_access = [&](Stage& stage, auto visit) {
+      ir::for_each_instruction(stage.code, [&](ir::Instruction& instruction) {
+        ir::Access* access = ir::access_of(instruction);
+        if (access != nullptr && access->space == ir::Space::Private &&
+            own.contains(access->object)) {
+          visit(access->object, instruction.is<ir::Store>());
+        }
+      });
+    };
+
+    std::vector<SlotUser> users(labels_);
+    for (Stage& stage : stages_) {
+      SlotUser& user = users[stage.label];
+      user.successors = stage.successors;
+      for_each_access(stage, [&](u32 object, bool is_store) {
+        (is_store ? user.writes : user.reads).insert(object);
+      });
+    }
+    for (const ir::Value result : results)
+      users[stages_.back().label].reads.insert(variable_of(result).object);
+
+    const std::map<u32, u32> slots = colour_slots(users);
+    const auto move_to_slot = [&](u32& object, bool = false) {
+      if (slots.contains(object)) object = slots.at(object);
+    };
+    for (Stage& stage : stages_) for_each_access(stage, move_to_slot);
+    for (auto& [_, variable] : variables_) move_to_slot(variable.object);
   }
 
   ir::Function& function_;
