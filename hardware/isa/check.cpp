@@ -92,7 +92,7 @@ class InstructionChecker {
              "MEGA_FETCH");
     if (fetch.op == VertexOp::Fetch) {
       if (!fetch.use_const_fields) check_format(fetch.format);
-      check_address(fetch.src);
+      check_address(fetch.src, fetch.src_chan);
     }
     check_destination(fetch.dst);
   }
@@ -101,8 +101,8 @@ class InstructionChecker {
     reserved(!fetch.whole_quad && !fetch.alt_const && fetch.resource_index_mode == 0 &&
                  fetch.sampler_index_mode == 0,
              "FETCH_WHOLE_QUAD, ALT_CONST or an index mode");
-    if (std::ranges::any_of(fetch.src_select, [](Select select) { return select <= Select::W; })) {
-      check_address(fetch.src);
+    for (const Select select : fetch.src_select) {
+      if (select <= Select::W) check_address(fetch.src, static_cast<unsigned>(select));
     }
     check_destination(fetch.dst);
   }
@@ -112,7 +112,7 @@ class InstructionChecker {
         read.memory_op == 0 && read.burst_count == 1 && !read.whole_quad && read.endian_swap == 0,
         "MEM_OP, BURST_COUNT, FETCH_WHOLE_QUAD or ENDIAN_SWAP");
     check_format(read.format);
-    if (read.indexed) check_address(read.src);
+    if (read.indexed) check_address(read.src, read.src_chan);
     check_destination(read.dst);
   }
 
@@ -151,17 +151,18 @@ class InstructionChecker {
                       Rule::FetchFormat);
   }
 
-  void check_address(const FetchSource& source) {
+  void check_address(const FetchSource& source, unsigned chan) {
     check_register(source.gpr, source.rel);
-    findings_.require(!fetched_[source.gpr], Rule::FetchDependency);
+    findings_.require(!fetched_[chan][source.gpr], Rule::FetchDependency);
   }
 
   void check_destination(const FetchDestination& destination) {
-    for (const Select select : destination.select) {
+    for (unsigned chan = 0; chan < kChannels; ++chan) {
+      const Select select = destination.select[chan];
       if (select == Select::Masked) continue;
       reserved(select <= Select::One, "DST_SEL");
       check_register(destination.gpr, destination.rel);
-      fetched_.set(destination.gpr);
+      fetched_[chan].set(destination.gpr);
     }
   }
 
@@ -170,7 +171,7 @@ class InstructionChecker {
   const Chip& chip_;
   unsigned gprs_;
   Findings& findings_;
-  std::bitset<256> fetched_;  // the registers that this clause has written so far
+  std::array<std::bitset<kGprs>, kChannels> fetched_;  // what this clause has written so far
 };
 
 }  // namespace

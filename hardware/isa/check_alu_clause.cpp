@@ -28,6 +28,7 @@ class ClauseChecker {
         pops |= source.pops();
       }
       if (alu->writes() && !alu->dst.rel && alu->dst.gpr != kDiscardGpr) check_range(alu->dst.gpr);
+      if (alu->writes() && alu->dst.rel) check_base(alu->dst.gpr);
       relative |= alu->writes() && alu->dst.rel;
       loads_address |= alu->op == AluOp::MovaInt;
       findings_.require(alu->pred_sel == PredicateSelect::Always || has_predicate_, Rule::Predicate,
@@ -63,6 +64,11 @@ class ClauseChecker {
     }
   }
 
+  // Which register AR then chooses, only running can tell.
+  void check_base(unsigned gpr) {
+    findings_.require(gpr < gprs_, Rule::GprRange, "AR is added to a number beyond NUM_GPRS");
+  }
+
   void check_source(const AluSource& source) {
     switch (source.kind()) {
       case SourceKind::Gpr: return check_register(source);
@@ -82,7 +88,7 @@ class ClauseChecker {
   }
 
   void check_register(const AluSource& source) {
-    if (source.rel) return;  // only running can tell which it is
+    if (source.rel) return check_base(source.sel);
     check_range(source.sel);
     findings_.require(
         source.sel < kFirstClauseTemporary || temporaries_[temporary_bit(source.sel, source.chan)],

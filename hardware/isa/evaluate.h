@@ -178,7 +178,9 @@ template <AluOp Op, Flushing F = Flushing::InCode>
     case ByteAlignInt: return __builtin_elementwise_fshr(a, b, c * 8);
 
     case FltToInt: return to_int(x);
-    case FltToIntFloor: return to_int(__builtin_elementwise_floor(as_float(flush_denormal(a))));
+    case FltToIntFloor:  // a NaN counts as the infinity of its sign
+      return to_int(__builtin_elementwise_floor(
+          as_float(x != x ? a & (kSignBit | kExponentBits) : flush_denormal(a))));
     case FltToUint: return to_uint(x);
     case IntToFlt: return bits_of(static_cast<float>(i));
     case UintToFlt: return bits_of(static_cast<float>(a));

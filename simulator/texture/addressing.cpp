@@ -56,7 +56,9 @@ void find_taps(const Axis& axis, std::span<const u32> coordinates, Taps& taps) {
   const bool periodic = axis.normalized && axis.mode <= AddressMode::Mirror;
   const float period = axis.mode == AddressMode::Mirror ? 2 : 1;
   const auto scale = static_cast<float>((axis.normalized ? axis.size : 1) * kTexel);
-  const float rounding = axis.truncate ? 0 : 0.5F;
+  // The register reference has point sampling round to six fraction bits.
+  const float unit = axis.linear ? 1 : 1 << (kFractionBits - 6);
+  const float rounding = axis.truncate ? 0 : unit / 2;
   const i32 shift = (axis.offset - (axis.linear ? 1 : 0)) * (kTexel / 2);
 
   for (size_t i = 0; i < lanes; ++i) {

@@ -1,6 +1,6 @@
 // Forms that our compiler does not emit, as AMD's manuals describe them and AMD's compiler uses
 // them. Each must give the right result, and strict mode must accept it.
-#include <bit>
+#include <numeric>
 
 #include <gmock/gmock.h>
 
@@ -73,6 +73,41 @@ TEST_P(Documented, TheLastWordOfAFetchIsPadding) {
   words[kCfWords * words[0] + kFetchWords - 1] = ~0U;
   ASSERT_EQ(describe(rig_.run(words)), "finished");
   EXPECT_EQ(rig_.memory[1], 42);
+}
+
+TEST_P(Documented, AFetchIsAddressedByAnotherChannelOfARegisterJustFetched) {
+  std::iota(rig_.memory.begin(), rig_.memory.end(), 100);
+  code_.move(y(3), 4 * kItems).also(Mov, z(3), 8 * kItems).fetch(3, kCached, y(3));
+  std::get<VertexFetch>(code_.last<FetchClause>().fetches[0]).dst.select = {
+      Select::X, Select::Masked, Select::Masked, Select::Masked};
+  code_.fetch(4, kCached, z(3)).alu(AddInt, x(2), x(3), x(4));
+  expect_results([](u32) { return 200 + 3 * kItems; });
+}
+
+TEST_P(Documented, Write2CountsItsOffsetIn64Dwords) {
+  code_.alu(LshlInt, x(3), kLocalId, 2)
+      .lds(LdsOp::Write2, x(3), 5, kLocalId)
+      .instruction()
+      .lds_offset = 2;
+  code_.alu(AddInt, y(3), x(3), 2 * 64 * 4)
+      .lds(LdsOp::Read2Ret, x(3), y(3))
+      .alu(AddInt, x(2), kPop, kPopB);
+  expect_results([](u32 id) { return 5 + id; });
+}
+
+TEST_P(Documented, AScratchIndexIsClampedAndAddedToTheBase) {
+  const MemoryAccess access{
+      .index_gpr = 3, .acknowledge = true, .mark = true, .element_dwords = 4, .array_size = 2};
+  code_.move(x(3), 1000).add(ScratchWrite{.array_base = 1, .access = access}).wait_ack();
+  code_.fetch(ScratchRead{.array_base = 3, .dst = {2}});
+  expect_results(std::identity());
+}
+
+TEST_P(Documented, FlooringANanSaturatesByItsSign) {
+  code_.alu(LshlInt, x(2), kLocalId, 31)
+      .alu(OrInt, x(2), x(2), 0x7FC00000)
+      .alu(FltToIntFloor, x(2), x(2));
+  expect_results([](u32 id) { return id % 2 == 0 ? 0x7FFFFFFF : 0x80000000; });
 }
 
 TEST_P(Documented, ADoublesReciprocalStandsInTAndGivesTheHighDwordAlone) {

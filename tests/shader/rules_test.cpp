@@ -98,6 +98,7 @@ const std::vector<Breach> kBreaches{
     {Rule::GprRange, "cedar", [](Code& c, Rig&) { c.alu(NotInt, x(12), 0); }, "NOT_INT"},
     {Rule::GprRange, "cedar", [](Code& c, Rig&) { c.move(x(kDiscardGpr), 0).alu(NotInt, x(2), x(kDiscardGpr)); }, "NOT_INT"},
     {Rule::GprRange, "cedar", [](Code& c, Rig&) { c.alu(MovaInt, x(0), kLocalId).alu(NotInt, relative(x(2)), 0); }, "NOT_INT"},
+    {Rule::GprRange, "cedar", [](Code& c, Rig&) { c.alu(MovaInt, x(0), -1).alu(NotInt, x(2), relative(x(12))); }, "NOT_INT"},
     {Rule::ClauseTemporary, "cedar", [](Code& c, Rig&) { c.move(kTemporary, 0).end_clause().alu(NotInt, x(2), kTemporary); }, "NOT_INT"},
     {Rule::ClauseTemporary, "cedar", [](Code& c, Rig&) { c.move(kTemporary, 0).store(0, kTemporary.sel); }, "STORE_RAW"},
 
@@ -257,6 +258,7 @@ TEST(Rules, AllowWhatLiesJustWithinThem) {
       [](Code& c, Rig&) { c.alu(MovaInt, x(0), 2).move(relative(x(2)), 0).alu(NotInt, x(5), x(3)); },
       [](Code& c, Rig&) { c.alu(MovaInt, x(0), 2).move(relative(x(2)), 0).alu(NotInt, x(5), relative(x(2))); },
       [](Code& c, Rig& rig) { read_back_then_read(c, rig, 64); },
+      [](Code& c, Rig&) { c.store(0, 0).fetch(TextureFetch{.op = TexOp::GetTextureResinfo, .resource = kTexture, .src_select = {Select::Zero, Select::Zero, Select::Zero, Select::Zero}, .dst = {2}}); },
       [](Code& c, Rig&) { c.alu(FltToUint, x(2), 0.25F).store(0, 2); },
       [](Code&, Rig& rig) { rig.groups(1, 256).dispatch.gprs = 30; },
   };

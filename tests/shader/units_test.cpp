@@ -323,10 +323,14 @@ TEST_P(Units, WavefrontsMayMeetAtDifferentBarriers) {
 }
 
 TEST_P(Units, ScratchMemoryIsPrivateToALane) {
-  const hw::MemoryAccess access{
-      .data_gpr = 0, .index_gpr = 2, .acknowledge = true, .mark = true, .element_dwords = 4};
+  const hw::MemoryAccess access{.data_gpr = 0,
+                                .index_gpr = 2,
+                                .acknowledge = true,
+                                .mark = true,
+                                .element_dwords = 4,
+                                .array_size = 3};
   code().alu(AndInt, x(2), kLocalId, 3).add(hw::ScratchWrite{.access = access}).wait_ack();
-  code().fetch(hw::ScratchRead{.src = {2}, .indexed = true, .dst = {3}});
+  code().fetch(hw::ScratchRead{.src = {2}, .indexed = true, .array_size = 3, .dst = {3}});
   EXPECT_EQ(run_for(x(3)), for_each_item(std::identity{}));
 }
 

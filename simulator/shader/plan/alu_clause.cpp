@@ -273,10 +273,11 @@ class Translator {
     };
     const auto [a, b, c] = operands;
     const LdsOp op = instruction.lds_op;
-    if (op == LdsOp::WriteRel) {
+    if (op == LdsOp::WriteRel || op == LdsOp::Write2) {
+      const u32 dwords = instruction.lds_offset * (op == LdsOp::Write2 ? 64 : 1);
       access(LdsOp::Write, a, b, b);
-      access(LdsOp::Write, alu(AluOp::AddInt, {a, literal(4 * instruction.lds_offset)}), c, c);
-    } else if (op == LdsOp::Write2 || instruction.lds_offset != 0) {
+      access(LdsOp::Write, alu(AluOp::AddInt, {a, literal(4 * dwords)}), c, c);
+    } else if (instruction.lds_offset != 0) {
       refuse(Rule::ReservedBits, "what this LDS offset does is not known");
     } else if (op == LdsOp::Read2Ret) {
       queued_.push_back({access(LdsOp::ReadRet, a, a, a), access(LdsOp::ReadRet, b, b, b)});

@@ -123,7 +123,10 @@ void Inspector::fetch(Tile& tile, u32 number, LaneMask lanes) {
   if (std::holds_alternative<hw::ScratchRead>(step.instruction))
     return fetch_scratch(tile, step, lanes);
 
-  if (const auto& texture = launch_->textures[step.resource])
+  const auto& instruction = std::get<hw::TextureFetch>(step.instruction);
+  const auto& texture = launch_->textures[step.resource];
+  // A query of the size reads no texel.
+  if (texture && instruction.op != hw::TexOp::GetTextureResinfo)
     memory_.check_texture(*texture, step.item);
   fetch_from_texture(*launch_, step, tile.frame.at(0), lanes);
   Twin& twin = twins_[tile.number];
@@ -131,7 +134,7 @@ void Inspector::fetch(Tile& tile, u32 number, LaneMask lanes) {
   // Which coordinates count depends on the texture and the opcode, so the twin tells.
   fetch_from_texture(*launch_, step, twin.frame.at(0), lanes);
   for (u32 channel = 0; channel < hw::kChannels; ++channel) {
-    if (std::get<hw::TextureFetch>(step.instruction).dst.select[channel] > hw::Select::W) continue;
+    if (instruction.dst.select[channel] > hw::Select::W) continue;
     require_defined(tile, step.destination + place_of_row(channel), lanes, "a coordinate",
                     step.item);
   }

@@ -26,15 +26,23 @@ Row* rows_of(const Launch& launch, Frame& frame, u32 element, u32 garbage,
   return &frame.scratch[element * 4];
 }
 
+// ARRAY_SIZE is taken as the last index, as Mesa writes it. The manual has it both ways.
+u32 element_at(u32 array_base, u32 array_size, u32 index) {
+  return array_base + std::min(index, array_size);
+}
+
 }  // namespace
 
 u32 scratch_element(const ScratchStep& step, Frame& frame, u32 lane) {
-  return step.instruction.access.indexed ? frame.at(step.index)[lane] : step.instruction.array_base;
+  const hw::MemoryAccess& access = step.instruction.access;
+  return element_at(step.instruction.array_base, access.array_size,
+                    access.indexed ? frame.at(step.index)[lane] : 0);
 }
 
 u32 scratch_element(const FetchStep& step, Frame& frame, u32 lane) {
   const auto& read = std::get<hw::ScratchRead>(step.instruction);
-  return read.indexed ? frame.at(step.source + place_of_row(read.src_chan))[lane] : read.array_base;
+  return element_at(read.array_base, read.array_size,
+                    read.indexed ? frame.at(step.source + place_of_row(read.src_chan))[lane] : 0);
 }
 
 void write_scratch(const Launch& launch, const ScratchStep& step, Frame& frame, LaneMask lanes,
