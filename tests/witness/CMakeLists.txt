@@ -20,17 +20,30 @@ function(witness_test name chip compiler)
                        FAIL_REGULAR_EXPRESSION "r600cl: ;\"skip\"")
 endfunction()
 
+add_test(NAME mesa.unpack COMMAND ${PROJECT_SOURCE_DIR}/scripts/unpack-mesa
+                                  ${PROJECT_BINARY_DIR}/mesa-backports)
+set_tests_properties(mesa.unpack PROPERTIES FIXTURES_SETUP mesa_backports LABELS "long;outside")
+
+function(needs_backports test)
+  set_property(TEST ${test} PROPERTY FIXTURES_REQUIRED mesa_backports)
+  set_property(TEST ${test} APPEND PROPERTY LABELS long)
+endfunction()
+
 foreach(chip cedar cypress barts cayman)
   witness_test(opencl ${chip} opencl $<TARGET_FILE:mesa_opencl_test>)
   witness_test(pyrit ${chip} opencl ${R600CL_PIGLIT_TESTER} ${pyrit})
   witness_test(opengl ${chip} opengl $<TARGET_FILE:mesa_opengl_test>)
   witness_test(tgsi ${chip} tgsi $<TARGET_FILE:mesa_opengl_test>)
+  witness_test(backports ${chip} backports $<TARGET_FILE:mesa_opengl_test>)
+  needs_backports(mesa.backports.${chip})
 endforeach()
 
-foreach(suite RegisterState Exemptions Opcodes Piglit)
+foreach(suite RegisterState BackportsState Exemptions Opcodes Piglit)
   add_test(NAME mesa.${suite} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/survey_test.py ${PROJECT_BINARY_DIR}
                                       ${R600CL_PIGLIT_TESTER} ${suite})
   set_tests_properties(mesa.${suite} PROPERTIES LABELS outside)
 endforeach()
-set_property(TEST mesa.Exemptions mesa.Opcodes mesa.Piglit APPEND PROPERTY LABELS long)
+set_property(TEST mesa.Opcodes mesa.Piglit APPEND PROPERTY LABELS long)
+needs_backports(mesa.BackportsState)
+needs_backports(mesa.Exemptions)
 set_tests_properties(mesa.Piglit PROPERTIES TIMEOUT 3600)

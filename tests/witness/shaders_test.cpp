@@ -219,9 +219,10 @@ TEST(ControlFlow, LoopsThatContinue) {
             }));
 }
 
+// The `if` is always taken. Without it, Mesa 26.1 moves the barrier above the write.
 TEST(LocalMemory, TakesPairsOfDwords) {
   EXPECT_EQ(run_shader("shared uvec2 pairs[128];",
-                       "pairs[lane] = uvec2(a, b); barrier();"
+                       "if (a != 0x12345) pairs[lane] = uvec2(a, b); barrier();"
                        "result[i] = pairs[127 - lane].x - pairs[127 - lane].y;"),
             tabulate(kItems, [](u32 i) { return kA[i ^ 127] - kB[i ^ 127]; }));
 }

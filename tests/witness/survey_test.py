@@ -20,7 +20,8 @@ def run(*command, **settings):
 
 
 def on_mesa(chip, compiler, *command, **settings):
-    command = command or [f"{BUILD}/tests/mesa_{compiler.replace('tgsi', 'opengl')}_test"]
+    interface = "opencl" if compiler == "opencl" else "opengl"
+    command = command or [f"{BUILD}/tests/mesa_{interface}_test"]
     return run(HERE / "on-mesa", BUILD, chip, compiler, *command, **settings)
 
 
@@ -36,6 +37,9 @@ def entries(name):
 
 class RegisterState(unittest.TestCase):
     maxDiff = None
+    LAUNCH = TESTER, HERE / "one_dispatch.cl"
+    WITNESS = "opencl"
+    ITS_LAUNCH = LAUNCH
 
     def registers(self, listing, status):
         self.assertEqual(status, 0, listing)
@@ -44,12 +48,12 @@ class RegisterState(unittest.TestCase):
         return {(copy, name): int(value, 16) for copy, name, value in found}
 
     def compare(self, chip, kind):
-        launch = TESTER, HERE / "one_dispatch.cl"
-        mesas = self.registers(*on_mesa(chip, "opencl", *launch, R600CL_DEBUG="card"))
+        mesas = self.registers(*on_mesa(chip, self.WITNESS, *self.ITS_LAUNCH, R600CL_DEBUG="card"))
         ours = self.registers(
-            *run(HERE / "../harness/on-card", BUILD, chip, *launch, R600CL_DEBUG="card"))
+            *run(HERE / "../harness/on-card", BUILD, chip, *self.LAUNCH, R600CL_DEBUG="card"))
 
-        listed = [entry for entry in entries("state_differences.txt") if entry[2] in ("all", kind)]
+        listed = [entry for entry in entries("state_differences.txt")
+                  if set(entry[2].split(",")) <= {"all", kind, self.WITNESS}]
         needless = {pattern for _, pattern, _, how in listed if how in ("mesa", "we")}
         unexplained = []
         for key in sorted(mesas | ours):
@@ -72,6 +76,12 @@ class RegisterState(unittest.TestCase):
 
     def test_cayman(self):
         self.compare("cayman", "cayman")
+
+
+class BackportsState(RegisterState):
+    LAUNCH = TESTER, HERE / "like_opengl.cl"
+    WITNESS = "backports"
+    ITS_LAUNCH = f"{BUILD}/tests/mesa_opengl_test", "--gtest_filter=LocalMemory.TakesPairsOfDwords"
 
 
 def covers(how, mesa, our):
