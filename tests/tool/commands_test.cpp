@@ -105,6 +105,18 @@ TEST(Profile, SumsByKernelAndSaysThatTimesAreModelled) {
               ContainsRegex("\"launches\": 100,.*\"groups\": [1-9].*\"cycles\": [1-9]"));
 }
 
+TEST(Profile, HasAsManyWavefrontsAsTheRegisterAllows) {
+  const auto profile = [](const char* avoid) {
+    const TemporaryDirectory folder;
+    r600cl({"profile", "--chip", "cypress", "--json", folder / "profile.json",
+            build_path("bin/r600cl"), "selftest", "--step", "full-chip"},
+           {avoid});
+    return read_file(folder / "profile.json");
+  };
+  EXPECT_THAT(profile("R600CL_AVOID="), HasSubstr("\"wavefronts_per_simd\": 24"));
+  EXPECT_THAT(profile("R600CL_AVOID=all-wavefronts"), HasSubstr("\"wavefronts_per_simd\": 12"));
+}
+
 TEST(Profile, DoesNotOverwriteAProgramThatFollowsJson) {
   const TemporaryDirectory folder;
   write_file(folder / "app", "#!/bin/sh\n");
