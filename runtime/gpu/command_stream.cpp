@@ -52,36 +52,38 @@ void CommandStream::pad() {
   while (size_ % pm4::kStreamAlignment != 0) append(pm4::kFiller);
 }
 
-// To make room, the kernel moves only objects that a submission does not list. So a small one in
-// the middle of a heap shuts out a large one, which placing the largest first avoids. And one that
-// must stay in the GART bars the others' way through it to VRAM, which the opposite order avoids.
 void CommandStream::submit(const winsys::Device& device) {
-  constexpr int kAttempts = 3;
-  for (int attempt = 1;; ++attempt) {
-    try {
-      if (attempt > 1) place_in_turn(device, attempt < kAttempts);
-      return device.submit(words(), relocations());
-    } catch (const winsys::KernelError& error) {
-      if (!error.is_lack_of_room() || attempt == kAttempts) throw;
-    }
+  const auto send = [&] { device.submit(words(), relocations()); };
+  try {
+    send();
+  } catch (const winsys::KernelError& error) {
+    if (!error.is_lack_of_room()) throw;
+    place_in_turn(device);
+    send();
   }
 }
 
-// By submissions with ever longer lists, each object where it would rather be.
-void CommandStream::place_in_turn(const winsys::Device& device, bool largest_first) const {
+// To make room, the kernel moves only objects that a submission does not list. So one in the middle
+// of a heap can shut out another, and one in the GART can bar another's way through it to VRAM.
+// Submissions with ever longer lists avoid that. The largest object comes first; one that still
+// finds no room starts the list anew, and so has the others evicted.
+void CommandStream::place_in_turn(const winsys::Device& device) const {
+  constexpr int kMostRestarts = 3;
   std::vector<SharedObject> order = objects_;
-  std::ranges::sort(order, {}, &winsys::BufferObject::size);
-  if (largest_first) std::ranges::reverse(order);
-  // Those that need the GART for themselves come last, as they would be in the way.
-  if (!largest_first) {
-    std::ranges::stable_partition(
-        order, [](const SharedObject& object) { return object->domain() == winsys::Domain::Vram; });
-  }
+  std::ranges::sort(order, std::greater{}, &winsys::BufferObject::size);
+
   std::vector<winsys::Relocation> listed;
-  for (const SharedObject& object : order) {
-    listed.push_back(object->relocation_in(object->domain()));
-    place_objects(device, listed);
-    listed.back() = object->relocation(false);
+  for (int restarts = 0; listed.size() < order.size();) {
+    const auto next = order.begin() + std::ssize(listed);
+    listed.push_back((*next)->relocation_in((*next)->domain()));
+    try {
+      place_objects(device, listed);
+      listed.back() = (*next)->relocation(false);
+    } catch (const winsys::KernelError& error) {
+      if (!error.is_lack_of_room() || ++restarts > kMostRestarts) throw;
+      std::rotate(order.begin(), next, next + 1);
+      listed.clear();
+    }
   }
 }
 

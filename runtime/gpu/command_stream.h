@@ -78,7 +78,7 @@ class CommandStream {
   void submit(const winsys::Device& device);
 
  private:
-  void place_in_turn(const winsys::Device& device, bool largest_first) const;
+  void place_in_turn(const winsys::Device& device) const;
   void append(u32 word) { words_[size_++] = word; }
 
   std::array<u32, winsys::kMaxStreamWords> words_;

@@ -148,6 +148,9 @@ bool Pool::gather(Blocks blocks, Fit fit) {
 // Gathers the blocks with all the others of their slabs. Were those left behind, launches on (A, B)
 // and on (B, C) would move B to and fro for ever.
 bool Pool::merge(Blocks blocks) {
+  // Where large blocks come and go, the others should not be copied for each new one.
+  if (has_trimmed_ && !std::ranges::all_of(blocks, &Block::was_launched_)) return false;
+
   std::vector<Slab*> homes;
   std::vector<Block*> homeless;
   for (Block* block : blocks) {
@@ -177,10 +180,8 @@ bool Pool::merge(Blocks blocks) {
   for (Slab* home : homes) {
     if (bytes < home->bytes_ && move_into(*home, all_outside(home))) return true;
   }
-  // Where large buffers come and go, the others should not be copied for each of them.
-  const bool may_be_temporary = has_trimmed_ && !std::ranges::all_of(blocks, &Block::was_launched_);
   const auto is_too_large = [&] { return slab_for(with_margin(bytes)) > budget().one_slab; };
-  if (homes.empty() || may_be_temporary || is_too_large()) return false;
+  if (homes.empty() || is_too_large()) return false;
 
   const std::vector<Block*> all = all_outside(nullptr);
   Slab* const slab = grow(slab_for(with_margin(bytes)), generous_slab_for(all, replaced_bytes));

@@ -42,5 +42,25 @@ TEST(Placement, ASmallObjectInTheMiddleOfTheGartDoesNotShutOutALargeOne) {
   }
 }
 
+TEST(Placement, NorDoesALargerOne) {
+  const winsys::Cards cards = winsys::find_cards();
+  const winsys::Device& device = *cards.devices.at(0);
+  const auto create = [&](u64 mib) {
+    return std::make_shared<winsys::BufferObject>(device, mib * kMiB, winsys::Placement::Gtt);
+  };
+  const auto smaller = create(400);
+  create(1000);  // pushes it out
+  const auto spacer = create(250);
+  const auto larger = create(500);
+
+  CommandStream stream;
+  stream.emit(pm4::CpDma{.bytes = sizeof(u32), .sync = true});
+  stream.relocate(larger, Usage::Read);
+  stream.relocate(smaller, Usage::Write);
+  stream.pad();
+  EXPECT_THROW(device.submit(stream.words(), stream.relocations()), winsys::KernelError);
+  EXPECT_NO_THROW(stream.submit(device));
+}
+
 }  // namespace
 }  // namespace r600cl::runtime
