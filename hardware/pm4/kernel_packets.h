@@ -7,7 +7,6 @@
 namespace r600cl::hw::pm4 {
 
 enum class KernelOpcode : u8 {
-  ClearState = 0x12,
   ModeControl = 0x18,
   IndirectBuffer = 0x32,  // address, its high byte, length
   MemSemaphore = 0x39,    // address, its high byte and the action

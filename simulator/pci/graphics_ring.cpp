@@ -85,7 +85,6 @@ void GraphicsRing::execute(const PacketView& packet) {
   switch (static_cast<KernelOpcode>(packet.opcode)) {
     case KernelOpcode::IndirectBuffer: return run_indirect_buffer(packet.body);
     case KernelOpcode::MemSemaphore: return use_semaphore(packet.body);
-    case KernelOpcode::ClearState:
     case KernelOpcode::ModeControl:
     case KernelOpcode::MeInitialize:
     case KernelOpcode::PreambleControl: return;
@@ -94,6 +93,7 @@ void GraphicsRing::execute(const PacketView& packet) {
     case Opcode::SetConfigReg: return set_config_registers(packet);
     case Opcode::EventWriteEop: return write_fence(packet.body);
     // A submission may count on no state and no flush but its own.
+    case Opcode::ClearState:
     case Opcode::SetContextReg:
     case Opcode::SetCtlConst:
     case Opcode::SurfaceSync:
