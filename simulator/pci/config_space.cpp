@@ -4,6 +4,7 @@
 
 #include "hardware/mmio/registers.h"
 #include "simulator/pci/video_bios.h"
+#include "support/guest_card.h"
 
 namespace r600cl::sim::pci {
 namespace {
@@ -44,6 +45,8 @@ ConfigSpace::ConfigSpace(const hw::Chip& chip, Bus& bus) : bus_(bus) {
   define(kMsi + PCI_MSI_FLAGS, 2, 0, PCI_MSI_FLAGS_ENABLE);
   define(kMsi + PCI_MSI_ADDRESS_LO, 4, 0, address_bits(4));
   define(kMsi + PCI_MSI_DATA_32, 2, 0, 0xFFFF);
+
+  for (u32 i = 0; i < kAllowedRuleBytes; ++i) define(kAllowedRuleOffset + i, 1, 0, 0xFF);
 }
 
 void ConfigSpace::define(u32 offset, u32 bytes, u32 value, u32 writable) {
@@ -75,6 +78,13 @@ u64 ConfigSpace::registers_address() const {
 
 bool ConfigSpace::is_powered() const {
   return (read(kPower + PCI_PM_CTRL, 2) & PCI_PM_CTRL_STATE_MASK) == 0;
+}
+
+std::string ConfigSpace::allowed_rule() const {
+  std::string name;
+  while (const u32 letter = read(kAllowedRuleOffset + name.size(), 1))
+    name += static_cast<char>(letter);
+  return name;
 }
 
 void ConfigSpace::interrupt() const {

@@ -23,6 +23,7 @@ class ConfigSpace {
 
   u64 registers_address() const;
   bool is_powered() const;
+  std::string allowed_rule() const;  // see support/guest_card.h
 
   // Sends the message that the driver has set up, if it has.
   void interrupt() const;

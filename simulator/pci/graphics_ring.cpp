@@ -32,7 +32,9 @@ void require_simulated(std::span<const u32> words) {
 }  // namespace
 
 GraphicsRing::GraphicsRing(SharedUnits& card)
-    : card_(card), thread_(card.options, [this] { return has_work(); }, [this] { step(); }) {
+    : card_(card),
+      options_(card.options),
+      thread_(card.options, [this] { return has_work(); }, [this] { step(); }) {
   reset();
 }
 
@@ -41,7 +43,7 @@ void GraphicsRing::reset() {
   card_.registers[kCpMeCntl] = kHalted;
   thread_.reset();
   card_.registers[kCpRbRptr] = card_.registers[kCpRbWptr] = 0;
-  processor_.emplace(card_.chip, card_.options, clock_, thread_.cancelled());
+  processor_.emplace(card_.chip, options_, clock_, thread_.cancelled());
   if (!hung) return;
   card_.memory.lose_vram();
   ++resets_;
@@ -155,7 +157,15 @@ void GraphicsRing::run_indirect_buffer(BodyView body) {
   }
 }
 
+void GraphicsRing::update_rules() {
+  hw::RuleSet allowed = card_.options.core.allowed;
+  if (const auto rule = hw::find_rule(card_.config.allowed_rule())) allowed.insert(*rule);
+  if (std::exchange(options_.core.allowed, allowed) == allowed) return;
+  processor_.emplace(card_.chip, options_, clock_, thread_.cancelled());
+}
+
 void GraphicsRing::run_submission(std::span<const u32> words) {
+  update_rules();
   // After a reset Linux queues the unfinished work again, then its test, and waits one second for
   // all that. So it is held until that work is done.
   if (!recovering_) thread_.release_bus();

@@ -36,9 +36,11 @@ class GraphicsRing {
   void write_fence(hw::pm4::BodyView body);
   void use_semaphore(hw::pm4::BodyView body);
   void run_indirect_buffer(hw::pm4::BodyView body);
+  void update_rules();
   void run_submission(std::span<const u32> words);
 
   SharedUnits& card_;
+  Options options_;  // the card's, with the rule that the guest allows
   Clock clock_;
   std::atomic<u64> submissions_ = 0;
   std::atomic<u64> longest_nanoseconds_ = 0;

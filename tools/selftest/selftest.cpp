@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "support/guest_card.h"
 #include "support/installation.h"
 #include "support/log.h"
 #include "support/settings.h"
@@ -46,6 +47,7 @@ int run_here(const SelftestOptions& options) {
     throw UsageError(fmt::format("the devices are 0 to {}", devices.size() - 1));
   std::string answer = "yes";
   if (probe != nullptr) {
+    const RuleAllowedInGuest allowed(probe->breaks);
     answer = probe->answer(devices[options.device]);
   } else {
     std::get<Check>(step->run)(devices[options.device]);
