@@ -4,6 +4,7 @@
 
 #include "hardware/isa/program.h"
 #include "runtime/gpu/engine.h"
+#include "support/log.h"
 
 namespace r600cl::runtime {
 namespace {
@@ -96,7 +97,14 @@ bool has_doubtful_compare_exchange(const compiler::Kernel& kernel, Family family
 bool compare_exchange_works(const std::shared_ptr<const Gpu>& gpu) {
   // Threads that meet here may each try it, which is harmless.
   std::atomic<Trial>& trial = gpu->compare_exchange_trial();
-  if (trial == Trial::NotRun) trial = passes_trial(gpu) ? Trial::Passed : Trial::Failed;
+  if (trial == Trial::NotRun) {
+    trial = passes_trial(gpu) ? Trial::Passed : Trial::Failed;
+    if (trial == Trial::Failed) {
+      log_message(gpu->facts().name +
+                  ": atomic_cmpxchg does not work in global memory, so kernels that use it there "
+                  "are refused");
+    }
+  }
   return trial == Trial::Passed;
 }
 

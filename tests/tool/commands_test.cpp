@@ -146,6 +146,12 @@ TEST(Selftest, GivesTheAnswerOfTheCardThatItRunsOn) {
   EXPECT_THAT(answer("R600CL_SIM_STRICT=1"), HasSubstr("Answer: its low 32 bits\n"));
 }
 
+TEST(Selftest, NamesTheCauseWhereCompareAndExchangeFails) {
+  expect_failure(r600cl({"selftest", "--step", "compare-and-swap"},
+                        {"R600CL_DEVICE=sim:palm", "R600CL_SIM_FAULTS=compare-exchange"}),
+                 1, "atomic_cmpxchg does not work in global memory");
+}
+
 TEST(Selftest, ReportsACardThatComputesNothing) {
   const Finished finished =
       r600cl({"shim", "--skip-shaders", "cedar", build_path("bin/r600cl"), "selftest"});
