@@ -7,6 +7,8 @@ target_link_libraries(r600cl_test_headers PUBLIC GTest::gmock)
 target_compile_options(r600cl_test_headers PRIVATE -O0)
 
 set(R600CL_ALL_CHIPS cedar redwood juniper cypress hemlock palm sumo sumo2 barts turks caicos cayman aruba)
+# Every loop reads the clock, and a work-group gets about a thousand cycles at a time.
+set(R600CL_PREEMPT_OFTEN R600CL_SKIP=find_short_loops R600CL_QUANTUM_MS=0.0015)
 set(R600CL_ON_CARD ${PROJECT_SOURCE_DIR}/tests/harness/on-card ${PROJECT_BINARY_DIR})
 
 # r600cl_test_program(NAME [SOURCES file...] [USES target...]): build/tests/NAME, by default of all

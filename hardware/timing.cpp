@@ -87,4 +87,28 @@ ModelledTime model_time(const Chip& chip, const GroupFootprint& group,
   return time;
 }
 
+double slowdown(const Chip& chip, const GroupFootprint& group, const ExecutionCounts& counts,
+                u64 groups, u32 wavefront_limit) {
+  const u64 alone =
+      wavefront_cycles(counts.alu_groups, counts.cf_instructions, counts.memory_waits);
+  const u64 launched =
+      divide_up<u64>(groups, chip.simds()) * divide_up(group.work_items, chip.wave_lanes);
+  const u64 resident = std::min<u64>(launched, wavefronts_per_simd(chip, group, wavefront_limit));
+  const double busy =
+      std::max({kAluGroupCycles * double(counts.alu_groups) + double(counts.lds_stall_cycles),
+                kFetchCycles * double(counts.fetches),
+                memory_cycles(chip, counts) * double(std::min<u64>(groups, chip.simds()))});
+  return std::max(double(resident) * busy / double(std::max<u64>(alone, 1)), 1.0);
+}
+
+// All of an LDS access falls in one bank, and each lane of a fetch or store has a line to itself.
+u64 worst_case_cycles(const Chip& chip, const ExecutionCounts& counts) {
+  const u64 lanes = chip.wave_lanes;
+  const ExecutionCounts traffic{.narrow_bytes =
+                                    (counts.fetches + counts.stores) * lanes * kLineBytes};
+  return std::max(wavefront_cycles(counts.alu_groups, counts.cf_instructions, counts.memory_waits) +
+                      counts.lds_accesses * lanes,
+                  static_cast<u64>(memory_cycles(chip, traffic) * chip.simds()));
+}
+
 }  // namespace r600cl::hw

@@ -8,6 +8,8 @@
 
 namespace r600cl::hw {
 
+inline constexpr u32 kLineBytes = 64;  // of the caches
+
 // What a dispatch did. Instructions are counted once for each wavefront that ran them.
 struct ExecutionCounts {
   u64 work_groups = 0;
@@ -66,5 +68,14 @@ struct ModelledTime {
 
 ModelledTime model_time(const Chip& chip, const GroupFootprint& group,
                         const ExecutionCounts& counts, u32 wavefront_limit = kNoWavefrontLimit);
+
+// How many times longer than wavefront_cycles() a wavefront takes among the others of a dispatch of
+// `groups`, if they all do work like that counted. At least 1.
+double slowdown(const Chip& chip, const GroupFootprint& group, const ExecutionCounts& counts,
+                u64 groups, u32 wavefront_limit = kNoWavefrontLimit);
+
+// The most that one wavefront's instructions can add to the time of its SIMD, whatever their
+// addresses and whatever the other SIMDs do. Bytes and stalls in the counts are ignored.
+u64 worst_case_cycles(const Chip& chip, const ExecutionCounts& counts);
 
 }  // namespace r600cl::hw

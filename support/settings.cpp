@@ -32,16 +32,19 @@ class Reader {
     return split_list(lower_case(text(name)));
   }
 
-  void number(const char* name, u32& setting, u32 least = 0) const {
+  template <class T>
+  void number(const char* name, T& setting, u32 least = 0) const {
     const std::optional<std::string> word = only_word(name);
     if (!word) return;
-    u32 value = 0;
+    T value = 0;
     const char* end = word->data() + word->size();
     const auto [stop, error] = std::from_chars(word->data(), end, value);
-    if (error == std::errc() && stop == end && value >= least) {
+    if (error == std::errc() && stop == end && value >= least && value <= UINT32_MAX) {
       setting = value;
     } else {
-      refuse(name, *word, fmt::format("a whole number from {} to {}", least, UINT32_MAX));
+      refuse(name, *word,
+             fmt::format("a {}number from {} to {}", std::is_integral_v<T> ? "whole " : "", least,
+                         UINT32_MAX));
     }
   }
 
@@ -121,6 +124,9 @@ Settings read_settings(const Environment& environment) {
   read.flags("R600CL_AVOID", read.words("R600CL_AVOID"),
              {{"all-wavefronts", &all.avoid.all_wavefronts}});
 
+  read.number("R600CL_GROUP_SECONDS", all.group_seconds);
+  read.number("R600CL_QUANTUM_MS", all.quantum_ms);
+
   read.choice("R600CL_BACKEND", all.backend, {{"own", Backend::Own}, {"llvm", Backend::Llvm}});
   all.skipped = read.words("R600CL_SKIP");
   all.build_options = read.text("R600CL_BUILD_OPTIONS");
@@ -137,8 +143,9 @@ Settings read_settings(const Environment& environment) {
                {"low", Approximation::Low},
                {"high", Approximation::High}});
   all.sim_allow = read.words("R600CL_SIM_ALLOW");
-  read.flags("R600CL_SIM_FAULTS", read.words("R600CL_SIM_FAULTS"),
-             {{"compare-exchange", &all.sim_faults.compare_exchange}});
+  read.flags(
+      "R600CL_SIM_FAULTS", read.words("R600CL_SIM_FAULTS"),
+      {{"compare-exchange", &all.sim_faults.compare_exchange}, {"clock", &all.sim_faults.clock}});
   read.number("R600CL_SIM_LOCKUP_MS", all.sim_lockup_ms);
   read.number("R600CL_SIM_THREADS", all.sim_threads);
 

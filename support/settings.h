@@ -28,9 +28,10 @@ struct Avoided {
   bool all_wavefronts = false;
 };
 
-// Faults of real chips that a simulated one can be given.
+// Faults that real chips have or might have, and that a simulated one can be given.
 struct SimulatedFaults {
   bool compare_exchange = false;  // in global memory, it never writes
+  bool clock = false;             // the one that shaders read stands still
 };
 
 struct Settings {
@@ -38,6 +39,9 @@ struct Settings {
   std::vector<std::string> devices;
   DebugListings debug;  // R600CL_DEBUG
   Avoided avoid;        // R600CL_AVOID
+
+  double group_seconds = 60;  // R600CL_GROUP_SECONDS, of device time; 0 for no limit
+  double quantum_ms = 0;      // R600CL_QUANTUM_MS; 0 leaves it to the driver
 
   Backend backend = Backend::Own;    // R600CL_BACKEND
   std::vector<std::string> skipped;  // R600CL_SKIP: passes and variants

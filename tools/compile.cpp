@@ -27,7 +27,7 @@ std::string build_options(const CompileOptions& options) {
 Json statistics(const compiler::Kernel& kernel, const hw::Chip& chip, u32 wanted_group_size) {
   const auto [x, y, z] = kernel.required_group_size;
   const u32 group_size = std::min(x != 0 ? x * y * z : wanted_group_size, kernel.max_group_size());
-  const compiler::Variant& variant = *kernel.choose_variant(group_size, true);
+  const compiler::Variant& variant = *kernel.best_variant(group_size);
   const compiler::StaticCounts& counts = variant.counts;
   const hw::GroupFootprint footprint{group_size, variant.gprs, variant.stack_size,
                                      kernel.local_bytes};

@@ -2,10 +2,13 @@
 
 #include <array>
 #include <cerrno>
+#include <fstream>
 #include <system_error>
 
 #include <fmt/format.h>
 #include <radeon_drm.h>
+
+#include "support/settings.h"
 
 namespace r600cl::winsys {
 namespace {
@@ -56,6 +59,13 @@ u32 count_simds(const Device& device, const hw::Chip& chip) {
   return counted <= chip.simds_per_engine ? counted * chip.shader_engines : counted;
 }
 
+// Linux's default, where a container hides sysfs.
+u32 read_lockup_timeout() {
+  u32 milliseconds = 10000;
+  std::ifstream("/sys/module/radeon/parameters/lockup_timeout") >> milliseconds;
+  return milliseconds;
+}
+
 DeviceInfo describe(const Device& device, const std::string& location) {
   DeviceInfo info{.location = location, .simulated = location.starts_with(kSimulatedPrefix)};
   info.driver_minor = check_driver(device, location);
@@ -75,6 +85,7 @@ DeviceInfo describe(const Device& device, const std::string& location) {
   info.simds = count_simds(device, *info.chip);
   info.engine_khz = query(device, RADEON_INFO_MAX_SCLK);
   info.crystal_khz = query(device, RADEON_INFO_CLOCK_CRYSTAL_FREQ);
+  info.lockup_ms = info.simulated ? settings().sim_lockup_ms : read_lockup_timeout();
 
   drm_radeon_gem_info memory{};
   require(device.request(DRM_IOCTL_RADEON_GEM_INFO, &memory),

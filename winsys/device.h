@@ -44,6 +44,7 @@ struct DeviceInfo {
   u32 simds = 0;  // those enabled
   u32 engine_khz = 0;
   u32 crystal_khz = 0;  // the rate of timestamps
+  u32 lockup_ms = 0;    // after which Linux takes a submission for a hang; 0 for never
   u64 vram_bytes = 0;
   u64 visible_vram_bytes = 0;
   u64 gart_bytes = 0;  // also the limit on one object's size, in either domain

@@ -105,6 +105,11 @@ struct ImageRecord {
 // A written image's record is followed by its packing.
 inline constexpr std::uint32_t kWrittenImageBytes = sizeof(ImageRecord) + sizeof(hw::TexelPacking);
 
+// The flags of __r600_barrier and __r600_fence (compiler/library/intrinsics.h).
+inline constexpr std::uint32_t kGlobalFence = 2;  // CLK_GLOBAL_MEM_FENCE
+inline constexpr std::uint32_t kAllFences = 3;
+inline constexpr std::uint32_t kPollFence = 0x100;  // ours: it follows the read of a busy wait
+
 // A sampler as OpenCL C spells it: the CLK_* constants, or-ed together. The hardware sampler takes
 // the addressing and the filter; the kernel itself deals with normalised coordinates.
 namespace sampler_bits {

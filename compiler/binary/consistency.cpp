@@ -7,6 +7,7 @@
 
 #include "compiler/binary/abi.h"
 #include "compiler/binary/container.h"
+#include "compiler/binary/preemption.h"
 
 namespace r600cl::compiler {
 namespace {
@@ -55,6 +56,9 @@ void check(const Variant& variant, const Kernel& kernel) {
   for (const ParameterLimit& limit : variant.limits) {
     require(limit.dword < kernel.parameter_bytes / 4 && limit.alignment > 0, "parameter limit");
   }
+  require(variant.saved_bytes <= kMaxSavedBytes && variant.saved_bytes % kSavedRowBytes == 0,
+          "size of saved values");
+  require(variant.time.is_valid(parameter_bytes(kernel, variant) / 4), "time bound");
 }
 
 void check(const Kernel& kernel, const hw::Chip& chip) {

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/binary/trip_bound.h"
+#include "compiler/binary/time_bound.h"
 #include "hardware/family.h"
 
 namespace r600cl::compiler {
@@ -35,7 +35,6 @@ struct Argument {
   std::uint32_t alignment = 4;  // Local: what the address must be a multiple of
   std::uint32_t slot = 0;       // read images: the fetch resource
   bool written = false;         // the kernel may store to this buffer or image
-  bool steers = true;           // its value or contents may decide how long the kernel runs
 
   [[nodiscard]] bool is_buffer() const {
     return kind == ArgumentKind::Global || kind == ArgumentKind::Constant;
@@ -93,6 +92,25 @@ struct Variant {
   StaticCounts counts;
   std::vector<ParameterLimit> limits;  // right only when they all hold
 
+  // Of a wavefront; if it is preemptible, of how long it can overrun its quantum.
+  TimeBound time;
+  // These are explained in preemption.h.
+  bool is_preemptible = false;
+  bool saves_local_memory = false;
+  bool has_local_marks = false;   // takes kMarks bytes of local memory beyond the kernel's
+  std::uint32_t saved_bytes = 0;  // of a work-item
+
+  [[nodiscard]] bool needs_control() const { return is_preemptible || has_local_marks; }
+
+  // `disjoint` says that no written buffer argument overlaps another buffer argument.
+  // `parameters` is constant buffer 0; without it, every limit is taken to hold.
+  [[nodiscard]] bool serves(std::uint32_t group_size, bool disjoint,
+                            std::span<const std::uint32_t> parameters = {}) const {
+    const auto holds = [&](const ParameterLimit& limit) { return limit.holds(parameters); };
+    return group_size <= max_group_size && (disjoint || !assumes_disjoint_buffers) &&
+           (parameters.empty() || std::ranges::all_of(limits, holds));
+  }
+
   bool operator==(const Variant&) const = default;
 };
 
@@ -103,32 +121,22 @@ struct Kernel {
   std::array<std::uint32_t, 3> required_group_size{};  // reqd_work_group_size, or zeros
   std::uint32_t local_bytes = 0;                       // its own __local variables, from address 0
   bool uses_constants = false;                         // reads Program::constants
-  bool indexes_parameters = false;  // reads constant buffer 0 through kParameterResource
-  TripBound most_trips;
+  bool indexes_parameters = false;    // reads constant buffer 0 through kParameterResource
   std::vector<SamplerSlot> samplers;  // indexed by hardware sampler
   std::vector<Variant> variants;      // best first, and never empty
 
-  // The first variant that can serve a launch, or null if the group is too large for them all.
-  // `disjoint` says that no written buffer argument overlaps another buffer argument.
-  // `parameters` is constant buffer 0; without it, every limit is taken to hold.
-  [[nodiscard]] const Variant* choose_variant(
-      std::uint32_t group_size, bool disjoint,
-      std::span<const std::uint32_t> parameters = {}) const {
-    const auto holds = [&](const ParameterLimit& limit) { return limit.holds(parameters); };
-    for (const Variant& variant : variants) {
-      if (group_size <= variant.max_group_size && (disjoint || !variant.assumes_disjoint_buffers) &&
-          (parameters.empty() || std::ranges::all_of(variant.limits, holds))) {
-        return &variant;
-      }
-    }
-    return nullptr;
+  // What a short launch with usual arguments gets, or null if the group is too large.
+  [[nodiscard]] const Variant* best_variant(std::uint32_t group_size, bool disjoint = true) const {
+    const auto found = std::ranges::find_if(
+        variants, [&](const Variant& variant) { return variant.serves(group_size, disjoint); });
+    return found != variants.end() ? &*found : nullptr;
   }
 
   // The largest group that can be launched whatever the arguments: CL_KERNEL_WORK_GROUP_SIZE.
   [[nodiscard]] std::uint32_t max_group_size() const {
     std::uint32_t most = 0;
     for (const Variant& variant : variants) {
-      if (!variant.assumes_disjoint_buffers && variant.limits.empty()) {
+      if (!variant.assumes_disjoint_buffers && variant.limits.empty() && !variant.has_local_marks) {
         most = std::max(most, variant.max_group_size);
       }
     }

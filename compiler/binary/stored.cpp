@@ -18,7 +18,7 @@ compiler::IncludedFile read(const IncludedFile& file) {
 Offset<Argument> write(Builder& out, const compiler::Argument& argument) {
   return CreateArgument(out, out.CreateString(argument.name), static_cast<u8>(argument.kind),
                         argument.offset, argument.size, argument.alignment, argument.slot,
-                        argument.written, argument.steers);
+                        argument.written);
 }
 
 compiler::Argument read(const Argument& argument) {
@@ -28,8 +28,7 @@ compiler::Argument read(const Argument& argument) {
           .size = argument.size(),
           .alignment = argument.alignment(),
           .slot = argument.slot(),
-          .written = argument.written(),
-          .steers = argument.steers()};
+          .written = argument.written()};
 }
 
 compiler::SamplerSlot read(const SamplerSlot& slot) {
@@ -41,8 +40,27 @@ compiler::ParameterLimit read(const ParameterLimit& limit) {
   return {limit.dword(), limit.least(), limit.most(), limit.alignment()};
 }
 
-TripBound::Term read(const TripTerm& term) {
-  return {static_cast<TripBound::Op>(term.op()), term.a(), term.b()};
+compiler::BoundTerm read(const BoundTerm& term) {
+  return {static_cast<compiler::BoundTerm::Kind>(term.kind()),
+          static_cast<hw::AluOp>(term.op()),
+          term.counter_is_second(),
+          {term.a(), term.b(), term.c(), term.d()}};
+}
+
+compiler::TimeBound::Loop read(const BoundLoop& loop) {
+  return {loop.parent(), loop.max_trips(), loop.term(), loop.unrolled(), loop.cycles()};
+}
+
+Offset<TimeBound> write(Builder& out, const compiler::TimeBound& bound) {
+  std::vector<BoundLoop> loops;
+  for (const auto& [parent, max_trips, term, unrolled, cycles] : bound.loops)
+    loops.emplace_back(parent, max_trips, term, unrolled, cycles);
+  std::vector<BoundTerm> terms;
+  for (const auto& [kind, op, counter_is_second, in] : bound.terms) {
+    terms.emplace_back(static_cast<u8>(kind), static_cast<u8>(op), counter_is_second, in[0], in[1],
+                       in[2], in[3]);
+  }
+  return CreateTimeBoundDirect(out, bound.cycles, &loops, &terms, bound.is_tight);
 }
 
 Offset<Variant> write(Builder& out, const compiler::Variant& variant);
@@ -72,14 +90,17 @@ Offset<Variant> write(Builder& out, const compiler::Variant& variant) {
     limits.emplace_back(dword, least, most, alignment);
   }
   const auto code = out.CreateVector(variant.code);
+  const auto time = write(out, variant.time);
   return CreateVariant(out, code, variant.gprs, variant.stack_size, variant.max_group_size,
                        variant.spills, variant.private_bytes, variant.assumes_disjoint_buffers,
                        variant.uses_uncached_view, variant.uses_return_buffer, &counts,
-                       out.CreateVectorOfStructs(limits));
+                       out.CreateVectorOfStructs(limits), time, variant.is_preemptible,
+                       variant.saves_local_memory, variant.has_local_marks, variant.saved_bytes);
 }
 
 compiler::Variant read(const Variant& variant) {
   const StaticCounts& counts = *variant.counts();
+  const TimeBound& time = *variant.time();
   return {.code = {variant.code()->begin(), variant.code()->end()},
           .gprs = variant.gprs(),
           .stack_size = variant.stack_size(),
@@ -91,7 +112,12 @@ compiler::Variant read(const Variant& variant) {
           .uses_return_buffer = variant.uses_return_buffer(),
           .counts = {counts.alu_groups(), counts.alu_slots(), counts.fetches(),
                      counts.fetch_clauses(), counts.control_flow()},
-          .limits = read_all(variant.limits())};
+          .limits = read_all(variant.limits()),
+          .time = {time.cycles(), read_all(time.loops()), read_all(time.terms()), time.is_tight()},
+          .is_preemptible = variant.is_preemptible(),
+          .saves_local_memory = variant.saves_local_memory(),
+          .has_local_marks = variant.has_local_marks(),
+          .saved_bytes = variant.saved_bytes()};
 }
 
 Offset<Kernel> write(Builder& out, const compiler::Kernel& kernel) {
@@ -105,13 +131,8 @@ Offset<Kernel> write(Builder& out, const compiler::Kernel& kernel) {
   const auto arguments = write_all(out, kernel.arguments);
   const auto samplers = out.CreateVectorOfStructs(slots);
   const auto variants = write_all(out, kernel.variants);
-  std::vector<TripTerm> terms;
-  for (const auto& [op, a, b] : kernel.most_trips.terms)
-    terms.emplace_back(static_cast<u32>(op), a, b);
-  const auto most_trips = out.CreateVectorOfStructs(terms);
   return CreateKernel(out, name, arguments, kernel.parameter_bytes, &required, kernel.local_bytes,
-                      kernel.uses_constants, kernel.indexes_parameters, most_trips, samplers,
-                      variants);
+                      kernel.uses_constants, kernel.indexes_parameters, samplers, variants);
 }
 
 compiler::Kernel read(const Kernel& kernel) {
@@ -123,7 +144,6 @@ compiler::Kernel read(const Kernel& kernel) {
           .local_bytes = kernel.local_bytes(),
           .uses_constants = kernel.uses_constants(),
           .indexes_parameters = kernel.indexes_parameters(),
-          .most_trips = {read_all(kernel.most_trips())},
           .samplers = read_all(kernel.samplers()),
           .variants = read_all(kernel.variants())};
 }

@@ -3,6 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/binary/abi.h"
 #include "compiler/frontend/error.h"
 #include "compiler/frontend/floats.h"
 #include "compiler/frontend/intrinsics.h"
@@ -11,8 +12,6 @@ namespace r600cl::frontend {
 namespace {
 
 using llvm::Value;
-
-constexpr u32 kAllFences = 3;
 
 // The bit patterns of each class of float form a range, once the sign is taken off.
 Value* test_class(llvm::IRBuilder<>& builder, Value* x, llvm::FPClassTest wanted) {
@@ -69,7 +68,6 @@ void spell_out(llvm::IntrinsicInst& call) {
     case id::maximumnum: return become(id::maxnum);
     case id::roundeven:
     case id::nearbyint: return become(id::rint);
-    case id::annotation: return replace(call, call.getArgOperand(0));
     case id::canonicalize:
       if (!flush_can_be_seen(call)) replace(call, call.getArgOperand(0));
       return;
@@ -115,7 +113,7 @@ void finish_form(Kernel& kernel) {
     if (llvm::isa<llvm::ConstantInt>(call->getArgOperand(0))) continue;
     if (intrinsic == Intrinsic::Parameter) kernel.info.indexes_parameters = true;
     if (intrinsic == Intrinsic::Barrier || intrinsic == Intrinsic::Fence) {
-      call->setArgOperand(0, llvm::IRBuilder<>(call).getInt32(kAllFences));
+      call->setArgOperand(0, llvm::IRBuilder<>(call).getInt32(compiler::kAllFences));
     }
   }
 }

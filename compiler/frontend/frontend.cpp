@@ -17,8 +17,6 @@
 #include "compiler/frontend/parse.h"
 #include "compiler/frontend/preparation.h"
 #include "compiler/frontend/replacements.h"
-#include "compiler/frontend/steering.h"
-#include "compiler/frontend/trips.h"
 #include "compiler/frontend/variables.h"
 
 namespace r600cl::frontend {
@@ -54,7 +52,6 @@ class Lowering {
       if (!function.isDeclaration()) untouched_.insert(&function);
     }
     importer_.resolve_declarations();
-    hide_exits_of_locking_loops(module);
   }
 
   Kernel lower(llvm::Function& original) {
@@ -64,6 +61,7 @@ class Lowering {
     inline_all(function);
     distrust_restrict(kernel);
     run(Stage::Promote, kernel);
+    if (fence_busy_waits(kernel)) distrust_restrict(kernel);
     resolve_handles(kernel);
     list("inlining", kernel);
 
@@ -81,8 +79,6 @@ class Lowering {
     if (is_irreducible(function)) run(Stage::MakeReducible, kernel);
     assign_samplers(kernel);
     finish_form(kernel);
-    find_steering_arguments(kernel);
-    bound_trips(kernel);
     list("the front end", kernel);
     verify(function);
     return kernel;

@@ -1,17 +1,20 @@
-// Keeps the work that is done under a lock inside the loop that takes the lock:
+// Gives locks that are built from atomics the ordering that their authors expect:
 //
-//   while (!done) if (atomic_xchg(lock, 1) == 0) { work(); atomic_xchg(lock, 0); done = true; }
+//   while (atomic_cmpxchg(lock, 0, 1) != 0) {}
+//   *total += x;
+//   atomic_xchg(lock, 0);
 //
-// LLVM would see that the work is followed by the exit, and put it after the loop. There the lane
-// that has the lock would wait for the rest of its wavefront, which waits for the lock.
+// OpenCL's atomics order nothing else. So LLVM could move the load of `total` above the loop, and
+// the GPU could let the release overtake the store.
 #pragma once
 
-#include <llvm/IR/Module.h>
+#include "compiler/frontend/kernel.h"
 
 namespace r600cl::frontend {
 
-// Before any pass: the innermost loop around each exchange gets its exit conditions through
-// llvm.annotation, which no pass looks into. finish_form takes that out again.
-void hide_exits_of_locking_loops(llvm::Module& module);
+// Finds busy waits: cycles that end on what an atomic or a volatile load reads, from memory that
+// the kernel also writes elsewhere. Puts a fence with kPollFence after each such read, and a plain
+// one before each write to that memory. Tells whether there were any.
+bool fence_busy_waits(Kernel& kernel);
 
 }  // namespace r600cl::frontend

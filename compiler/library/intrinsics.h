@@ -40,7 +40,8 @@ __R600_PURE uint __r600_parameter(uint offset);
 __R600_PURE uint __r600_local_id(uint dimension);
 __R600_PURE uint __r600_group_id(uint dimension);
 
-// `flags` is a constant made of CLK_LOCAL_MEM_FENCE (1) and CLK_GLOBAL_MEM_FENCE (2).
+// `flags` is a constant made of CLK_LOCAL_MEM_FENCE (1) and CLK_GLOBAL_MEM_FENCE (2). The
+// front end adds kPollFence of binary/abi.h to the fences that it puts into busy waits.
 __attribute__((convergent)) void __r600_barrier(uint flags);
 void __r600_fence(uint flags);
 

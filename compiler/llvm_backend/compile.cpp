@@ -10,6 +10,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "compiler/binary/abi.h"
+#include "compiler/binary/worst_case.h"
 #include "compiler/frontend/error.h"
 #include "compiler/llvm_backend/adapt.h"
 #include "compiler/llvm_backend/retarget.h"
@@ -139,6 +140,10 @@ compiler::Variant compile(llvm::Function& kernel, const hw::Chip& chip) {
   variant.stack_size = hw::safe_stack_size(chip, *program);
   variant.max_group_size = largest_group(chip, variant);
   variant.counts = count(*program);
+  // Nothing is known of its loops, and it cannot be preempted, so a long one is not guarded
+  // against.
+  variant.time = compiler::worst_case_costs(variant.code, chip);
+  for (compiler::TimeBound::Loop& loop : variant.time.loops) loop.max_trips = 1;
   return variant;
 }
 

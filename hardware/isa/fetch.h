@@ -128,7 +128,7 @@ struct TextureFetch {
   }
 };
 
-// MEM_RD: reads element array_base of scratch memory, or element src.src_chan if indexed.
+// MEM_RD: reads element array_base of scratch memory, plus src.src_chan if indexed.
 struct ScratchRead {
   static constexpr size_t kWords = kFetchWords;
 

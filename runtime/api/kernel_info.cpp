@@ -46,7 +46,7 @@ cl_int get_kernel_code_info(cl_kernel handle, cl_device_id device_handle, size_t
     const compiler::Kernel& compiled = *kernel.compiled_for(device);
     require(work_group_size <= compiled.max_group_size(), CL_INVALID_WORK_GROUP_SIZE,
             "the kernel cannot have groups of that size");
-    describe_code(*compiled.choose_variant(work_group_size, /*disjoint=*/true),
+    describe_code(*compiled.best_variant(work_group_size),
                   kernel.context().devices()[device]->chip(), name, {size, value, size_ret});
   };
   return with<Kernel>(handle, body, "clGetKernelCodeInfoR600CL");

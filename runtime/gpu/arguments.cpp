@@ -24,12 +24,6 @@ void put(Launch& launch, const compiler::Argument& declared, std::span<const std
               std::min<size_t>(bytes.size(), declared.size));
 }
 
-void append_dwords(std::vector<i32>& dwords, std::span<const std::byte> bytes) {
-  const size_t start = dwords.size();
-  dwords.resize(start + divide_up(bytes.size(), sizeof(i32)));
-  std::ranges::copy(bytes, reinterpret_cast<std::byte*>(dwords.data() + start));
-}
-
 }  // namespace
 
 Block* block_of(const LaunchArgument& argument) {
@@ -100,29 +94,6 @@ void lay_out_addresses(const hw::Chip& chip, Arguments arguments, Launch& launch
          .words = texture_words(chip, record, declared.kind == compiler::ArgumentKind::ReadImage3D),
          .memory = DeviceMemory::slab_of(*block)});
   }
-}
-
-LaunchInputs inputs_of(Arguments arguments, const Launch& launch) {
-  const compiler::LaunchHeader& header = launch.header;
-  LaunchInputs inputs;
-  inputs.values.reserve(32);
-  append_dwords(inputs.values, bytes_of(header.global_size));
-  append_dwords(inputs.values, bytes_of(header.global_offset));
-  for (const auto& dimension : header.dimensions) inputs.values.push_back(dimension.local_size);
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    if (!launch.kernel->arguments[i].steers) continue;
-    const LaunchArgument& argument = arguments[i];
-    if (const auto* value = std::get_if<ValueArgument>(&argument)) {
-      append_dwords(inputs.values, value->bytes);
-    } else if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
-      inputs.values.push_back(static_cast<i32>(buffer->offset));
-    } else if (const auto* image = std::get_if<ImageArgument>(&argument)) {
-      append_dwords(inputs.values, bytes_of(image->record));
-    }
-    if (const Block* block = block_of(argument))
-      inputs.contents.push_back(block->last_write.number);
-  }
-  return inputs;
 }
 
 }  // namespace r600cl::runtime

@@ -23,6 +23,4 @@ bool are_disjoint(const compiler::Kernel& kernel, Arguments arguments);
 void lay_out_values(Arguments arguments, Launch& launch);
 void lay_out_addresses(const hw::Chip& chip, Arguments arguments, Launch& launch);
 
-LaunchInputs inputs_of(Arguments arguments, const Launch& launch);
-
 }  // namespace r600cl::runtime

@@ -36,14 +36,14 @@ u64 residency_limit(const winsys::DeviceInfo& info) {
 
 }  // namespace
 
-Batch::Batch(const winsys::Device& device)
+Batch::Batch(const winsys::Device& device, const TimeLimits& limits)
     : device_(device),
+      limits_(limits),
       frame_(make_frame(device)),
       residency_limit_(residency_limit(device.info())),
       compute_(*device.info().chip, stream_) {
   read_backs_.reserve(kMaxResults);
   reports_.reserve(kMaxResults);
-  measurements_.reserve(kMaxResults / 2);
 }
 
 void Batch::begin(u64 serial) noexcept {
@@ -59,7 +59,6 @@ void Batch::clear() noexcept {
   stream_.clear();
   read_backs_.clear();
   reports_.clear();
-  measurements_.clear();
 }
 
 bool Batch::has_room(const Needs& needs) const {
@@ -123,9 +122,6 @@ void Batch::deliver() noexcept {
     std::memcpy(read.destination, frame_at(read.offset), read.bytes);
   }
   for (const Report& report : reports_) *report.nanoseconds = clock_at(report.offset);
-  for (const Measurement& piece : measurements_) {
-    piece.pace->measured(piece.groups, clock_at(piece.end) - clock_at(piece.start), piece.is_last);
-  }
 }
 
 }  // namespace r600cl::runtime

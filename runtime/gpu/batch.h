@@ -5,7 +5,7 @@
 
 #include "runtime/gpu/command_stream.h"
 #include "runtime/gpu/compute_state.h"
-#include "runtime/gpu/pace.h"
+#include "runtime/gpu/time_limits.h"
 
 namespace r600cl::runtime {
 
@@ -25,20 +25,10 @@ class Batch {
     u64 unlisted_bytes = 0;
   };
 
-  // A timed piece of a launch.
-  struct Measurement {
-    std::shared_ptr<Pace> pace;
-    u64 groups = 0;
-    bool is_last = false;
-    u32 start = 0;  // from write_clock()
-    u32 end = 0;
-  };
-
-  explicit Batch(const winsys::Device& device);
+  Batch(const winsys::Device& device, const TimeLimits& limits);
 
   // `serial` differs from batch to batch, and is not zero.
   void begin(u64 serial) noexcept;
-  u64 serial() const { return serial_; }
 
   CommandStream& stream() { return stream_; }
   ComputeState& compute() { return compute_; }
@@ -46,7 +36,8 @@ class Batch {
   // There is always room left for a few timestamps. An empty batch takes any one command.
   bool has_room(const Needs& needs) const;
 
-  // The time that the GPU is expected to need. Work must add to it.
+  // The most time that the GPU can need. Work must add to it, and keep to the limits.
+  const TimeLimits& limits() const { return limits_; }
   u64 estimate_ns() const { return estimate_ns_; }
   void add_work(u64 ns) { estimate_ns_ += std::max<u64>(ns, 1); }
   bool is_empty() const { return estimate_ns_ == 0; }
@@ -58,11 +49,12 @@ class Batch {
 
   // Has the GPU write its clock once earlier work has ended. Gives the place in the frame.
   u32 write_clock();
+  // What it wrote there, in nanoseconds.
+  u64 clock_at(u32 offset) const;
 
   // Results, which deliver() hands out.
   void read_back(u32 offset, std::byte* destination, u32 bytes);
   void report_time(u64& nanoseconds);
-  void measure(Measurement measurement) { measurements_.push_back(std::move(measurement)); }
   bool reads_back() const { return !read_backs_.empty(); }
 
   // These two throw KernelError. Waiting is safe while another thread uses the batch.
@@ -89,9 +81,9 @@ class Batch {
   };
 
   u32& completion_word() const;
-  u64 clock_at(u32 offset) const;
 
   const winsys::Device& device_;
+  TimeLimits limits_;
   SharedObject frame_;
   u64 residency_limit_;
   CommandStream stream_;
@@ -101,7 +93,6 @@ class Batch {
   u32 frame_used_ = 0;
   std::vector<ReadBack> read_backs_;
   std::vector<Report> reports_;
-  std::vector<Measurement> measurements_;
 };
 
 }  // namespace r600cl::runtime

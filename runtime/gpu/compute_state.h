@@ -50,7 +50,7 @@ class ComputeState {
   void finish();
 
  private:
-  static constexpr u32 kUsedRats = 2;
+  static constexpr u32 kUsedRats = 3;
   using Object = const winsys::BufferObject*;  // which the stream keeps alive
 
   struct Progress {

@@ -142,9 +142,19 @@ Transfer::Rows DeviceMemory::rows_of(const pool::Block& block, Pitched within) {
   return {slab_of(block), within};
 }
 
-SharedObject DeviceMemory::create_object(u64 bytes, winsys::Placement in_vram) {
+SharedObject DeviceMemory::create_mapped(u64 bytes) try {
+  const auto object = create_object(bytes, winsys::Placement::Gtt);
+  object->map();
+  return object;
+} catch (const winsys::KernelError& error) {
+  throw GpuError(failure_of(error));
+}
+
+std::shared_ptr<winsys::BufferObject> DeviceMemory::create_object(u64 bytes,
+                                                                  winsys::Placement placement) {
   // An APU's VRAM is a small part of the same memory.
-  const auto placement = gpu_.facts().chip->is_apu ? winsys::Placement::GttWriteCombined : in_vram;
+  if (gpu_.facts().chip->is_apu && placement != winsys::Placement::Gtt)
+    placement = winsys::Placement::GttWriteCombined;
   for (bool drained = false;; drained = true) {
     try {
       return std::make_shared<winsys::BufferObject>(gpu_.device(), bytes, placement);

@@ -53,6 +53,8 @@ class DeviceMemory : private pool::Backing {
 
   // An object outside the pool, out of reach of kernels' pointers.
   SharedObject create_object(u64 bytes) { return create_object(bytes, winsys::Placement::Vram); }
+  // The same in the host's memory, and mapped.
+  SharedObject create_mapped(u64 bytes);
 
   // Accounts for failures since the last call. Each of them ends an epoch, and what was uploaded
   // in an earlier one must be uploaded again.
@@ -66,7 +68,7 @@ class DeviceMemory : private pool::Backing {
   void save(pool::Blocks blocks) override;
 
   Block& add(u64 bytes, bool replaceable);
-  SharedObject create_object(u64 bytes, winsys::Placement in_vram);
+  std::shared_ptr<winsys::BufferObject> create_object(u64 bytes, winsys::Placement placement);
   std::optional<Ticket> start_bringing(Block& block, const Transfer::Rows& there);
   void finish(Ticket ticket);
 

@@ -18,6 +18,7 @@ struct Failure {
     OutOfDeviceMemory,  // CL_MEM_OBJECT_ALLOCATION_FAILURE
     // The rest are CL_OUT_OF_RESOURCES.
     OutOfResources,  // the launch asks for more than a SIMD has
+    OutOfTime,       // a work-group has used up its time
     Reset,           // the GPU hung, and the kernel reset it
     Fault,           // the GPU abandoned the work without a reset
     MemoryLost,      // an earlier failure damaged memory that this command needs

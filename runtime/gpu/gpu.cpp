@@ -45,7 +45,8 @@ GpuFacts facts_of(const winsys::DeviceInfo& info) {
           .memory_bytes = std::min(
               memory, info.chip->is_apu ? info.gart_bytes : kMostBuffersToFillMemory * largest),
           .largest_object = info.gart_bytes - whole_gart / 16,
-          .largest_allocation = largest};
+          .largest_allocation = largest,
+          .time_limits = TimeLimits::of(info.lockup_ms)};
 }
 
 }  // namespace

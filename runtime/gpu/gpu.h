@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "hardware/family.h"
+#include "runtime/gpu/time_limits.h"
 #include "support/types.h"
 
 namespace r600cl::winsys {
@@ -29,6 +30,7 @@ struct GpuFacts {
   u64 memory_bytes = 0;    // VRAM; on an APU, the GART
   u64 largest_object = 0;  // that leaves a submission's other objects room in the GART
   u64 largest_allocation = 0;
+  TimeLimits time_limits;
 };
 
 enum class Trial : u8 { NotRun, Passed, Failed };

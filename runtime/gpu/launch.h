@@ -1,15 +1,15 @@
 #pragma once
 
-#include <cstddef>
+#include <cstring>
 #include <memory>
 #include <vector>
 
-#include "compiler/binary/abi.h"
-#include "compiler/binary/program.h"
+#include "compiler/binary/preemption.h"
 #include "hardware/pm4/descriptors.h"
 #include "runtime/gpu/command_stream.h"
 #include "runtime/gpu/groups.h"
-#include "runtime/gpu/pace.h"
+#include "runtime/gpu/launch_shape.h"
+#include "runtime/gpu/time_slicer.h"
 
 namespace r600cl::runtime {
 
@@ -35,19 +35,23 @@ struct Launch {
   std::vector<pm4::SamplerWords> samplers;
 
   compiler::LaunchHeader header;  // but for what differs between dispatches
-  std::vector<u32> parameters;    // constant buffer 0
+  compiler::DispatchControl control;
+  std::vector<u32> parameters;  // constant buffer 0
   u32 local_bytes = 0;
   u64 most_dispatch_groups = ~u64{0};
 
   LaunchShape shape;
-  std::shared_ptr<Pace> pace;  // null if the worst case will do
   GroupCursor groups;
+  std::unique_ptr<TimeSlicer> slicer;  // if the variant is preemptible
 
-  // False while the next piece depends on the time of one that is still running.
-  bool is_ready() const { return pace == nullptr || pace->next(groups.left()).has_value(); }
+  u32 control_offset() const { return compiler::dispatch_control_offset(kernel->arguments); }
+  void write_control() {
+    std::memcpy(&parameters[control_offset() / sizeof(u32)], &control, sizeof control);
+  }
 
-  // Records the next piece if the batch has room and time for it. Tells whether that was the rest.
-  bool record(Batch& batch);
+  // Without a slicer: records the next piece if the batch has room and time for it. Tells whether
+  // that was the rest.
+  bool record_piece(Batch& batch);
 };
 
 }  // namespace r600cl::runtime

@@ -3,16 +3,14 @@
 #include <algorithm>
 #include <bit>
 
-#include "hardware/timing.h"
 #include "runtime/gpu/arguments.h"
+#include "runtime/gpu/variant_choice.h"
 
 namespace r600cl::runtime {
 namespace {
 
 using compiler::LaunchHeader;
 using enum Failure::Kind;
-
-constexpr double kWorthTimingNs = kBatchNs / 100.0;
 
 LaunchHeader header_of(const LaunchRange& range, const Sizes& local) {
   LaunchHeader header{.global_size = range.global,
@@ -25,29 +23,6 @@ LaunchHeader header_of(const LaunchRange& range, const Sizes& local) {
                                .group_count = range.global[axis] / local[axis]};
   }
   return header;
-}
-
-LaunchShape shape_of(const Launch& launch, const GpuFacts& facts) {
-  const u32 items = launch.header.group_size;
-  const u32 wavefronts =
-      hw::wavefronts_per_simd(*facts.chip, {.work_items = items,
-                                            .gprs = launch.variant->gprs,
-                                            .stack_entries = launch.variant->stack_size,
-                                            .lds_bytes = launch.local_bytes});
-  return {.groups = launch.groups.left(),
-          .simds = facts.compute_units,
-          .resident_rounds = std::max(wavefronts / divide_up(items, facts.chip->wave_lanes), 1U)};
-}
-
-void set_pace(const LaunchCommand& command, const ProgramImage::Code& code, const GpuFacts& facts,
-              Launch& launch) {
-  LaunchShape& shape = launch.shape;
-  const double passes = code.history ? launch.kernel->most_trips.evaluate(launch.parameters) : 1;
-  shape.worst_round_ns = passes * static_cast<double>(code.pass_cycles) * 1000 / facts.clock_mhz *
-                         facts.chip->budget_waves(launch.header.group_size);
-  const double worst_ns = shape.worst_round_ns * static_cast<double>(shape.rounds(shape.groups));
-  if (!code.history || worst_ns < kWorthTimingNs) return;
-  launch.pace = std::make_shared<Pace>(code.history, inputs_of(command.arguments, launch), shape);
 }
 
 }  // namespace
@@ -63,20 +38,22 @@ Ticket Launcher::submit(const LaunchCommand& command, ProgramImage& image, Inter
   Task task(std::in_place_type<Launch>);
   auto& launch = std::get<Launch>(task);
   launch.kernel = {image.program, &image.program->kernels[command.kernel]};
-  choose_code(command, launch);
-  place_arguments(command, image, launch);
-  lay_out_addresses(*facts.chip, command.arguments, launch);
+  const bool disjoint = are_disjoint(*launch.kernel, command.arguments);
+  choose_groups(command.range, disjoint, launch);
+  lay_out_values(command.arguments, launch);
   if (launch.local_bytes > facts.chip->local_bytes()) {
     throw GpuError({OutOfResources, "the launch needs more local memory than the GPU has"});
   }
-  launch.shape = shape_of(launch, facts);
+  place_arguments(command, image, launch);
+  lay_out_addresses(*facts.chip, command.arguments, launch);
+  choose_variant(launch, disjoint, facts);
   provide_buffers(launch);
+  if (launch.variant->is_preemptible) provide_slicer(launch);
 
   const ProgramImage::Code& code =
       image.upload(command.kernel, *launch.variant, memory_, sequencer_);
   launch.code = image.memory;
   launch.code_offset = code.offset;
-  set_pace(command, code, facts, launch);
 
   const compiler::Kernel& kernel = *launch.kernel;
   const Ticket ticket = sequencer_.push(std::move(task), timing);
@@ -87,29 +64,22 @@ Ticket Launcher::submit(const LaunchCommand& command, ProgramImage& image, Inter
   return ticket;
 }
 
-void Launcher::choose_code(const LaunchCommand& command, Launch& launch) const {
+void Launcher::choose_groups(const LaunchRange& range, bool disjoint, Launch& launch) const {
   const compiler::Kernel& kernel = *launch.kernel;
-  const bool disjoint = are_disjoint(kernel, command.arguments);
-  Sizes local = command.range.local[0] != 0 ? command.range.local : kernel.required_group_size;
+  Sizes local = range.local[0] != 0 ? range.local : kernel.required_group_size;
   if (local[0] == 0) {
     // Small enough for the best code, and for the code that serves if that does not.
-    const compiler::Variant* const best = kernel.choose_variant(1, disjoint);
+    const compiler::Variant* const best = kernel.best_variant(1, disjoint);
     const u32 most =
         std::clamp(std::min(best != nullptr ? best->max_group_size : 1, kernel.max_group_size()),
                    1U, compiler::kMaxGroupSize);
-    local = choose_group_size(command.range.global, most, gpu_.facts().chip->wave_lanes,
+    local = choose_group_size(range.global, most, gpu_.facts().chip->wave_lanes,
                               gpu_.facts().compute_units);
   }
-  launch.header = header_of(command.range, local);
+  launch.header = header_of(range, local);
   const auto& dimensions = launch.header.dimensions;
   launch.groups = GroupCursor(
       {dimensions[0].group_count, dimensions[1].group_count, dimensions[2].group_count});
-  lay_out_values(command.arguments, launch);
-  launch.variant = kernel.choose_variant(launch.header.group_size, disjoint, launch.parameters);
-  if (launch.variant == nullptr) {
-    throw GpuError(
-        {OutOfResources, "a work-group of this size needs more registers than a SIMD has"});
-  }
 }
 
 void Launcher::place_arguments(const LaunchCommand& command, const ProgramImage& image,
@@ -157,6 +127,17 @@ void Launcher::provide_buffers(Launch& launch) {
     private_buffer_ = memory_.create_object(std::bit_ceil(bytes));
   }
   launch.private_buffer = private_buffer_;
+  launch.header.private_stride = compiler::private_stride(launch.most_dispatch_groups * items);
+}
+
+void Launcher::provide_slicer(Launch& launch) {
+  // Both are the host's memory, of which the machines of APUs have little.
+  const SaveAreaLayout layout(launch, (gpu_.facts().chip->is_apu ? 4 : 16) * kMiB);
+  if (!save_area_ || save_area_->size() < layout.bytes) {
+    save_area_.reset();
+    save_area_ = memory_.create_mapped(std::bit_ceil(layout.bytes));
+  }
+  launch.slicer = std::make_unique<TimeSlicer>(layout, save_area_, gpu_.facts().clock_mhz);
 }
 
 }  // namespace r600cl::runtime

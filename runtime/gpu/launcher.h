@@ -16,9 +16,10 @@ class Launcher {
   Ticket submit(const LaunchCommand& command, ProgramImage& image, Interval* timing);
 
  private:
-  void choose_code(const LaunchCommand& command, Launch& launch) const;
+  void choose_groups(const LaunchRange& range, bool disjoint, Launch& launch) const;
   void place_arguments(const LaunchCommand& command, const ProgramImage& image, Launch& launch);
   void provide_buffers(Launch& launch);
+  void provide_slicer(Launch& launch);
 
   const Gpu& gpu_;
   DeviceMemory& memory_;
@@ -26,6 +27,7 @@ class Launcher {
   Block& placeholder_;  // gives a slab to a kernel that has no buffer
   SharedObject private_buffer_;
   SharedObject return_buffer_;
+  SharedObject save_area_;
   // Kept for their capacity.
   std::vector<pool::Block*> in_slab_;
   std::vector<pool::Block*> textures_;

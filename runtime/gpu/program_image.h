@@ -5,7 +5,6 @@
 
 #include "compiler/binary/program.h"
 #include "runtime/gpu/device_memory.h"
-#include "runtime/gpu/pace.h"
 
 namespace r600cl::runtime {
 
@@ -15,9 +14,6 @@ struct ProgramImage {
   struct Code {
     u32 offset = 0;
     u64 epoch = 0;  // of DeviceMemory, when it was uploaded
-    // Known once uploaded.
-    u64 pass_cycles = 0;  // of a wavefront that runs all once, and waits in full for each access
-    std::shared_ptr<CostHistory> history;  // of code with loops
   };
 
   explicit ProgramImage(std::shared_ptr<const compiler::Program> compiled);

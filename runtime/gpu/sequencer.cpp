@@ -13,7 +13,7 @@ using enum Failure::Kind;
 
 // Enough to keep the GPU busy. More would only make other programs wait behind us.
 constexpr size_t kMostInFlight = 8;
-constexpr u64 kMostInFlightNs = 2 * kBatchNs;
+constexpr u64 kMostFullBatchesInFlight = 2;
 
 // An idle GPU is given a batch as soon as that is worth an ioctl.
 constexpr u64 kWorthSendingNs = 4'000'000;
@@ -22,9 +22,12 @@ constexpr size_t kMostBacklog = 16384;
 constexpr int kWaitAttempts = 3;
 
 constexpr Failure kNoHostMemory{OutOfHostMemory, "the host ran out of memory"};
-constexpr Failure kHung{
-    Reset, "the GPU hung and was reset; look for an endless loop or a divergent barrier"};
+constexpr Failure kHung{Reset, "the GPU hung and was reset"};
 constexpr Failure kWasReset{Reset, "the GPU was reset, and the contents of its memory are lost"};
+constexpr Failure kOutOfTime{
+    OutOfTime,
+    "a work-group has run for longer than R600CL_GROUP_SECONDS allows (by default 60 s); look for "
+    "an endless loop, or a wait that nothing ends"};
 constexpr Failure kAbandoned{Fault, "the GPU abandoned a submission"};
 
 }  // namespace
@@ -127,20 +130,19 @@ void Sequencer::advance() noexcept {
   if (failing_ && in_flight_.empty()) settle_failure();
 }
 
-// Tells whether all of the job is now in batches.
+// Tells whether all of the job is now in batches, or has been found done by a review.
 bool Sequencer::record(Job& job) noexcept {
-  const Launch* const launch = std::get_if<Launch>(&job.task);
   if (!failing_ && std::holds_alternative<MarkerCommand>(job.task) && job.timing == nullptr) {
     mark_recorded(job.ticket);
     return true;
   }
-  while (!failing_ && (launch == nullptr || launch->is_ready()) && (open_.batch || open_batch())) {
+  while (!failing_ && done_ < job.ticket && !job.awaits_review && (open_.batch || open_batch())) {
     const bool finished = record_part(job);
     if (finished) mark_recorded(job.ticket);
-    if (!finished || open_.batch->estimate_ns() >= kBatchNs) send();
+    if (!finished || open_.batch->estimate_ns() >= open_.batch->limits().batch_ns) send();
     if (finished) return true;
   }
-  return false;
+  return done_ >= job.ticket;
 }
 
 bool Sequencer::record_part(Job& job) noexcept {
@@ -152,10 +154,17 @@ bool Sequencer::record_part(Job& job) noexcept {
     batch.add_work(0);
     return batch.has_room({});
   };
-  const bool finished = std::visit(
-      Overloaded{record_marker, [&](auto& task) { return task.record(batch); }}, job.task);
+  const auto record_launch = [&](Launch& launch) {
+    if (!launch.slicer) return launch.record_piece(batch);
+    open_.needs_review = job.awaits_review = launch.slicer->record(launch, batch);
+    return false;
+  };
+  const auto record_transfer = [&](Transfer& transfer) { return transfer.record(batch); };
+  const bool finished =
+      std::visit(Overloaded{record_marker, record_launch, record_transfer}, job.task);
   job.has_started = job.has_started || batch.estimate_ns() != work_before;
-  if (job.timing != nullptr && finished) batch.report_time(job.timing->end_ns);
+  if (job.timing != nullptr && (finished || job.awaits_review))
+    batch.report_time(job.timing->end_ns);
   return finished;
 }
 
@@ -170,11 +179,14 @@ void Sequencer::mark_recorded(u64 ticket) noexcept {
 }
 
 bool Sequencer::open_batch() noexcept {
+  const TimeLimits& limits = gpu_.facts().time_limits;
   u64 in_flight_ns = 0;
   for (const Submission& sent : in_flight_) {
-    in_flight_ns += std::min(sent.batch->estimate_ns(), kBatchNs);
+    in_flight_ns += std::min(sent.batch->estimate_ns(), limits.batch_ns);
   }
-  if (in_flight_.size() == kMostInFlight || in_flight_ns >= kMostInFlightNs) return false;
+  if (in_flight_.size() == kMostInFlight ||
+      in_flight_ns >= kMostFullBatchesInFlight * limits.batch_ns)
+    return false;
 
   // A thread that still waits for a batch would come to wait for its next use.
   const auto spare = std::find_if(spare_batches_.rbegin(), spare_batches_.rend(),
@@ -185,7 +197,7 @@ bool Sequencer::open_batch() noexcept {
     spare_batches_.erase(std::next(spare).base());
   } else {
     try {
-      open_.batch = std::make_shared<Batch>(gpu_.device());
+      open_.batch = std::make_shared<Batch>(gpu_.device(), limits);
     } catch (const winsys::KernelError& error) {
       failure = failure_of(error);
     } catch (const std::bad_alloc&) {
@@ -224,6 +236,7 @@ void Sequencer::retire() noexcept {
       } else {
         oldest.batch->deliver();
         done_ = oldest.last_ticket;
+        if (oldest.needs_review) review(*oldest.batch);
       }
     }
     oldest.batch->clear();
@@ -233,6 +246,16 @@ void Sequencer::retire() noexcept {
     }
     in_flight_.erase(in_flight_.begin());
   }
+}
+
+// The launch whose slice has ended is still the first of the backlog.
+void Sequencer::review(const Batch& batch) noexcept {
+  Job& job = backlog_.front();
+  Launch& launch = *std::get_if<Launch>(&job.task);
+  job.awaits_review = false;
+  const TimeSlicer::Outcome outcome = launch.slicer->review(launch, batch);
+  if (outcome == TimeSlicer::Outcome::OutOfTime) failing_ = kOutOfTime;
+  if (outcome == TimeSlicer::Outcome::Finished) done_ = job.ticket;
 }
 
 // Waiting for a killed submission succeeds, and later ones run on whatever is left of VRAM. Only

@@ -62,6 +62,7 @@ class Sequencer {
     u64 ticket = 0;
     Interval* timing = nullptr;
     bool has_started = false;
+    bool awaits_review = false;  // a time slice of it is in flight, and nothing may follow yet
   };
 
   struct Submission {
@@ -69,6 +70,7 @@ class Sequencer {
     u64 last_ticket = 0;           // done when this is
     bool has_ended = false;        // the kernel says so, or cannot say
     bool is_doomed = false;        // it follows a failure, so its results do not count
+    bool needs_review = false;     // it ends with a time slice
     std::optional<Failure> error;
   };
 
@@ -86,6 +88,7 @@ class Sequencer {
   void send() noexcept;
 
   void retire() noexcept;
+  void review(const Batch& batch) noexcept;
   std::optional<Failure> judge(const Submission& submission) noexcept;
   void fail_in_flight(const Failure& failure) noexcept;
   void settle_failure() noexcept;

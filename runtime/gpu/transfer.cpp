@@ -8,7 +8,6 @@
 namespace r600cl::runtime {
 namespace {
 
-constexpr size_t kPacketWords = 34;  // with its relocations, waits and two realignments
 constexpr u32 kMaxPacketBytes = round_down(pm4::CpDma::kMaxBytes, pm4::kBlockBytes);
 
 // The engine is fastest on sources that are aligned like this. That of the next generation of chips
@@ -124,6 +123,14 @@ Transfer Transfer::fill(std::span<const std::byte> pattern, Rows destination,
   return transfer;
 }
 
+void Transfer::copy_dword(Batch& batch, const SharedObject& source, u64 from,
+                          const SharedObject& destination, u64 to) {
+  Packets packets(batch);
+  packets.copy(source, from, destination, to, sizeof(u32));
+  packets.realign();
+  packets.synchronise();
+}
+
 bool Transfer::record(Batch& batch) {
   Batch::Needs needs{.words = kPacketWords,
                      .frame_bytes = kSeedBytes,
@@ -131,7 +138,8 @@ bool Transfer::record(Batch& batch) {
                      .unlisted_bytes = batch.stream().unlisted_bytes(source_.memory) +
                                        batch.stream().unlisted_bytes(destination_.memory)};
   Packets packets(batch);
-  while (done_ < extent_.bytes() && batch.estimate_ns() < kBatchNs && batch.has_room(needs)) {
+  while (done_ < extent_.bytes() && batch.estimate_ns() < batch.limits().batch_ns &&
+         batch.has_room(needs)) {
     done_ += record_part(packets);
     needs.unlisted_bytes = 0;
   }

@@ -28,6 +28,13 @@ class Transfer {
   static Transfer copy(Rows source, Rows destination, const Extent& extent);
   static Transfer fill(std::span<const std::byte> pattern, Rows destination, const Extent& extent);
 
+  static constexpr size_t kPacketWords = 34;  // with its relocations, waits and two realignments
+  static constexpr u32 kDwordFrameBytes = pm4::kBlockBytes;  // the most that copy_dword takes
+
+  // Records one packet at once. The batch must have room for it.
+  static void copy_dword(Batch& batch, const SharedObject& source, u64 from,
+                         const SharedObject& destination, u64 to);
+
   // Records as much as the batch has room for, and tells whether that was the rest.
   bool record(Batch& batch);
 

@@ -241,6 +241,7 @@ void CommandProcessor::run_shader(Run& run, Dispatch& launch) {
                             hw::disassemble(launch.code, hw::isa_of(chip_))));
   }
   launch.cancel = &cancel_;
+  launch.start_cycle = nanoseconds_to_cycles(chip_, clock_.nanoseconds());
   const u64 time_left = run.deadline - std::min(run.deadline, clock_.nanoseconds());
   if (run.deadline != kNever) launch.cycle_budget = nanoseconds_to_cycles(chip_, time_left);
 

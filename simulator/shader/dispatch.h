@@ -64,6 +64,8 @@ struct Dispatch {
   std::array<u32, 3> groups{1, 1, 1};
   std::array<u32, 3> first_group{};  // added to the group ids
 
+  u64 start_cycle = 0;  // of the engine clock, at which each work-group is taken to start
+
   // The dispatch hangs once its modelled time passes this many cycles of the engine clock.
   u64 cycle_budget = std::numeric_limits<u64>::max();
   const std::atomic<bool>* cancel = nullptr;  // set it, from any thread, to stop at once

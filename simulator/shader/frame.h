@@ -30,4 +30,9 @@ class Frame {
   size_t constant_rows_ = 0;
 };
 
+inline void write_clock(Frame& frame, u64 clock) {
+  std::fill_n(frame.at(place_of_row(row::kClock)), kLanes, static_cast<u32>(clock));
+  std::fill_n(frame.at(place_of_row(row::kClock + 1)), kLanes, static_cast<u32>(clock >> 32));
+}
+
 }  // namespace r600cl::sim

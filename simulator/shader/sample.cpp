@@ -5,9 +5,10 @@
 namespace r600cl::sim {
 namespace {
 
+using hw::kLineBytes;
+
 constexpr u64 kGroupsPerSample = 256;
 constexpr u32 kAccessesPerWavefront = 128;
-constexpr u32 kLineBytes = 64;
 constexpr u32 kMaxBanks = 32;
 
 // Different dwords of one bank take turns. So do atomics on one dword.
@@ -84,9 +85,10 @@ void AccessSample::note_fetch(const BufferFetch& fetch, const u32* indices, Lane
   }
 }
 
-SampleTotals AccessSample::finish_group() {
+SampleTotals AccessSample::totals() {
   std::ranges::sort(lines_);
-  totals_.line_bytes = (lines_.size() - std::ranges::unique(lines_).size()) * kLineBytes;
+  lines_.erase(std::ranges::unique(lines_).begin(), lines_.end());
+  totals_.line_bytes = lines_.size() * kLineBytes;
   return totals_;
 }
 

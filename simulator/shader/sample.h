@@ -27,7 +27,8 @@ class AccessSample {
   void select(u32 wavefront) { first_wavefront_ = wavefront; }
   void note_lds(const u32* addresses, LaneMask lanes, bool is_atomic);
   void note_fetch(const BufferFetch& fetch, const u32* indices, LaneMask lanes);
-  SampleTotals finish_group();
+  // Of the group so far.
+  SampleTotals totals();
 
  private:
   // Of `lanes`, those whose wavefronts still have accesses to give.

@@ -55,6 +55,7 @@ class Direct {
     sim::write_scratch(launch_, launch_.plan.scratch_writes[step.first], tile_.frame, active);
   }
 
+  void show_time(u64 clock) { write_clock(tile_.frame, launch_.options.faults.clock ? 0 : clock); }
   void wait_for_acknowledgements(const Step&) {}
   void enter(Level&, const Step&) {}
   void repeat(Level&) {}
@@ -108,6 +109,11 @@ class Watched : Direct {
     inspector_->write_scratch(tile_, launch_.plan.scratch_writes[step.first], active);
   }
 
+  void show_time(u64 clock) {
+    Direct::show_time(clock);
+    if (inspector_ != nullptr) inspector_->show_time(tile_, clock);
+  }
+
   void wait_for_acknowledgements(const Step& step) {
     if (inspector_ != nullptr) inspector_->wait_for_acknowledgements(tile_, step.count);
   }
@@ -135,7 +141,7 @@ class Strand {
  public:
   // `at` is the step of one that is ready. Returns the modelled cycles that have passed.
   static u64 run(const GroupContext& group, Tile& tile, Units& units, u32 at, u64 cycles) {
-    Strand strand(tile, units, at, cycles);
+    Strand strand(tile, units, at, cycles, group.slowdown);
     const Step* steps = group.launch->plan.steps.data();
     Tally::Passes* passes = group.tally->steps.data();
     const u64 count = strand.low_ != 0 && strand.high_ != 0 ? 2 : 1;
@@ -156,16 +162,28 @@ class Strand {
   }
 
  private:
-  Strand(Tile& tile, Units& units, u32 at, u64 cycles)
-      : tile_(tile), units_(units), levels_(tile.levels.data()), at_(at), cycles_left_(cycles) {
+  Strand(Tile& tile, Units& units, u32 at, u64 cycles, double slowdown)
+      : tile_(tile),
+        units_(units),
+        levels_(tile.levels.data()),
+        at_(at),
+        turn_(cycles),
+        cycles_left_(cycles),
+        slowdown_(slowdown) {
     const auto join = [&](const Wavefront& wavefront) -> LaneMask {
       if (wavefront.state != State::Ready) return 0;
       if (wavefront.step > at_) until_ = wavefront.step;
-      return wavefront.step == at_ ? wavefront.lanes : 0;
+      if (wavefront.step != at_) return 0;
+      first_clock_ = std::max(first_clock_, wavefront.clock);
+      return wavefront.lanes;
     };
     low_ = join(tile.wavefronts[0]);
     high_ = join(tile.wavefronts[1]);
     active_ = tile.active & lanes();
+  }
+
+  u64 clock() const {
+    return first_clock_ + static_cast<i64>(static_cast<double>(turn_ - cycles_left_) * slowdown_);
   }
 
   void leave(u64 elapsed) {
@@ -175,6 +193,7 @@ class Strand {
       wavefront.step = (wavefront.lanes & parted_) != 0 ? parted_at_ : at_;
       wavefront.state = state_;
       wavefront.cycles += elapsed;
+      wavefront.clock = clock();
     }
   }
 
@@ -211,6 +230,8 @@ class Strand {
   }
 
   void run_alu(const Step& step) {
+    if (step.reads_clock) [[unlikely]]
+      units_.show_time(clock());
     if (step.pushes) assign(levels_[step.level].saved, active_);
     const LaneMask failed = active_ != 0 ? units_.run_alu(step, active_) : 0;
     if (step.barrier) {
@@ -288,7 +309,10 @@ class Strand {
   Units& units_;
   Level* levels_;
   u32 at_;
+  i64 turn_;
   i64 cycles_left_;
+  double slowdown_;
+  u64 first_clock_ = 0;
   u32 until_ = kNoStep;  // where the other wavefront waits
   LaneMask low_ = 0;     // this and the next: the lanes of each wavefront that is in the strand
   LaneMask high_ = 0;

@@ -15,6 +15,7 @@ struct GroupContext {
   u32* lds = nullptr;
   AccessSample* sample = nullptr;  // if the group is one of the sampled
   Inspector* inspector = nullptr;  // in strict mode
+  double slowdown = 1;             // cycles of the clock for each of a wavefront's own
 };
 
 // Runs until no wavefront of the tile is ready, or until a loop goes round after `cycles` modelled

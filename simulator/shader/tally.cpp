@@ -41,7 +41,7 @@ void Tally::absorb(Tally& other) {
   sampled += std::exchange(other.sampled, {});
 }
 
-hw::ExecutionCounts Tally::counts(const Launch& launch) const {
+hw::ExecutionCounts Tally::counts(const Launch& launch, const SampleTotals& sample) const {
   hw::ExecutionCounts counts{.work_groups = work_groups,
                              .wavefronts = work_groups * launch.wavefronts,
                              .longest_wavefront = longest_wavefront};
@@ -61,9 +61,9 @@ hw::ExecutionCounts Tally::counts(const Launch& launch) const {
     if (step.kind == StepKind::Fetch) {
       for (const BufferFetch& fetch : std::span(launch.fetches).subspan(step.first, step.count)) {
         const u32 bytes = fetch.bound ? fetch.shape.bytes() : kTexelBytes;
-        const bool is_sampled = fetch.bound && !fetch.uncached && sampled.cached_bytes != 0;
+        const bool is_sampled = fetch.bound && !fetch.uncached && sample.cached_bytes != 0;
         add_traffic(counts, bytes,
-                    is_sampled ? scaled(lanes * bytes, sampled.line_bytes, sampled.cached_bytes)
+                    is_sampled ? scaled(lanes * bytes, sample.line_bytes, sample.cached_bytes)
                                : lanes * bytes);
       }
     } else if (step.kind == StepKind::Store) {
@@ -79,7 +79,7 @@ hw::ExecutionCounts Tally::counts(const Launch& launch) const {
     }
   }
   counts.lds_stall_cycles =
-      scaled(counts.lds_accesses, sampled.lds_stall_cycles, sampled.lds_accesses);
+      scaled(counts.lds_accesses, sample.lds_stall_cycles, sample.lds_accesses);
   return counts;
 }
 

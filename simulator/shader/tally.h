@@ -18,7 +18,8 @@ struct Tally {
   void reset(const Plan& plan);
   // Takes over another's figures, leaving it empty.
   void absorb(Tally& other);
-  hw::ExecutionCounts counts(const Launch& launch) const;
+  hw::ExecutionCounts counts(const Launch& launch) const { return counts(launch, sampled); }
+  hw::ExecutionCounts counts(const Launch& launch, const SampleTotals& sample) const;
 
   std::vector<Passes> steps;
   u64 work_groups = 0;

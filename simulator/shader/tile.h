@@ -16,6 +16,7 @@ struct Wavefront {
   u32 step = 0;
   LaneMask lanes = 0;  // its part of the tile, whether or not work-items fill it
   u64 cycles = 0;      // modelled, as if it never waited for another
+  u64 clock = 0;       // what it reads as the time, which does count those waits
 };
 
 // A level of the control-flow stack.

@@ -1,6 +1,7 @@
 #include "simulator/shader/work_group.h"
 
 #include <algorithm>
+#include <bit>
 
 #include <fmt/format.h>
 
@@ -29,6 +30,8 @@ void GroupRunner::prepare(const Launch& launch, u32 thread, Inspector* inspector
               .lds = reinterpret_cast<u32*>(lds_.data()),
               .inspector = inspector};
   if (started_size_ != launch.dispatch.group_size) lay_out_tiles();
+  groups_run_ = 0;
+  latest_sample_ = {};
   prepared_tiles_ = 0;
   spare_.clear();
   unfinished_.clear();
@@ -61,7 +64,10 @@ void GroupRunner::lay_out_tiles() {
 bool GroupRunner::run(u64 group, Supervisor& supervisor) {
   const Launch& launch = *context_.launch;
   Inspector* inspector = context_.inspector;
-  context_.sample = AccessSample::includes(launch, group) ? &sample_ : nullptr;
+  const bool is_counted = AccessSample::includes(launch, group);
+  const bool sets_clock_rate = launch.plan.reads_clock && std::has_single_bit(++groups_run_);
+  context_.sample = is_counted || sets_clock_rate ? &sample_ : nullptr;
+  next_rate_at_ = launch.plan.reads_clock ? kShortTurn : ~u64{0};
   if (context_.sample != nullptr) sample_.start_group(launch);
   for (u32 axis = 0; axis < 3; ++axis) {
     const u32 groups = launch.dispatch.groups[axis];
@@ -92,8 +98,20 @@ bool GroupRunner::run(u64 group, Supervisor& supervisor) {
       return true;
     });
   }
-  if (context_.sample != nullptr) tally_.sampled += sample_.finish_group();
+  if (sets_clock_rate) set_clock_rate();
+  if (is_counted) tally_.sampled += sample_.totals();
   return true;
+}
+
+// Groups run one after another here, but side by side on a chip. So that the clock agrees with the
+// timing model, it runs as much faster than a wavefront's own work as its neighbours would delay
+// it.
+void GroupRunner::set_clock_rate() {
+  const Launch& launch = *context_.launch;
+  if (context_.sample != nullptr) latest_sample_ = sample_.totals();
+  context_.slowdown =
+      hw::slowdown(launch.chip, launch.footprint, tally_.counts(launch, latest_sample_),
+                   launch.groups, launch.dispatch.wavefront_limit);
 }
 
 Tile& GroupRunner::spare_tile() {
@@ -117,6 +135,7 @@ void GroupRunner::start(Tile& tile, const Start& how) {
   tile.first_wavefront = how.first_wavefront;
   tile.active = how.active;
   tile.wavefronts = how.wavefronts;
+  for (Wavefront& wavefront : tile.wavefronts) wavefront.clock = launch.dispatch.start_cycle;
   write_ids(launch.options.vectors, launch.plan, tile.frame.at(0), how.local_ids, group_id_);
   if (launch.plan.reads_hardware_ids) write_hardware_ids(tile);
   if (context_.inspector != nullptr) context_.inspector->start_wavefront(tile);
@@ -142,6 +161,10 @@ bool GroupRunner::advance(Tile& tile, u64 cycles) {
   if (context_.inspector != nullptr && !tile.has(State::AtBarrier))
     context_.inspector->end_turn(tile);
   tally_.longest_wavefront = std::max(tally_.longest_wavefront, tile.cycles());
+  if (tile.cycles() >= next_rate_at_) {
+    next_rate_at_ = 2 * tile.cycles();
+    set_clock_rate();
+  }
   if (tile.cycles() > context_.launch->dispatch.cycle_budget) {
     throw Hang{
         fmt::format("a wavefront of work-group ({}) has run past the limit, in modelled time",
@@ -153,24 +176,42 @@ bool GroupRunner::advance(Tile& tile, u64 cycles) {
 void GroupRunner::release_barrier() {
   const Launch& launch = *context_.launch;
   u32 waiting = 0;
-  u32 step = 0;
-  for (Tile* tile : unfinished_) {
-    for (Wavefront& wavefront : tile->wavefronts) {
+  u64 clock = 0;
+  u32 first_step = ~0U;
+  u32 last_step = 0;
+  for (const Tile* tile : unfinished_) {
+    for (const Wavefront& wavefront : tile->wavefronts) {
       if (wavefront.state != State::AtBarrier) continue;
-      wavefront.state = State::Ready;
-      step = wavefront.step - 1;
       ++waiting;
+      clock = std::max(clock, wavefront.clock);
+      first_step = std::min(first_step, wavefront.step - 1);
+      last_step = std::max(last_step, wavefront.step - 1);
     }
   }
+  const bool reports = launch.options.strict && launch.enforces(hw::Rule::DivergentBarrier);
   if (waiting != launch.wavefronts) {
     std::string reason = fmt::format(
         "{} of the {} wavefronts of work-group ({}) wait at a barrier, and the others have ended",
         waiting, launch.wavefronts, fmt::join(group_id_, ", "));
-    if (!launch.options.strict || !launch.enforces(hw::Rule::DivergentBarrier))
-      throw Hang{std::move(reason)};
+    if (!reports) throw Hang{std::move(reason)};
     throw Fault{.rule = hw::Rule::DivergentBarrier,
                 .detail = std::move(reason),
-                .address = launch.plan.steps[step].address};
+                .address = launch.plan.steps[first_step].address};
+  }
+  if (reports && first_step != last_step) {
+    throw Fault{
+        .rule = hw::Rule::DivergentBarrier,
+        .detail = fmt::format("some wavefronts of work-group ({}) have gone past this one, "
+                              "and wait at the barrier at {}",
+                              fmt::join(group_id_, ", "), launch.plan.steps[last_step].address),
+        .address = launch.plan.steps[first_step].address};
+  }
+  for (Tile* tile : unfinished_) {
+    for (Wavefront& wavefront : tile->wavefronts) {
+      if (wavefront.state != State::AtBarrier) continue;
+      wavefront.state = State::Ready;
+      wavefront.clock = clock;
+    }
   }
   if (context_.inspector != nullptr) {
     context_.inspector->pass_barrier();

@@ -49,6 +49,7 @@ class alignas(128) GroupRunner {
   // Returns whether the tile has more to do.
   bool advance(Tile& tile, u64 cycles);
   void release_barrier();
+  void set_clock_rate();
 
   GroupContext context_;
   u32 thread_ = 0;
@@ -56,6 +57,11 @@ class alignas(128) GroupRunner {
   Tally tally_;
   AccessSample sample_;
   std::vector<Row> lds_;
+
+  // For a program that reads the clock. Its rate is set anew at growing intervals.
+  u64 groups_run_ = 0;
+  u64 next_rate_at_ = 0;  // in a tile's own cycles
+  SampleTotals latest_sample_;
 
   std::array<u32, 3> started_size_{};
   std::vector<Start> starts_;

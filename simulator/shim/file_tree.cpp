@@ -6,6 +6,7 @@ namespace {
 constexpr std::string_view kNodeDirectory = "/dev/dri";
 constexpr std::string_view kSysfsPrefix = "/sys/dev/char/226:";
 constexpr std::string_view kPciDirectory = "/sys/bus/pci/devices";
+constexpr std::string_view kLockupTimeout = "/sys/module/radeon/parameters/lockup_timeout";
 constexpr u32 kFirstRenderMinor = 128;
 
 std::string_view without_slashes(std::string_view path) {
@@ -55,6 +56,7 @@ void FileTree::add_node(const Slot& slot, u32 bus, u32 minor, const std::string&
   });
   if (slot.condition == Condition::NoSysfs) return;
   files_.insert({
+      {std::string(kLockupTimeout), {Text, fmt::format("{}\n", slot.card->options.lockup_ms)}},
       {node, {}},
       {node + "/uevent", {Text, fmt::format("DEVNAME=dri/{}\n", name)}},
       {device, {}},
@@ -74,7 +76,7 @@ bool FileTree::covers(const char* path) {
   if (path == nullptr) return false;
   const std::string_view text = path;
   return text.starts_with(kSysfsPrefix) || lies_in(text, kNodeDirectory) ||
-         lies_in(text, kPciDirectory);
+         lies_in(text, kPciDirectory) || text == kLockupTimeout;
 }
 
 const File* FileTree::find(std::string_view path) const {

@@ -6,12 +6,14 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
+#include "compiler/backend/analysis/divergence.h"
 #include "compiler/backend/ir/text.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/machine/generate.h"
 #include "compiler/backend/pipeline/assume.h"
 #include "compiler/backend/pipeline/pipeline.h"
 #include "compiler/backend/pipeline/variants.h"
+#include "compiler/binary/preemption.h"
 #include "tests/ir/execute.h"
 #include "tests/ir/interpreter.h"
 #include "tests/ir/random_kernel.h"
@@ -21,6 +23,10 @@ namespace r600cl::backend {
 namespace {
 
 using Counts = std::map<std::string_view, u32>;
+
+// Counted like passes.
+constexpr std::string_view kOftenResumed = "often resumed";
+constexpr std::string_view kBoundedByFormula = "bounded by a formula";
 
 // Takes one kernel through the pipeline. Throws where a pass changes its meaning.
 class Trial {
@@ -72,15 +78,36 @@ class Trial {
     if (examples_.empty()) return {};  // its limits are beyond what the kernel can take
     variant_ = launches.name;
     Wishes wishes = specialise(function, options_, launches, observer());
-    const compiler::Variant code =
+    check_code(std::move(function), launches);
+    return wishes;
+  }
+
+  // The interpreter has no clock, so the last passes are checked as machine code. So is the bound
+  // on time, on which the runtime relies.
+  void check_code(ir::Function function, Launches launches) {
+    const hw::Chip& chip = hw::chip_of(options_.family);
+    const bool preemptible = random_.one_in(2);
+    finish(function, options_, launches, preemptible,
+           [&](const Pass& pass, const ir::Function& after) {
+             if (after.body != std::exchange(before_, after).body) changed_.insert(pass.name);
+           });
+    compiler::Variant code =
         machine::generate(function, {.family = options_.family,
                                      .max_gprs = random_.one_of({machine::kMinGprs, 60U}),
                                      .controls = options_.controls});
+    describe(function, chip, code);
     check("generate", function, [&](const Example& example) {
-      return test::execute(code, hw::chip_of(options_.family), example.launch) ==
-             example.expected.slab;
+      const test::Slicing slicing{compiler::dispatch_control_offset(options_.arguments),
+                                  preemptible ? random_.one_of({0U, 0U, 500U, 2000U, 20000U}) : 0};
+      const test::Execution run = test::execute(code, chip, example.launch, slicing);
+      if (run.dispatches > 5) changed_.insert(kOftenResumed);
+      const double bound = code.time.wavefront_cycles(run.constants) + slicing.quantum;
+      if (std::isfinite(bound) && !code.time.terms.empty()) changed_.insert(kBoundedByFormula);
+      // A wavefront that drains the barriers of others takes no time of its own.
+      if (static_cast<double>(run.longest_wavefront) > bound && !first_divergent_barrier(function))
+        throw std::runtime_error("a wavefront runs for longer than its bound");
+      return run.slab == example.expected.slab;
     });
-    return wishes;
   }
 
   Observer observer() {
@@ -143,6 +170,8 @@ TEST(Meaning, EveryPassChangesRandomKernelsAndKeepsTheirResults) {
     EXPECT_GE(changes[pass.name], 3) << "the random kernels hardly exercise " << pass.name;
     RecordProperty(std::string(pass.name), static_cast<int>(changes[pass.name]));
   }
+  EXPECT_GE(changes[kOftenResumed], 30);
+  EXPECT_GE(changes[kBoundedByFormula], 30);
 }
 
 TEST(LongMeaning, ThousandsOfKernelsKeepTheirResults) { check_kernels(10000, 10000); }

@@ -48,14 +48,14 @@ TEST(Variants, ABoundedCounterIsMultipliedIn24Bits) {
   const auto variants = variants_of(
       "loop (%i = 0) { %s = MULLO_INT %i, %i; store.local.32 0, %s; barrier; %j = ADD_INT %i, 1; "
       "break SETGE_INT %j, c[26] } (%j)");
-  ASSERT_EQ(variants.size(), 2);
+  ASSERT_EQ(variants.size(), 4);  // each is followed by its preemptible form
   EXPECT_THAT(variants[0].limits, ElementsAre(ParameterLimit{.dword = 26, .max = 1 << 22}));
   const auto listing = [](const compiler::Variant& variant) {
     return hw::disassemble(variant.code, hw::Isa::Evergreen);
   };
   EXPECT_THAT(listing(variants[0]), testing::HasSubstr("MUL_UINT24"));
-  EXPECT_THAT(listing(variants[1]), testing::HasSubstr("MULLO_INT"));
-  EXPECT_TRUE(variants[1].limits.empty());
+  EXPECT_THAT(listing(variants[2]), testing::HasSubstr("MULLO_INT"));
+  EXPECT_TRUE(variants[2].limits.empty());
 }
 
 TEST(Variants, AnAlignedOffsetMergesBytes) {

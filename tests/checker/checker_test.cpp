@@ -45,7 +45,7 @@ class Checker : public testing::Test {
   std::shared_ptr<winsys::Device> device = winsys::find_cards().devices.at(0);
   SharedObject slab =
       std::make_shared<winsys::BufferObject>(*device, kMiB, winsys::Placement::Vram);
-  Batch batch{*device};
+  Batch batch{*device, TimeLimits::of(0)};
 };
 
 TEST_F(Checker, AcceptsTheStreamAsItIs) {

@@ -85,7 +85,7 @@ TEST(Binary, TheFuzzersSeedFitsTheSchema) {
   std::string seed = test::read_file(test::source_path("tests/compiler/corpus/binary/buffers"));
   seed.replace(seed.find("<this  compiler>"), identity().size(), identity());
   const Binary binary = read_binary(seal(std::vector<u8>(seed.begin(), seed.end())));
-  EXPECT_FALSE(binary.program.value().kernels.at(0).most_trips.terms.empty());
+  EXPECT_FALSE(binary.program.value().kernels.at(0).variants.at(0).time.terms.empty());
 }
 
 TEST(Binary, IsRefusedIfTheRuntimeWouldWriteOutOfBounds) {
@@ -112,13 +112,16 @@ TEST(Binary, OffersTheFirstVariantWhoseAssumptionsHold) {
   written[1].assumes_disjoint_buffers = true;
   const Kernel kernel = read_binary(write_binary(binary)).program->kernels[0];
   const auto choice = [&](bool disjoint, u32 value) {
-    return kernel.choose_variant(64, disjoint, std::array{0U, value}) - kernel.variants.data();
+    const auto serves = [&](const Variant& v) {
+      return v.serves(64, disjoint, std::array{0U, value});
+    };
+    return std::ranges::find_if(kernel.variants, serves) - kernel.variants.begin();
   };
   EXPECT_EQ(choice(false, 8), 0);
   EXPECT_EQ(choice(false, 16), 0);
   for (const u32 value : {4, 10, 20}) EXPECT_EQ(choice(true, value), 1);
   EXPECT_EQ(choice(false, 4), 2);
-  EXPECT_EQ(kernel.choose_variant(65, true, std::array{0U, 0U}), nullptr);
+  EXPECT_EQ(kernel.best_variant(257), nullptr);
   EXPECT_EQ(kernel.max_group_size(), 64);
 }
 

@@ -1,7 +1,10 @@
 # Hangs, resets, wild pointers, and failing requests and allocations, through the public API.
 r600cl_test_program(hangs_test SOURCES hangs_test.cpp resets.cpp USES r600cl_harness r600cl_gpu)
-r600cl_card_test(hangs CHIPS cedar palm cayman ENVIRONMENT R600CL_SIM_LOCKUP_MS=10
+r600cl_card_test(hangs CHIPS cedar palm cayman
+                 ENVIRONMENT R600CL_SIM_LOCKUP_MS=10 R600CL_GROUP_SECONDS=0.03
                  COMMAND $<TARGET_FILE:hangs_test>)
+r600cl_guest_test(endless LONG CHIPS cedar cayman RADEON lockup_timeout=20 ENVIRONMENT R600CL_GROUP_SECONDS=0.03
+                  COMMAND $<TARGET_FILE:hangs_test> --gtest_filter=EndlessKernel.*)
 
 # The simulator refuses an access out of range; with those rules off it goes on, as a card does.
 r600cl_test_program(wild_pointers_test SOURCES wild_pointers_test.cpp USES r600cl_harness)

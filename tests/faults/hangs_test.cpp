@@ -1,4 +1,4 @@
-// Hangs and resets, on a card with a short hang limit.
+// Endless kernels and resets, with short limits for a work-group and for a hang.
 #include <ctime>
 #include <future>
 
@@ -13,11 +13,15 @@ namespace {
 
 using Words = std::vector<u32>;
 
-// The endless loops are nested, so that none of them passes the hardware's limit on trips.
 constexpr const char* kSource = R"(
     kernel void endless(volatile global uint* data) {
       while (data[0] != 0)
         for (uint i = 0; i < data[1] * 1000; ++i) data[2] = data[3];
+    }
+    kernel void deadlock(volatile global uint* data) {
+      while (atomic_cmpxchg(data, 0, 1) != 0) {}
+      barrier(CLK_GLOBAL_MEM_FENCE);
+      atomic_xchg(data, 0);
     }
     kernel void divergent_barrier(global uint* data) {
       if (get_local_id(0) < 64) barrier(CLK_GLOBAL_MEM_FENCE);
@@ -43,7 +47,7 @@ struct Client {
     return cl.enqueue(kernel, {kItems}, {kItems});
   }
 
-  Event hang() const { return enqueue("endless", cl.buffer(Words(kItems, 1))); }
+  Event endless() const { return enqueue("endless", cl.buffer(Words(kItems, 1))); }
 
   void expect_to_work(const Buffer& buffer, u32 value) const {
     enqueue("increment", buffer);
@@ -80,11 +84,11 @@ cl_int outcome_of(cl_event event) {
   return status_of(event);
 }
 
-TEST(Hang, FailsItsEventSaysWhyAndLeavesNothingSpinning) {
+TEST(EndlessKernel, FailsItsEventSaysWhyAndLeavesNothingSpinning) {
   const Client client;
   testing::internal::CaptureStderr();
-  EXPECT_EQ(outcome_of(client.hang()), CL_OUT_OF_RESOURCES);
-  EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr("hung and was reset"));
+  EXPECT_EQ(outcome_of(client.endless()), CL_OUT_OF_RESOURCES);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr("R600CL_GROUP_SECONDS"));
 
   const std::clock_t before = std::clock();
   std::this_thread::sleep_for(std::chrono::milliseconds(200));
@@ -92,39 +96,52 @@ TEST(Hang, FailsItsEventSaysWhyAndLeavesNothingSpinning) {
   const Client new_context;
 }
 
-TEST(Hang, AtADivergentBarrierFailsItsEvent) {
+TEST(EndlessKernel, MayBeAWaitThatNothingEnds) {
+  const Client client;
+  EXPECT_EQ(outcome_of(client.enqueue("deadlock", client.data)), CL_OUT_OF_RESOURCES);
+}
+
+TEST(EndlessKernel, IsFoundSoonAmongManyGroups) {
+  const Client client;
+  const Kernel kernel(create(clCreateKernel, client.program, "endless"));
+  set_arguments(kernel, client.data);
+  EXPECT_EQ(outcome_of(client.cl.enqueue(kernel, {2000}, {1})), CL_OUT_OF_RESOURCES);
+}
+
+TEST(AbandonedSubmission, FailsItsEvent) {
   const Client client;
   EXPECT_EQ(outcome_of(client.enqueue("divergent_barrier", client.data)), CL_OUT_OF_RESOURCES);
   const Client new_context;
 }
 
-TEST(Hang, IsSeenByAProgramThatOnlyPolls) {
+TEST(EndlessKernel, IsSeenByAProgramThatOnlyPolls) {
   const Client client;
-  const Event event = client.hang();
+  const Event event = client.endless();
   while (status_of(event) > CL_COMPLETE) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   EXPECT_EQ(status_of(event), CL_OUT_OF_RESOURCES);
 }
 
-TEST(Hang, IsSeenByACallback) {
+TEST(EndlessKernel, IsSeenByACallback) {
   const Client client;
   const auto tell = [](cl_event, cl_int status, void* promise) {
     static_cast<std::promise<cl_int>*>(promise)->set_value(status);
   };
   std::promise<cl_int> told;
-  check(clSetEventCallback(client.hang(), CL_COMPLETE, tell, &told));
+  check(clSetEventCallback(client.endless(), CL_COMPLETE, tell, &told));
   EXPECT_EQ(told.get_future().get(), CL_OUT_OF_RESOURCES);
 }
 
-TEST(Hang, FailsTheCommandsBehindItEvenIfTheyHangToo) {
+TEST(EndlessKernel, FailsTheCommandsBehindItAndSparesOtherBuffers) {
   const Client client;
   const Buffer later = client.cl.buffer(Words(kItems, 1));
-  const std::array events = {client.hang(), client.hang(), client.enqueue("increment", later)};
+  const std::array events = {client.endless(), client.endless(),
+                             client.enqueue("increment", later)};
   for (const Event& event : events) EXPECT_LT(outcome_of(event), 0);
   EXPECT_EQ(client.try_to_read(later), CL_OUT_OF_RESOURCES);
-  client.expect_only_vram_to_be_lost();
+  client.expect_to_work(client.data, 2);
 }
 
-TEST(Hang, LosesWhatTheKernelWasWritingUntilAllOfItIsReplaced) {
+TEST(EndlessKernel, LosesWhatTheKernelWasWritingUntilAllOfItIsReplaced) {
   const Client client;
   EXPECT_LT(outcome_of(client.enqueue("endless", client.data)), 0);
   const auto fill = [&](size_t bytes) {
@@ -138,10 +155,10 @@ TEST(Hang, LosesWhatTheKernelWasWritingUntilAllOfItIsReplaced) {
   client.expect_to_work(client.data, 1);
 }
 
-TEST(Reset, ByAnotherContextGivesErrorsNeverWrongData) {
+TEST(EndlessKernel, SparesOtherContexts) {
   const Client bystander;
-  EXPECT_LT(outcome_of(Client().hang()), 0);
-  bystander.expect_only_vram_to_be_lost();
+  EXPECT_LT(outcome_of(Client().endless()), 0);
+  bystander.expect_to_work(bystander.data, 2);
 }
 
 TEST(Reset, ByAnotherProgramGivesErrorsNeverWrongData) {

@@ -12,6 +12,7 @@
 #include <sys/ioctl.h>
 
 #include "hardware/pm4/packets.h"
+#include "winsys/device.h"
 
 namespace r600cl::test {
 namespace {
@@ -22,12 +23,18 @@ std::mutex mutex;
 Traffic so_far;
 std::bitset<65536> on_device;  // by handle
 std::atomic<IoctlFault> the_fault = nullptr;
+std::atomic<bool> times_submissions = false;
+std::atomic<u64> longest_ticks = 0;
 thread_local bool in_ioctl = false;
 
 // The packet is followed by the relocations of its source and its destination.
 bool stays_on_host(std::span<const u32> copy, std::span<const u32> table) {
   const size_t relocations = 1 + CpDma{}.body().size();
   return !on_device[table[copy[relocations + 1]]] && !on_device[table[copy[relocations + 3]]];
+}
+
+std::span<drm_radeon_cs_chunk* const> chunks_of(const drm_radeon_cs& submission) {
+  return {reinterpret_cast<drm_radeon_cs_chunk**>(submission.chunks), submission.num_chunks};
 }
 
 void count_packets(std::span<const u32> words, std::span<const u32> table) {
@@ -67,8 +74,7 @@ void count(u32 request, const void* argument, bool succeeded) {
   ++so_far.submissions;
   const auto& submission = *static_cast<const drm_radeon_cs*>(argument);
   std::span<const u32> words, table;
-  for (const drm_radeon_cs_chunk* chunk : std::span(
-           reinterpret_cast<drm_radeon_cs_chunk**>(submission.chunks), submission.num_chunks)) {
+  for (const drm_radeon_cs_chunk* chunk : chunks_of(submission)) {
     const std::span contents(reinterpret_cast<const u32*>(chunk->chunk_data), chunk->length_dw);
     if (chunk->chunk_id == RADEON_CHUNK_ID_IB) words = contents;
     if (chunk->chunk_id == RADEON_CHUNK_ID_RELOCS) table = contents;
@@ -76,16 +82,42 @@ void count(u32 request, const void* argument, bool succeeded) {
   count_packets(words, table);
 }
 
-int intercept(int descriptor, unsigned long request, void* argument) {
+int pass_on(int descriptor, unsigned long request, void* argument) {
   static const auto kNext = reinterpret_cast<decltype(&ioctl)>(dlsym(RTLD_NEXT, "ioctl"));
-  if (_IOC_TYPE(request) != DRM_IOCTL_BASE) return kNext(descriptor, request, argument);
+  return kNext(descriptor, request, argument);
+}
+
+int submit_and_time(int descriptor, drm_radeon_cs& submission) {
+  const auto now = [&] {
+    u64 ticks = 0;
+    drm_radeon_info query{.request = RADEON_INFO_TIMESTAMP, .value = reinterpret_cast<u64>(&ticks)};
+    pass_on(descriptor, DRM_IOCTL_RADEON_INFO, &query);
+    return ticks;
+  };
+  const u64 start = now();
+  if (const int result = pass_on(descriptor, DRM_IOCTL_RADEON_CS, &submission)) return result;
+  for (const drm_radeon_cs_chunk* chunk : chunks_of(submission)) {
+    if (chunk->chunk_id != RADEON_CHUNK_ID_RELOCS) continue;
+    drm_radeon_gem_wait_idle wait{
+        .handle = reinterpret_cast<const drm_radeon_cs_reloc*>(chunk->chunk_data)->handle};
+    while (pass_on(descriptor, DRM_IOCTL_RADEON_GEM_WAIT_IDLE, &wait) != 0 && errno == EBUSY) {
+    }
+  }
+  longest_ticks = std::max(longest_ticks.load(), now() - start);
+  return 0;
+}
+
+int intercept(int descriptor, unsigned long request, void* argument) {
+  if (_IOC_TYPE(request) != DRM_IOCTL_BASE) return pass_on(descriptor, request, argument);
   const IoctlFault fault = the_fault;
   if (const int error = fault != nullptr ? fault(request) : 0) {
     errno = error;
     return -1;
   }
   in_ioctl = true;
-  const int result = kNext(descriptor, request, argument);
+  const int result = times_submissions && request == DRM_IOCTL_RADEON_CS
+                         ? submit_and_time(descriptor, *static_cast<drm_radeon_cs*>(argument))
+                         : pass_on(descriptor, request, argument);
   in_ioctl = false;
   count(request, argument, result == 0);
   return result;
@@ -107,6 +139,15 @@ Traffic Traffic::operator-(const Traffic& earlier) const {
 Traffic traffic() {
   const std::lock_guard lock(mutex);
   return so_far;
+}
+
+void time_submissions() {
+  times_submissions = true;
+  longest_ticks = 0;
+}
+
+double longest_submission_ns() {
+  return static_cast<double>(longest_ticks) * 1e6 / winsys::kUsualCrystalKhz;
 }
 
 void set_ioctl_fault(IoctlFault fault) { the_fault = fault; }

@@ -22,6 +22,10 @@ struct Traffic {
 
 Traffic traffic();
 
+// From now on each submission is waited for, and timed by the card's clock.
+void time_submissions();
+double longest_submission_ns();
+
 // Asked before each request, on any thread. An errno other than zero fails the request.
 using IoctlFault = int (*)(u32 request);
 void set_ioctl_fault(IoctlFault fault);

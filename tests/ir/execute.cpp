@@ -3,6 +3,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "compiler/binary/preemption.h"
 #include "simulator/shader/core.h"
 
 namespace r600cl::test {
@@ -34,13 +35,17 @@ class Buffer {
 
 class Bindings : public sim::Bindings {
  public:
-  Bindings(const compiler::Variant& variant, const hw::Chip& chip, const Launch& launch)
+  Bindings(const compiler::Variant& variant, const hw::Chip& chip, const Launch& launch,
+           u32 saved_bytes)
       : constants_(launch.constants),
+        save_area_(saved_bytes),
         slab_(launch.slab),
         private_(256 + compiler::private_buffer_bytes(variant.private_bytes, launch.items())),
         returns_(hw::pm4::return_buffer_bytes(chip.shader_engines)) {}
 
   Words slab() const { return slab_.words(); }
+  Words constants() const { return constants_.words(); }
+  std::byte* save_area() { return save_area_.memory().data(); }
 
   sim::Memory constant_buffer(u32) override { return constants_.memory(); }
   std::optional<sim::BoundResource> resource(u32 number) override {
@@ -53,7 +58,7 @@ class Bindings : public sim::Bindings {
   }
   std::optional<sim::BoundSampler> sampler(u32) override { return std::nullopt; }
   std::optional<sim::BoundRat> rat(u32 number, bool) override {
-    const sim::Memory memory = (number == compiler::kPrivateRat ? private_ : slab_).memory();
+    const sim::Memory memory = std::array{&slab_, &private_, &save_area_}.at(number)->memory();
     return sim::BoundRat{hw::pm4::BufferRat{.bytes = memory.size()}.words(), memory};
   }
   sim::Memory return_buffer(u32) override { return returns_.memory(); }
@@ -66,11 +71,13 @@ class Bindings : public sim::Bindings {
       case compiler::kReturnResource: return returns_;
       case compiler::kPrivateResource: return private_;
       case compiler::kParameterResource: return constants_;
+      case compiler::kSaveAreaResource: return save_area_;
       default: return slab_;
     }
   }
 
   Buffer constants_;
+  Buffer save_area_;
   Buffer slab_;
   Buffer private_;
   Buffer returns_;
@@ -78,23 +85,47 @@ class Bindings : public sim::Bindings {
 
 }  // namespace
 
-Words execute(const compiler::Variant& variant, const hw::Chip& chip, const Launch& launch) {
-  Bindings bindings(variant, chip, launch);
+Execution execute(const compiler::Variant& variant, const hw::Chip& chip, const Launch& launch,
+                  Slicing slicing) {
+  using compiler::GroupRecord;
+  auto control = compiler::DispatchControl::for_group(launch.group_items(), launch.local_bytes);
+  control.quantum = slicing.quantum;
+  control.resume_points = sizeof(compiler::SaveAreaHeader) + launch.groups * sizeof(GroupRecord);
+  control.saved_values = round_up(control.resume_points + 4 * launch.items(), 256);
+  control.saved_local = control.saved_values + launch.items() * variant.saved_bytes;
+  Bindings bindings(variant, chip, launch,
+                    control.saved_local + launch.groups * control.local_bytes);
+  auto* const header = reinterpret_cast<compiler::SaveAreaHeader*>(bindings.save_area());
+
   sim::ShaderCore core(chip, {.strict = true, .threads = 1});
-  const sim::Outcome outcome =
-      core.run({.code = variant.code,
-                .gprs = variant.gprs,
-                .stack_entries = variant.stack_size,
-                .lds_dwords = launch.local_bytes / 4,
-                .declared_wavefronts = chip.budget_waves(launch.group_items()),
-                .group_size = launch.group_size,
-                .groups = {launch.groups, 1, 1},
-                .cycle_budget = 1'000'000'000},
-               bindings);
-  if (outcome.ending != sim::Ending::Finished) {
-    throw std::runtime_error(outcome.violation ? outcome.violation->message() : outcome.hang);
-  }
-  return bindings.slab();
+  Execution execution;
+  do {
+    control.number = ++execution.dispatches;
+    if (variant.needs_control())
+      std::memcpy(&bindings.constant_buffer(0)[slicing.control_offset], &control, sizeof control);
+    const sim::Outcome outcome =
+        core.run({.code = variant.code,
+                  .gprs = variant.gprs,
+                  .stack_entries = variant.stack_size,
+                  .lds_dwords = (control.local_bytes + compiler::kMarks) / 4,
+                  .declared_wavefronts = chip.budget_waves(launch.group_items()),
+                  .group_size = launch.group_size,
+                  .groups = {launch.groups, 1, 1},
+                  .cycle_budget = 1'000'000'000},
+                 bindings);
+    if (outcome.ending != sim::Ending::Finished) {
+      throw std::runtime_error(outcome.violation ? outcome.violation->message() : outcome.hang);
+    }
+    if (execution.dispatches == 100'000) throw std::runtime_error("resuming does not get on");
+    execution.longest_wavefront =
+        std::max(execution.longest_wavefront, outcome.counts.longest_wavefront);
+    control.resumes = 1;
+    for (GroupRecord& group : std::span(reinterpret_cast<GroupRecord*>(header + 1), launch.groups))
+      group.may_run = group.suspended_in == control.number;
+  } while (header->suspended_in == control.number);
+  execution.slab = bindings.slab();
+  execution.constants = bindings.constants();
+  return execution;
 }
 
 }  // namespace r600cl::test

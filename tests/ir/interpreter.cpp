@@ -142,6 +142,7 @@ class Evaluator {
   static void perform(const ir::Fence& /*fence*/) {}
   static void perform(const ir::Barrier& /*barrier*/) {}
 
+  static void perform(const ir::Clock& /*clock*/) { demand(false, "there is no clock"); }
   static void perform(const ir::Texture& /*texture*/) { demand(false, "there are no textures"); }
 
   void load(const Place& from, u32 bytes, bool is_signed, View view) {

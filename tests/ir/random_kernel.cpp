@@ -302,11 +302,12 @@ class Writer {
   }
 
   template <typename Fill>
-  void branch(const Condition& condition, bool has_else, const Fill& fill) {
+  void branch(const Condition& condition, bool has_else, const Fill& fill,
+              bool is_uniform = false) {
     If node{.condition = condition,
             .phis = {{function_.new_value(), {}, any()}, {function_.new_value(), {}, any()}}};
     const auto arm = [&](Region& region, Operand If::Phi::* value) {
-      inside(region, false, [&] {
+      inside(region, is_uniform, [&] {
         fill();
         node.phis[0].*value = digest();
         node.phis[1].*value = any();
@@ -500,8 +501,36 @@ class Writer {
     keep(b().emit(Load{at(4)}, {own.address}, 1)[0]);
   }
 
+  // All of a group take the same arm, though the compiler cannot always tell.
+  void uniform_branch() {
+    const Condition condition = random_.one_in(2)
+                                    ? Condition{SetGtUint, {constant(Bias), scope_.window}}
+                                    : Condition{SetGtUint, {constant(Count), literal(3)}};
+    const auto fill = [&] {
+      statements(random_.below(3));
+      if (scope_.is_uniform) use_next_window();
+      statements(random_.below(3));
+    };
+    branch(condition, random_.one_in(2), fill, true);
+  }
+
+  // Shaped like a lock, though it ends by itself.
+  void busy_wait() {
+    const Pointer lock = buffer(FirstOutput);
+    loop({.phis = {{function_.new_value(), kFalse, {}}}}, false, [&](Loop& node) {
+      keep(b().emit(Atomic{lock.access, AtomicOp::Xor}, {lock.address, any()}, 1)[0]);
+      b().emit(Fence{.polls = true}, {});
+      node.phis[0].next = b().add(node.phis[0].result, literal(1));
+      return Condition{SetGtUint, {node.phis[0].next, b().bit_and(any(), literal(3))}};
+    });
+    statements(random_.below(3));
+    b().emit(Atomic{lock.access, AtomicOp::Exchange}, {lock.address, any()});
+  }
+
   void control_flow() {
-    switch (random_.below(12)) {
+    switch (random_.below(14)) {
+      case 13: return busy_wait();
+      case 12: return uniform_branch();
       case 0: return bounds_checks();
       case 1: return converging_loop();
       case 2:

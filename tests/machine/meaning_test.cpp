@@ -49,7 +49,7 @@ u32 check_functions(u32 first_seed, u32 count, u32 size) {
       const compiler::Variant variant = machine::generate(function, target);
       EXPECT_LE(variant.gprs, target.max_gprs);
       spilled += variant.spills != 0 ? 1 : 0;
-      EXPECT_TRUE(execute(variant, chip, launch) == interpret(function, launch).slab);
+      EXPECT_TRUE(execute(variant, chip, launch).slab == interpret(function, launch).slab);
     });
   }
   return spilled;
@@ -98,7 +98,7 @@ TEST(GeneratedCode, IsRightWheneverItsAllocationIsValid) {
       const compiler::Variant variant{.code = hw::encode(program),
                                       .gprs = code.gprs,
                                       .stack_size = hw::safe_stack_size(chip, program)};
-      EXPECT_TRUE(execute(variant, chip, launch) == expected) << "seed " << seed;
+      EXPECT_TRUE(execute(variant, chip, launch).slab == expected) << "seed " << seed;
     }
   }
   EXPECT_GT(accepted, 50U);

@@ -3,10 +3,18 @@ find_package(ZLIB REQUIRED)
 r600cl_test_program(programs_test USES r600cl_harness ZLIB::ZLIB)
 set(programs $<TARGET_FILE:programs_test>)
 
-r600cl_card_test(programs CHIPS cedar cypress cayman COMMAND ${programs} --gtest_filter=-Long*:Hang*:PoCL*)
-r600cl_card_test(programs.hang CHIPS cedar ENVIRONMENT R600CL_SIM_LOCKUP_MS=50
+r600cl_card_test(programs CHIPS cedar cypress cayman COMMAND ${programs} --gtest_filter=-Long*:Hang*:Lenient*:PoCL*)
+r600cl_card_test(programs.hang CHIPS cedar ENVIRONMENT R600CL_GROUP_SECONDS=0.05
                  COMMAND ${programs} --gtest_filter=Hang*)
-r600cl_card_test(programs.all LONG CHIPS ${R600CL_ALL_CHIPS} COMMAND ${programs} --gtest_filter=-Hang*:PoCL*)
+r600cl_card_test(programs.all LONG CHIPS ${R600CL_ALL_CHIPS} COMMAND ${programs} --gtest_filter=-Hang*:Lenient*:PoCL*)
+
+set(lenient R600CL_SIM_ALLOW=divergent-barrier)
+r600cl_card_test(programs.early_exit CHIPS cedar cayman ENVIRONMENT ${lenient}
+                 COMMAND ${programs} --gtest_filter=Lenient*)
+r600cl_card_test(programs.early_exit.preempted CHIPS cedar cayman
+                 ENVIRONMENT ${lenient} ${R600CL_PREEMPT_OFTEN} COMMAND ${programs} --gtest_filter=Lenient*)
+r600cl_card_test(programs.preempted CHIPS cypress ENVIRONMENT ${R600CL_PREEMPT_OFTEN}
+                 COMMAND ${programs} --gtest_filter=OwnBackEndLocks*:*Waits*:*EarlyExit.That*:HardKernel*)
 
 # LLVM divides rightly only if the integer reciprocal never errs upwards, stores 16 bytes at any
 # multiple of 4, and trusts CEDAR's seventh ALU_PUSH_BEFORE, which Mesa does not. Cards may allow all
@@ -14,7 +22,7 @@ r600cl_card_test(programs.all LONG CHIPS ${R600CL_ALL_CHIPS} COMMAND ${programs}
 set(llvm CHIPS cedar
     ENVIRONMENT R600CL_BACKEND=llvm R600CL_SIM_APPROXIMATION=low R600CL_SIM_ALLOW=unaligned,push-erratum)
 r600cl_card_test(programs.llvm ${llvm}
-                 COMMAND ${programs} --gtest_filter=-Long*:Hang*:PoCL*:OwnBackEnd*:*/private_bytes)
+                 COMMAND ${programs} --gtest_filter=-Long*:Hang*:Lenient*:PoCL*:OwnBackEnd*:*/private_bytes)
 r600cl_card_test(programs.llvm.long LONG ${llvm} COMMAND ${programs} --gtest_filter=*/private_bytes)
 
 add_test(NAME programs.checksums COMMAND ${programs} --gtest_filter=PoCL*)

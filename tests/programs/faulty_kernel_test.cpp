@@ -79,7 +79,7 @@ TEST(OwnBackEndFaultyKernel, AnOverrunHarmsNoBufferAndNoOtherWorkItem) {
   expect_tile(image, 2);
 }
 
-// Runs alone, with a short hang limit.
+// Runs alone, with little time for a work-group.
 TEST(Hang, AnEndlessLoopFailsItsEventAndANewContextWorks) {
   try {
     run("-DOVERRUN=1 -DENDLESS=1");

@@ -157,6 +157,7 @@ const std::vector<Breach> kBreaches{
     {Rule::BarrierAlone, "cedar", [](Code& c, Rig&) { c.barrier().also(Mov, y(2), 0); }, "GROUP_BARRIER"},
     {Rule::BarrierEndsClause, "cedar", [](Code& c, Rig&) { c.alu(GroupBarrier, x(2)).move(x(2), 0); }, "GROUP_BARRIER"},
     {Rule::DivergentBarrier, "cedar", [](Code& c, Rig&) { c.when(PredSetGeInt, kLocalId, 32).barrier().end(); }, "ALU"},
+    {Rule::DivergentBarrier, "cedar", [](Code& c, Rig&) { c.when(PredSetGeInt, kLocalId, 32).barrier().otherwise().barrier().end(); }, "ALU"},
     {Rule::Race, "cedar", [](Code& c, Rig&) { c.lds(LdsOp::Write, 0, 1).lds(LdsOp::ReadRet, 0).move(x(2), kPop); }, "LDS"},
     {Rule::Race, "cypress", [](Code& c, Rig& rig) { rig.groups(1, 128); c.move(x(2), 0).store(2, 0).acknowledged().wait_ack().fetch(3, kUncached, x(2)); }, "STORE_RAW"},
 

@@ -313,7 +313,10 @@ TEST_P(Units, LdsAtomicsTakeTurns) {
   EXPECT_THAT(run_for(x(2)), Each(127 * 64 + 127));
 }
 
+// As the hardware only counts wavefronts. It is undefined in OpenCL, so strict mode would report
+// it.
 TEST_P(Units, WavefrontsMayMeetAtDifferentBarriers) {
+  rig_.options.allowed = {hw::Rule::DivergentBarrier};
   rig_.groups(1, 2 * rig_.chip.wave_lanes);
   code().move(x(2), 1).when(PredSetGeInt, kLocalId, rig_.chip.wave_lanes);
   code().alu(AddInt, x(3), kLocalId, 100).barrier().alu(AddInt, x(2), x(2), x(3)).otherwise();

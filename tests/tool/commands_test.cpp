@@ -162,9 +162,10 @@ TEST(Selftest, ReportsACardThatComputesNothing) {
 }
 
 TEST(Selftest, StopsAtTheFirstStepThatHangsTheCard) {
-  // On the slowest chip, some steps take more than a millisecond of modelled time.
+  // On the slowest chip, some steps take more than a millisecond, and nothing interrupts them.
   const Finished finished =
-      r600cl({"selftest"}, {"R600CL_DEVICE=sim:palm", "R600CL_SIM_LOCKUP_MS=1"});
+      r600cl({"selftest"},
+             {"R600CL_DEVICE=sim:palm", "R600CL_SIM_LOCKUP_MS=1", "R600CL_SIM_FAULTS=clock"});
   EXPECT_EQ(finished.status, 1);
   EXPECT_THAT(finished.output, ContainsRegex(" failed\n.*was reset.*\nNo more steps"));
   EXPECT_THAT(finished.output, Not(HasSubstr("linear-filter")));

@@ -43,6 +43,20 @@ Kernel edited_kernel(const Session& cl, std::string_view body, const Edit& edit)
   return Kernel(create(clCreateKernel, program, "step"));
 }
 
+Edit for_each_alu(Change change) {
+  return [change = std::move(change)](hw::Program& program) {
+    for (hw::CfInstruction& instruction : program.cf) {
+      auto* clause = std::get_if<hw::AluClause>(&instruction);
+      if (clause == nullptr) continue;
+      for (hw::AluGroup& group : clause->groups) {
+        for (auto& alu : group.slots) {
+          if (alu) change(*alu);
+        }
+      }
+    }
+  };
+}
+
 std::string identify(const Words& results, std::initializer_list<Behaviour> foreseen) {
   for (const Behaviour& behaviour : foreseen) {
     if (results == words_of(behaviour.result)) return std::string(behaviour.description);

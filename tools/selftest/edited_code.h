@@ -12,6 +12,9 @@
 namespace r600cl::tool {
 
 using Edit = std::function<void(hw::Program&)>;
+using Change = std::function<void(hw::AluInstruction&)>;
+
+Edit for_each_alu(Change change);
 
 // Compiles the body as kernel_of() does, edits the code of each variant in the program's binary,
 // and loads that. Throws if the edit finds nothing to change.

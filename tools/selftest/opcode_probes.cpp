@@ -16,22 +16,13 @@ using namespace opencl;
 using enum hw::AluOp;
 using hw::as_float;
 using hw::bits_of;
-using Change = std::function<void(hw::AluInstruction&)>;
 
 // Runs a kernel in which each instruction with the opcode `placeholder` has been changed.
 Words run_changed(const Session& cl, std::string_view body, hw::AluOp placeholder,
                   const Change& change, const WordAt& operand) {
-  const auto edit = [&](hw::Program& program) {
-    for (hw::CfInstruction& instruction : program.cf) {
-      auto* clause = std::get_if<hw::AluClause>(&instruction);
-      if (clause == nullptr) continue;
-      for (hw::AluGroup& group : clause->groups) {
-        for (auto& alu : group.slots) {
-          if (alu && alu->op == placeholder) change(*alu);
-        }
-      }
-    }
-  };
+  const Edit edit = for_each_alu([&](hw::AluInstruction& alu) {
+    if (alu.op == placeholder) change(alu);
+  });
   return results_of(cl, edited_kernel(cl, body, edit), words_of(operand));
 }
 

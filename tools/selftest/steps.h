@@ -39,6 +39,7 @@ Steps local_memory_steps();
 Steps global_memory_steps();
 Steps image_steps();
 Steps limit_steps();
+Steps preemption_steps();
 Steps opcode_probes();
 Steps memory_probes();
 

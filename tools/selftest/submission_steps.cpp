@@ -85,15 +85,6 @@ void copied_stores(cl_device_id device) {
   compare(cl.read<u32>(copies), words_of(std::identity(), kLaunches * kItems));
 }
 
-void recovery_from_a_hang(cl_device_id device) {
-  try {
-    computes("while (in[0] != n) atomic_inc(out + id);", input)(device);
-  } catch (const OpenClError& error) {
-    if (error.code != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) throw;
-  }
-  computes("out[id] = in[id];", input)(device);
-}
-
 }  // namespace
 
 Steps submission_steps() {
@@ -108,7 +99,6 @@ Steps submission_steps() {
       {"repeats", repeated_launches,
        "Does a dispatch run on the state that is sent, or left, after another?"},
       {"flushes", copied_stores, "Does the flush after a dispatch wait for its cacheless stores?"},
-      {"hang-recovery", recovery_from_a_hang, "Does the card work again after a reset?", true},
   };
 }
 

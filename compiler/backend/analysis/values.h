@@ -4,10 +4,14 @@
 #include <map>
 #include <vector>
 
-#include "compiler/backend/analysis/known.h"
 #include "compiler/backend/ir/function.h"
+#include "compiler/binary/known.h"
 
 namespace r600cl::backend {
+
+using compiler::Known;
+using compiler::low_bits;
+using compiler::Range;
 
 // An ALU opcode and its sources. NOP stands for anything else.
 struct Expression {

@@ -2,6 +2,7 @@
 #include <llvm/ADT/StringSwitch.h>
 
 #include "compiler/backend/import/translator.h"
+#include "compiler/binary/abi.h"
 #include "hardware/isa/floats.h"
 
 namespace r600cl::backend {
@@ -11,8 +12,6 @@ using enum hw::AluOp;
 using ir::literal;
 using ir::Operand;
 namespace intrinsic = llvm::Intrinsic;
-
-constexpr u32 kGlobalFence = 2;  // CLK_GLOBAL_MEM_FENCE
 
 // The intrinsic that a reduction applies from lane to lane, if it is one of those.
 intrinsic::ID reduction_step(intrinsic::ID id) {
@@ -85,8 +84,9 @@ Lanes Translator::hardware_call(const llvm::CallInst& call) {
     return emit(ir::Load{{.space = ir::Space::Arguments, .read_only = true}}, {in[0]}, 1);
   }
   if (name == "barrier" || name == "fence") {
-    const bool local_only = (in[0].bits & kGlobalFence) == 0;
-    if (name == "fence" || !local_only) emit(ir::Fence{local_only}, {}, 0);
+    const bool local_only = (in[0].bits & compiler::kGlobalFence) == 0;
+    const bool polls = name == "fence" && (in[0].bits & compiler::kPollFence) != 0;
+    if (name == "fence" || !local_only) emit(ir::Fence{local_only, polls}, {}, 0);
     return name == "barrier" ? emit(ir::Barrier{}, {}, 0) : Lanes{};
   }
   if (name == "texture_load") {

@@ -6,11 +6,13 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "compiler/backend/ir/instruction.h"
+#include "compiler/binary/time_bound.h"
 
 namespace r600cl::backend::ir {
 
@@ -56,10 +58,20 @@ struct Loop {
     friend bool operator==(const Phi&, const Phi&) = default;
   };
 
+  // A bound on the trips that each launch can work out.
+  struct Counted {
+    uint32_t term = 0;      // in Function::bound_terms
+    uint32_t unrolled = 1;  // of those trips in one of this loop
+    bool is_exact = true;   // nothing else ends the loop
+    friend bool operator==(const Counted&, const Counted&) = default;
+  };
+
   std::vector<Phi> phis;
   Region body;
   std::vector<Value> results;  // visible after the loop; the Break that was taken gives them
   uint32_t max_trips = 0;      // a proven bound on how often the body starts, or 0
+  std::optional<Counted> counted;
+  bool is_short = false;  // in every launch, so preemptible code need not read the clock in it
   friend bool operator==(const Loop&, const Loop&) = default;
 };
 
@@ -96,8 +108,19 @@ struct Function {
   // Emptied when the arrays get their place, in registers or in private memory.
   std::vector<PrivateArray> private_arrays;
   uint32_t private_bytes = 0;  // of private memory in each work-item, a multiple of 16
+  std::vector<compiler::BoundTerm> bound_terms;
+
+  // As in compiler::Variant. The passes of preempt/ set them.
+  bool is_preemptible = false;
+  bool saves_local_memory = false;
+  bool has_local_marks = false;
+  uint32_t saved_bytes = 0;
 
   Value new_value() { return {value_count++}; }
+  uint32_t new_term(const compiler::BoundTerm& term) {
+    bound_terms.push_back(term);
+    return static_cast<uint32_t>(bound_terms.size() - 1);
+  }
 };
 
 }  // namespace r600cl::backend::ir

@@ -25,6 +25,7 @@ Effects effects_of(const Instruction& instruction) {
           [](const Lds& lds) {
             return Effects{.local = only_reads(lds.op) ? Effect::Reads : Effect::Writes};
           },
+          [](const Clock&) { return Effects{.local = Effect::Reads}; },
           [](const Barrier&) { return Effects{Effect::Writes, Effect::Writes}; },
           [](const WaitAck&) { return Effects{.memory = Effect::Writes}; },
           [](const Fence&) { return Effects{Effect::Writes, Effect::Writes}; },
@@ -49,6 +50,11 @@ const Access* access_of(const Instruction& instruction) {
   if (const auto* store = instruction.as<Store>()) return &store->access;
   if (const auto* atomic = instruction.as<Atomic>()) return &atomic->access;
   return nullptr;
+}
+
+bool is_poll(const Instruction& instruction) {
+  const auto* fence = instruction.as<Fence>();
+  return fence != nullptr && fence->polls;
 }
 
 bool is_abstract(const Instruction& instruction) {

@@ -68,8 +68,15 @@ struct Lds {
   friend bool operator==(const Lds&, const Lds&) = default;
 };
 
-// GROUP_BARRIER.
+// The low dword of the shader's clock, less the operand. It keeps its order with barriers.
+struct Clock {
+  friend bool operator==(const Clock&, const Clock&) = default;
+};
+
+// GROUP_BARRIER. The fields are marks of preempt/place_votes.cpp.
 struct Barrier {
+  bool votes = false;
+  bool reads_clock = false;
   friend bool operator==(const Barrier&, const Barrier&) = default;
 };
 
@@ -148,6 +155,7 @@ struct Atomic {
 // Stores before it are visible to the group before any access after it.
 struct Fence {
   bool local_only = false;
+  bool polls = false;  // it follows the read on which a busy wait ends
   friend bool operator==(const Fence&, const Fence&) = default;
 };
 
@@ -157,7 +165,7 @@ struct Divide {
   friend bool operator==(const Divide&, const Divide&) = default;
 };
 
-using Operation = std::variant<Alu, Input, Fetch, Texture, Rat, Lds, Barrier, WaitAck,  //
+using Operation = std::variant<Alu, Input, Fetch, Texture, Rat, Lds, Clock, Barrier, WaitAck,  //
                                Load, Store, Atomic, Fence, Divide>;
 using Operands = ShortList<Operand, 5>;
 using Results = ShortList<Value, 4>;
@@ -202,6 +210,9 @@ Effects effects_of(const Instruction& instruction);
 // The access of a Load, Store or Atomic, or null.
 Access* access_of(Instruction& instruction);
 const Access* access_of(const Instruction& instruction);
+
+// Whether it is a Fence that polls.
+bool is_poll(const Instruction& instruction);
 
 // Whether it is a Load, Store, Atomic, Fence or Divide.
 bool is_abstract(const Instruction& instruction);

@@ -170,6 +170,7 @@ class Parser {
   }
 
   Operation operation(std::string_view name) {
+    if (name == "clock") return Clock{};
     if (name == "barrier") return Barrier{};
     if (name == "wait_ack") return WaitAck{};
     if (name == "fence") return Fence{};
@@ -213,7 +214,7 @@ class Parser {
 
   Instruction instruction(std::string_view name, const std::vector<Value>& results) {
     Instruction parsed{.operation = operation(name)};
-    const bool has_none = at_line_end() || parsed.is<Fence>();
+    const bool has_none = at_line_end() || parsed.is<Fence>() || parsed.is<Barrier>();
     const std::vector<Operand> sources = has_none ? std::vector<Operand>() : operands();
     if (sources.size() > 5 || results.size() > 4) fail("too many operands or results");
     for (const Operand source : sources) parsed.operands.push_back(source);
@@ -252,6 +253,7 @@ class Parser {
       expect(")");
     }
     if (accept("max_trips=")) parsed.max_trips = number();
+    parsed.is_short = accept("short");
     parsed.body = braced(depth);
     const std::vector<Operand> next = passed(parsed.phis.size());
     for (size_t i = 0; i < next.size(); ++i) parsed.phis[i].next = next[i];

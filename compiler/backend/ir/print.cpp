@@ -44,6 +44,7 @@ std::string name_of(const Operation& operation) {
           [](const Texture& texture) { return fmt::format("tex.{}", hw::name(texture.op)); },
           [](const Rat& rat) { return fmt::format("rat.{}", hw::name(rat.op)); },
           [](const Lds& lds) { return fmt::format("lds.{}", hw::name(lds.op)); },
+          [](const Clock&) { return std::string("clock"); },
           [](const Barrier&) { return std::string("barrier"); },
           [](const WaitAck&) { return std::string("wait_ack"); },
           [](const Fence&) { return std::string("fence"); },
@@ -180,7 +181,8 @@ class Printer {
       return operand(phi.result) + " = " + operand(phi.initial);
     });
     line(assigned(loop.results) + "loop" + (phis.empty() ? "" : " (" + phis + ")") +
-         (loop.max_trips == 0 ? "" : fmt::format(" max_trips={}", loop.max_trips)) + " {");
+         (loop.max_trips == 0 ? "" : fmt::format(" max_trips={}", loop.max_trips)) +
+         (loop.is_short ? " short {" : " {"));
     nested(loop.body);
     line("}" + passed(loop.phis, &Loop::Phi::next));
   }

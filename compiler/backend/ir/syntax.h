@@ -39,6 +39,10 @@ void for_each_attribute(Operation& operation, const Visit& visit) {
     visit("index_offset", lds->index_offset, 0);
   } else if (auto* fence = std::get_if<Fence>(&operation)) {
     visit("local_only", fence->local_only, 0);
+    visit("polls", fence->polls, 0);
+  } else if (auto* barrier = std::get_if<Barrier>(&operation)) {
+    visit("votes", barrier->votes, 0);
+    visit("reads_clock", barrier->reads_clock, 0);
   } else if (auto* divide = std::get_if<Divide>(&operation)) {
     visit("signed", divide->is_signed, 0);
   }

@@ -118,6 +118,7 @@ class Validator {
               require(store.access.space != Space::Arguments, "arguments are written");
               return in >= 2 && out == 0;
             },
+            [&](const Clock&) { return in == 1 && out == 1; },
             [&](const Divide&) { return in == 2 && out == 1; },
             [&](const Atomic& atomic) {
               access(atomic.access);

@@ -1,6 +1,8 @@
 // Visiting a function's parts in program order. Each works on const and on mutable IR.
 #pragma once
 
+#include <algorithm>
+
 #include "compiler/backend/ir/function.h"
 
 namespace r600cl::backend::ir {
@@ -37,6 +39,37 @@ void for_each_instruction(RegionType& region, const Visit& visit) {
   for_each_block(region, [&](auto& block) {
     for (auto& instruction : block.instructions) visit(instruction);
   });
+}
+
+// Of those in the node, at any depth.
+template <typename Predicate>
+size_t count_instructions(const Node& node, const Predicate& holds) {
+  if (const auto* block = std::get_if<Block>(&node))
+    return std::ranges::count_if(block->instructions, holds);
+  size_t count = 0;
+  for_each_child(node, [&](const Region& child) {
+    for (const Node& part : child) count += count_instructions(part, holds);
+  });
+  return count;
+}
+
+// Whether there is an instruction with that operation, at any depth.
+template <typename Operation>
+bool contains(const Node& node) {
+  return count_instructions(node, &Instruction::is<Operation>) != 0;
+}
+template <typename Operation>
+bool contains(const Region& region) {
+  return std::ranges::any_of(region, [](const Node& node) { return contains<Operation>(node); });
+}
+
+inline bool has_long_loop(const Node& node) {
+  const auto* loop = std::get_if<Loop>(&node);
+  bool found = loop != nullptr && !loop->is_short;
+  for_each_child(node, [&](const Region& child) {
+    found = found || std::ranges::any_of(child, has_long_loop);
+  });
+  return found;
 }
 
 // Calls visit(operand) for what the node itself reads, apart from the regions inside it.

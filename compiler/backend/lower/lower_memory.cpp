@@ -18,6 +18,7 @@
 #include "compiler/backend/error.h"
 #include "compiler/backend/ir/builder.h"
 #include "compiler/backend/ir/header.h"
+#include "compiler/backend/ir/position.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/lower/passes.h"
 
@@ -125,6 +126,7 @@ class Lowerer {
         complete_.insert(path_of(*access));
       writes_anywhere_ |= access->space == Space::Global && access->object == ir::kAnyObject;
     });
+    keep_releases_atomic();
     place_arrays();
     ir::for_each_block(function_.body, [&](ir::Block& block) { lower(block); });
     function_.private_arrays.clear();
@@ -151,6 +153,22 @@ class Lowerer {
     return may_meet_any && !access.read_only && !uncached_.empty();
   }
 
+  // An exchange whose result is unused becomes a plain store. Where it may release a lock it stays
+  // an atomic, as nothing else in the machine code tells such a hand-over from a race.
+  void keep_releases_atomic() {
+    bool polls = false;
+    ir::for_each_instruction(function_.body, [&](const ir::Instruction& instruction) {
+      polls = polls || ir::is_poll(instruction);
+    });
+    ir::for_each_instruction(function_.body, [&](ir::Instruction& instruction) {
+      const auto* atomic = instruction.as<ir::Atomic>();
+      if (polls && atomic != nullptr && atomic->op == ir::AtomicOp::Exchange &&
+          instruction.results.empty()) {
+        instruction.results.push_back(function_.new_value());
+      }
+    });
+  }
+
   void place_arrays() {
     if (function_.private_arrays.empty()) return;
     u64 end = function_.private_bytes;
@@ -164,25 +182,11 @@ class Lowerer {
     }
     function_.private_bytes = end;
 
-    std::array<Operand, 6> ids;
-    for (size_t i = 0; i < ids.size(); ++i) {
-      ids[i] =
-          ir::input_of(function_, {static_cast<ir::Input::Source>(i / 3), static_cast<u8>(i % 3)});
-    }
-    ir::Region start;
-    const ir::Builder b(function_, start);
-    const auto fold = [&](Operand high, Operand radix, Operand low) {
-      return b.alu(MulAddUint24, high, radix, low);
-    };
-    const Operand item =
-        fold(fold(ids[2], header::local_size(1), ids[1]), header::local_size(0), ids[0]);
-    const Operand group =
-        fold(fold(ids[5], header::kDispatchGroupsY, ids[4]), header::kDispatchGroupsX, ids[3]);
-    item_ = fold(group, header::kGroupSize, item);
-    row_items_ = b.shift_right(header::kPrivateStride, kRowShift);
-    std::vector<ir::Instruction>& first = std::get<ir::Block>(function_.body.front()).instructions;
-    const std::vector<ir::Instruction>& added = std::get<ir::Block>(start.front()).instructions;
-    first.insert(first.begin() + ids.size(), added.begin(), added.end());
+    ir::prepend(function_, [&](const ir::Builder& b, const ir::Ids& ids) {
+      const Operand item = ir::item_in_group(b, ids);
+      item_ = ir::item_in_dispatch(b, ir::group_in_dispatch(b, ids), item);
+      row_items_ = b.shift_right(header::kPrivateStride, kRowShift);
+    });
   }
 
   void lower(ir::Block& block) {

@@ -9,6 +9,8 @@ namespace r600cl::backend {
 // Divisions, and multiplications that the chip lacks.
 void expand_arithmetic(ir::Function& function, const hw::Chip& chip);
 
+void interleave_waits(ir::Function& function);
+
 // So that it needs a STACK_SIZE of no more than `stack_size`.
 void limit_nesting(ir::Function& function, const hw::Chip& chip, u32 stack_size);
 

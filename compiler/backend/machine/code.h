@@ -103,6 +103,9 @@ struct Instruction {
 
   bool in_group() const { return kind <= Kind::Test; }
   bool is_control() const { return kind >= Kind::If; }
+  bool reads_clock() const {
+    return !operands.empty() && operands[0] == Operand(hw::AluSource{hw::sel::kTimeLo});
+  }
   hw::AluOp op() const {
     return kind == Kind::Lds ? hw::AluOp::LdsIdxOp : std::get<ir::Alu>(operation).op;
   }

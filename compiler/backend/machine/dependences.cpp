@@ -54,6 +54,8 @@ Dependences::Dependences(const Code& code, const Liveness& liveness)
     ++predecessor_count[after];
   };
   u32 last_local = kNone;  // local memory is used in program order, and only where the program does
+  u32 last_boundary = kNone;  // the clock is read between the same barriers and branches
+  std::vector<u32> clock_reads;
   for (u32 position = 0; position < code.size(); ++position) {
     const Instruction& instruction = code[position];
     for_each_read(instruction, [&](Value value) {
@@ -75,6 +77,13 @@ Dependences::Dependences(const Code& code, const Liveness& liveness)
     if (instruction.kind == Kind::Lds || instruction.kind == Kind::Barrier ||
         instruction.is_control()) {
       order(std::exchange(last_local, position), position);
+    }
+    if (instruction.reads_clock()) {
+      order(last_boundary, position);
+      clock_reads.push_back(position);
+    } else if (instruction.kind == Kind::Barrier || instruction.is_control()) {
+      for (const u32 read : std::exchange(clock_reads, {})) order(read, position);
+      last_boundary = position;
     }
   }
   successors = {code.size(), edges};

@@ -160,6 +160,11 @@ class Flattener {
         result = from.results[0];
         continue;
       }
+      if (from.is<ir::Clock>()) {
+        const Operand now(hw::AluSource{hw::sel::kTimeLo});
+        add(alu(AluOp::SubInt, from.results[0], {now, from.operands[0]}));
+        continue;
+      }
       Instruction instruction{kind_of(from.operation), from.operation, {}, from.results};
       for (const ir::Operand operand : from.operands) instruction.operands.push_back(operand);
       add(instruction);

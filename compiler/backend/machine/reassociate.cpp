@@ -20,7 +20,7 @@ constexpr u32 kMaxLeaves = 16;
 constexpr u64 kFetchTime = 256;
 
 std::optional<AluOp> chain_of(const Instruction& instruction) {
-  if (instruction.kind != Kind::Alu) return std::nullopt;
+  if (instruction.kind != Kind::Alu || instruction.reads_clock()) return std::nullopt;
   switch (instruction.op()) {
     case AluOp::SubInt: return AluOp::AddInt;
     case AluOp::AddInt:

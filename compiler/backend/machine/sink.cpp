@@ -40,7 +40,8 @@ class Sinker {
     std::vector<bool> removed(code_.size());
     for (u32 position = code_.size(); position-- > 0;) {
       const Instruction& instruction = code_[position];
-      if (instruction.kind != Kind::Alu || instruction.is_copy() || is_variable_copy(instruction)) {
+      if (instruction.kind != Kind::Alu || instruction.is_copy() || is_variable_copy(instruction) ||
+          instruction.reads_clock()) {
         continue;
       }
       const u32 place = last_place(position);

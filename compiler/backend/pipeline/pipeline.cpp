@@ -8,6 +8,8 @@
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/lower/passes.h"
 #include "compiler/backend/optimise/passes.h"
+#include "compiler/backend/preempt/passes.h"
+#include "compiler/binary/preemption.h"
 #include "hardware/isa/stack.h"
 
 namespace r600cl::backend {
@@ -45,19 +47,27 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"merge_loads", plain<merge_loads>, kOptional},
     {"order_memory", [](ir::Function& f, PassContext& c) { c.wishes = order_memory(f); }},
     {"pair_stores", plain<pair_stores>, kOptional},
+    {"interleave_waits", plain<interleave_waits>},
     {"limit_nesting",
      [](ir::Function& f, PassContext& c) { limit_nesting(f, c.chip, c.stack_size); }},
     {"lower_memory", [](ir::Function& f, PassContext& c) { lower_memory(f, c.chip, c.disjoint); }},
     {"combine_logic", plain<combine_logic>, kOptional},
     {"combine_integers", for_chip<combine_integers>, kOptional},
     {"combine_floats", plain<combine_floats>, kOptional},
+    {"find_short_loops", plain<find_short_loops>, kOptional},
+    {"drain_barriers", [](ir::Function& f, PassContext& c) { drain_barriers(f, c.control); }},
+    {"place_votes", plain<place_votes>},
+    {"make_resumable",
+     [](ir::Function& f, PassContext& c) { make_resumable(f, c.chip, c.control); }},
 });
 
 PassContext context_for(const Options& options, bool disjoint) {
   const hw::Chip& chip = hw::chip_of(options.family);
   const u32 stack_size = chip.stack_entries / chip.budget_waves(options.max_group_size);
-  return {
-      .chip = chip, .stack_size = std::min(stack_size, hw::kMaxStackSize), .disjoint = disjoint};
+  return {.chip = chip,
+          .stack_size = std::min(stack_size, hw::kMaxStackSize),
+          .disjoint = disjoint,
+          .control = compiler::dispatch_control_offset(options.arguments) / 4};
 }
 
 class Runner {
@@ -167,6 +177,7 @@ Wishes specialise(ir::Function& function, const Options& options, Launches launc
   run("merge_loads");
   run("order_memory");
   run("pair_stores");
+  run("interleave_waits");
   run("limit_nesting");
   run("lower_memory");
   run("simplify");
@@ -177,7 +188,17 @@ Wishes specialise(ir::Function& function, const Options& options, Launches launc
   run("combine_integers");
   run("combine_floats");
   run("remove_dead_code", ir::Level::Hardware);
+  run("find_short_loops", ir::Level::Hardware);
   return run.context().wishes;
+}
+
+void finish(ir::Function& function, const Options& options, Launches launches, bool preemptible,
+            const Observer& observer) {
+  Runner run(function, options, launches, observer);
+  if (!preemptible) return run("drain_barriers", ir::Level::Hardware);
+  run("place_votes");
+  run("make_resumable");
+  run("remove_dead_code", ir::Level::Hardware);
 }
 
 }  // namespace r600cl::backend

@@ -16,6 +16,7 @@ struct PassContext {
   const hw::Chip& chip;
   u32 stack_size = 0;     // the most that a wavefront may have
   bool disjoint = false;  // no buffer argument that is written overlaps another
+  u32 control = 0;        // the dword at which the compiler::DispatchControl lies
   Wishes wishes;
 };
 
@@ -47,5 +48,9 @@ struct Launches {
 // From there to ir::Level::Hardware.
 Wishes specialise(ir::Function& function, const Options& options, Launches launches,
                   const Observer& observer = {});
+
+// The last step, which makes either of the two kinds of code that cannot hang the GPU.
+void finish(ir::Function& function, const Options& options, Launches launches, bool preemptible,
+            const Observer& observer = {});
 
 }  // namespace r600cl::backend

@@ -9,6 +9,9 @@
 
 namespace r600cl::backend {
 
+// Adds what the runtime must know of a finished function to the code that was made from it.
+void describe(const ir::Function& function, const hw::Chip& chip, compiler::Variant& variant);
+
 // Best first. The last serves every launch. Throws Unsupported or InternalError.
 std::vector<compiler::Variant> make_variants(ir::Function function, const Options& options);
 

@@ -146,6 +146,9 @@ class Translator {
       case hw::SourceKind::PreviousVector: return read_previous(source.chan);
       case hw::SourceKind::PreviousScalar: return read_previous(hw::kTransSlot);
       case hw::SourceKind::LdsQueue: return read_queue(source);
+      case hw::SourceKind::Time:
+        result_.reads_clock = true;
+        return graph_.stored(place_of_row(row::kClock + (source.sel == hw::sel::kTimeHi ? 1 : 0)));
       case hw::SourceKind::HardwareId:
         plan_.reads_hardware_ids = true;
         return graph_.stored(place_of_row(row::kHardwareIds + source.sel - hw::sel::kHwWaveId));

@@ -11,6 +11,7 @@ namespace r600cl::sim {
 struct TranslatedClause {
   std::vector<MicroOp> micro_ops;
   StepCost cost;
+  bool reads_clock = false;
 };
 
 // `address` is that of an AluClause in the plan's program, and `needed` what is read after it.

@@ -57,9 +57,11 @@ class Planner {
 
   // Other wavefronts run at a barrier, so each ends a step.
   void add(Step step, const hw::AluClause&) {
-    auto [micro_ops, cost] =
+    auto [micro_ops, cost, reads_clock] =
         translate_alu_clause(plan_, layout_, step.address, liveness_.after[step.address]);
     cost.cf_instructions = 1;
+    step.reads_clock = reads_clock;
+    plan_.reads_clock |= reads_clock;
 
     std::span<const MicroOp> rest = micro_ops;
     while (true) {

@@ -47,6 +47,7 @@ struct Step {
   bool updates_mask = false;  // after them, in this order
   u8 pops = 0;                // a branch pops only if it is taken
   bool barrier = false;
+  bool reads_clock = false;
   bool breaks = false;  // the lanes that the update parks leave the loop, which ends at `target`
 
   u32 level = 0;   // the level that it pushes, pops first or, for Else, looks at
@@ -110,7 +111,8 @@ inline constexpr u32 kHardwareIds = 0;   // HW_WAVE_ID, SIMD_ID and SE_ID
 inline constexpr u32 kSlotOperands = 3;  // for Special::AcrossSlots: three for each of four slots
 inline constexpr u32 kSlotResults = 15;
 inline constexpr u32 kSpare = 19;  // for strict mode
-inline constexpr u32 kFirstGpr = 20;
+inline constexpr u32 kClock = 20;  // TIME_LO and TIME_HI
+inline constexpr u32 kFirstGpr = 22;
 }  // namespace row
 
 constexpr Place place_of_gpr(u32 gpr, u32 channel = 0) {
@@ -138,6 +140,7 @@ struct Plan {
   std::array<bool, 3> reads_local_id{};
   std::array<bool, 3> reads_group_id{};
   bool reads_hardware_ids = false;
+  bool reads_clock = false;
   bool uses_scratch = false;
   bool uses_doubles = false;
   std::vector<Place> undefined_rows;  // those that a lane may read before it writes them

@@ -80,6 +80,13 @@ void GlobalMemory::start_group(bool remember_reads) {
 void GlobalMemory::pass_barrier() {
   first_since_barrier_ = stores_.size();
   reads_.clear();
+  order_.clear();
+}
+
+// It takes a number, so that all that follows is later.
+void GlobalMemory::note_atomic(u32 wavefront, bool has_result) {
+  order_.release(wavefront, record(wavefront, Kind::Atomic) + 1);
+  if (has_result) order_.acquire(wavefront);
 }
 
 // The host cannot foresee shuffled wavefronts. Where lanes are side by side, so are groups, as a
@@ -265,7 +272,10 @@ LaneMask GlobalMemory::check_fetch(u32 wavefront, const BufferFetch& fetch, cons
   if (remember_reads_ && reads_.size() < kRememberedReads) {
     std::copy_n(
         indices, kLanes,
-        reads_.emplace_back(Read{wavefront, &fetch, lowest, end, lanes, {}}).indices.begin());
+        reads_
+            .emplace_back(
+                Read{wavefront, &fetch, lowest, end, lanes, static_cast<u32>(stores_.size()), {}})
+            .indices.begin());
   }
   if (may_mix_reads_ && !fetch.uncached) {
     for (const u32 lane : LanesOf{lanes}) {
@@ -309,7 +319,8 @@ void GlobalMemory::check_dword(u32 wavefront, const BufferFetch& fetch, uintptr_
   if ((written >> Shadow::kAnyStore & bytes) == 0) return;
   const bool is_last = (written & bytes) != 0;
   const bool own = is_own(wavefront, number);
-  if (is_last && !own && last.kind == Kind::Store && number >= first_since_barrier_) {
+  if (is_last && !own && last.kind == Kind::Store && number >= first_since_barrier_ &&
+      !order_.precedes(last.wavefront, number, wavefront)) {
     refuse(Rule::Race,
            "which another wavefront of the work-group has stored since the last barrier");
   }
@@ -343,7 +354,8 @@ void GlobalMemory::check_earlier_reads(u32 wavefront, const Store& store) const 
     }
     const uintptr_t start = Shadow::address_of(target.data());
     for (const Read& read : reads_) {
-      if (start >= read.end || start + target.size() <= read.start || read.wavefront == wavefront)
+      if (start >= read.end || start + target.size() <= read.start || read.wavefront == wavefront ||
+          order_.precedes(read.wavefront, read.time, wavefront))
         continue;
       for (const u32 reader : LanesOf{read.lanes}) {
         if (!overlap(target, read.fetch->element(read.indices[reader]))) continue;

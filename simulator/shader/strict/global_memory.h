@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "simulator/shader/strict/atomic_order.h"
 #include "simulator/shader/strict/shadow.h"
 #include "simulator/shader/units/plain_store.h"
 
@@ -19,6 +20,7 @@ class GlobalMemory {
   void start_dispatch(const Launch& launch, i64 group_step);
   void start_group(bool remember_reads);
   void pass_barrier();
+  void note_atomic(u32 wavefront, bool has_result);
 
   // `hardware_slot` is the same only for wavefronts that cannot run at the same time.
   void issue(u32 wavefront, u32 hardware_slot, const Store& store);
@@ -53,6 +55,7 @@ class GlobalMemory {
     uintptr_t start;  // this and the next bound all its lanes
     uintptr_t end;
     LaneMask lanes;
+    u32 time;  // the number of the next store
     Row indices;
   };
   // Stores take effect in the order in which their wavefront issued them.
@@ -89,6 +92,7 @@ class GlobalMemory {
   u32 first_since_barrier_ = 0;
   bool remember_reads_ = false;
   std::vector<Read> reads_;  // since the last barrier
+  AtomicOrder order_;        // its times are numbers of stores
   std::vector<Queue> queues_;
   std::map<const std::byte*, std::vector<u32>> slot_owners_;  // by return buffer and slot
 };

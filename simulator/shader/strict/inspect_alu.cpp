@@ -128,6 +128,7 @@ void Inspector::check_lds(const Tile& tile, const MicroOp& op, const AluState& s
   std::optional<std::string> race;
   if (only_reads(lds_op)) race = lds_races_.read(access);
   if (only_writes(lds_op)) race = lds_races_.write(access);
+  if (!only_reads(lds_op) && !only_writes(lds_op)) note_atomic(tile, returns(lds_op));
   if (race) launch_->refuse(Rule::Race, std::move(*race), op.group);
 }
 

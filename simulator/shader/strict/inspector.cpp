@@ -97,6 +97,13 @@ void Inspector::pass_barrier() {
   memory_.pass_barrier();
 }
 
+// A lock in either memory may guard data in both.
+void Inspector::note_atomic(const Tile& tile, bool has_result) {
+  if (launch_->wavefronts == 1) return;
+  lds_races_.note_atomic(tile.first_wavefront, has_result);
+  memory_.note_atomic(tile.first_wavefront, has_result);
+}
+
 void Inspector::start_trip(Level& loop) const {
   if (loop.trips_left-- == 0) launch_->refuse(Rule::LoopTrips, "a wavefront starts one more");
 }
@@ -175,6 +182,8 @@ void Inspector::store(Tile& tile, const Store& store) {
     require_defined(tile, step.data + place_of_row(hw::kReturnSlotChannel), store.lanes,
                     "the return slot");
   }
+  const hw::RatOp op = step.instruction.op;
+  if (!is_store(op) && op != hw::RatOp::Mskor) note_atomic(tile, returns(op));
   const HardwareIds ids = hardware_ids(tile.first_wavefront);
   memory_.issue(tile.first_wavefront, ids.engine * launch_->chip.wave_slots + ids.wave, store);
 }

@@ -45,6 +45,7 @@ class Inspector {
   void start_wavefront(Tile& tile);
   void end_turn(Tile& tile) { memory_.drain(tile.first_wavefront); }
   void pass_barrier();
+  void show_time(const Tile& tile, u64 clock) { write_clock(twins_[tile.number].frame, clock); }
 
   template <class T>
   void shuffle(std::vector<T>& items) {
@@ -68,6 +69,7 @@ class Inspector {
     std::set<std::pair<u32, u32>> unsettled_scratch;
   };
 
+  void note_atomic(const Tile& tile, bool has_result);
   void wake_twin(Tile& tile);
   // Empty while the twin sleeps.
   std::optional<AluState> twin_of(const Tile& tile, const AluState& state);

@@ -19,11 +19,18 @@ void LdsRaces::start_group(u32 dwords, bool remember_reads) {
 }
 
 void LdsRaces::pass_barrier() {
+  order_.clear();
+  atomics_ = 0;
   const bool wraps = ++interval_ == 0;
   for (Marks* marks : {&writes_, &reads_}) {
     marks->wavefronts = 0;
     if (wraps) std::ranges::fill(marks->dwords, Marks::Mark{});
   }
+}
+
+void LdsRaces::note_atomic(u32 wavefront, bool has_result) {
+  order_.release(wavefront, ++atomics_);
+  if (has_result) order_.acquire(wavefront);
 }
 
 std::optional<std::string> LdsRaces::read(const LdsAccess& access) {
@@ -38,7 +45,7 @@ std::optional<std::string> LdsRaces::write(const LdsAccess& access) {
 
 void LdsRaces::mark(Marks& marks, const LdsAccess& access) const {
   marks.wavefronts |= 1U << access.wavefront;
-  const Marks::Mark whole{interval_, static_cast<u8>(access.wavefront), 0xF};
+  const Marks::Mark whole{interval_, static_cast<u8>(access.wavefront), 0xF, atomics_};
   Marks::Mark* dwords = marks.dwords.data();
   if (access.bytes == 4) {
     for (const u32 lane : LanesOf{access.lanes}) dwords[access.addresses[lane] / 4] = whole;
@@ -60,7 +67,8 @@ std::optional<std::string> LdsRaces::find_other(const Marks& marks, const LdsAcc
     const u32 address = access.addresses[lane];
     const Marks::Mark mark = marks.dwords[address / 4];
     if (mark.interval == interval_ && mark.wavefront != access.wavefront &&
-        (mark.bytes & bytes_at(address, access.bytes)) != 0) {
+        (mark.bytes & bytes_at(address, access.bytes)) != 0 &&
+        !order_.precedes(mark.wavefront, mark.time, access.wavefront)) {
       return fmt::format(
           "wavefront {} uses LDS byte {}, which wavefront {} has {} since the last barrier",
           access.wavefront, address, mark.wavefront, did);

@@ -1,4 +1,4 @@
-// Finds LDS bytes that one wavefront writes and another reads with no barrier between.
+// Finds LDS bytes that one wavefront writes and another reads with no barrier or lock between.
 #pragma once
 
 #include <optional>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "simulator/shader/lanes.h"
+#include "simulator/shader/strict/atomic_order.h"
 
 namespace r600cl::sim {
 
@@ -20,6 +21,7 @@ class LdsRaces {
  public:
   void start_group(u32 dwords, bool remember_reads);
   void pass_barrier();
+  void note_atomic(u32 wavefront, bool has_result);
 
   // Each says what races, if anything does.
   std::optional<std::string> read(const LdsAccess& access);
@@ -32,6 +34,7 @@ class LdsRaces {
       u16 interval = 0;
       u8 wavefront = 0;
       u8 bytes = 0;
+      u32 time = 0;
     };
     std::vector<Mark> dwords;
     u32 wavefronts = 0;  // a bit for each that has left a mark in this interval
@@ -43,6 +46,8 @@ class LdsRaces {
 
   Marks writes_;
   Marks reads_;
+  AtomicOrder order_;
+  u32 atomics_ = 0;  // in this interval, which serves as the time
   bool remember_reads_ = false;
   u16 interval_ = 0;  // between two barriers
 };

@@ -1,8 +1,8 @@
-#include "compiler/backend/analysis/known.h"
+#include "compiler/binary/known.h"
 
 #include <algorithm>
 
-namespace r600cl::backend {
+namespace r600cl::compiler {
 namespace {
 
 using enum hw::AluOp;
@@ -178,4 +178,4 @@ Known Known::result_of(hw::AluOp op, const Known& a, const Known& b, const Known
   }
 }
 
-}  // namespace r600cl::backend
+}  // namespace r600cl::compiler

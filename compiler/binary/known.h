@@ -7,7 +7,7 @@
 #include "hardware/isa/alu_ops.h"
 #include "support/types.h"
 
-namespace r600cl::backend {
+namespace r600cl::compiler {
 
 struct Range {
   i64 low = 0;
@@ -49,4 +49,4 @@ class Known {
 // A mask of 0 to 32 bits.
 constexpr u32 low_bits(u32 count) { return count >= 32 ? ~u32{0} : (u32{1} << count) - 1; }
 
-}  // namespace r600cl::backend
+}  // namespace r600cl::compiler

@@ -1,0 +1,106 @@
+// Divergence starts at local ids and at memory that the dispatch can write. It spreads to whatever
+// is computed from them, and to the results of ifs and loops that they control.
+#include "compiler/backend/analysis/divergence.h"
+
+#include <algorithm>
+
+#include "compiler/backend/ir/walk.h"
+
+namespace r600cl::backend {
+namespace {
+
+class Divergence {
+ public:
+  explicit Divergence(const ir::Function& function) : is_divergent_(function.value_count) {
+    do {
+      has_grown_ = false;
+      spread(function.body);
+    } while (has_grown_);
+  }
+
+  // Whether work-items may part ways in this if or loop.
+  bool parts(const ir::Node& node) const {
+    if (const auto* branch = std::get_if<ir::If>(&node)) return any(branch->condition.operands);
+    const auto* loop = std::get_if<ir::Loop>(&node);
+    return loop != nullptr && std::ranges::any_of(loop->body, [&](const ir::Node& part) {
+             const auto* exit = std::get_if<ir::Break>(&part);
+             return exit != nullptr && any(exit->condition.operands);
+           });
+  }
+
+ private:
+  bool differs(ir::Operand operand) const {
+    return operand.is_value() && is_divergent_[operand.bits];
+  }
+
+  template <typename Operands>
+  bool any(const Operands& operands) const {
+    return std::ranges::any_of(operands, [&](ir::Operand operand) { return differs(operand); });
+  }
+
+  void mark(ir::Value value, bool is_divergent) {
+    if (!is_divergent || is_divergent_[value.id]) return;
+    is_divergent_[value.id] = true;
+    has_grown_ = true;
+  }
+
+  static bool is_source(const ir::Instruction& instruction) {
+    const auto* input = instruction.as<ir::Input>();
+    return input != nullptr ? input->source == ir::Input::Source::LocalId
+                            : ir::effects_of(instruction).any();
+  }
+
+  void spread(const ir::Region& region) {
+    for (const ir::Node& node : region) {
+      if (const auto* block = std::get_if<ir::Block>(&node)) {
+        for (const ir::Instruction& instruction : block->instructions) {
+          for (const ir::Value result : instruction.results)
+            mark(result, is_source(instruction) || any(instruction.operands));
+        }
+      } else if (const auto* branch = std::get_if<ir::If>(&node)) {
+        spread(branch->then_region);
+        spread(branch->else_region);
+        for (const ir::If::Phi& phi : branch->phis)
+          mark(phi.result, parts(node) || differs(phi.then_value) || differs(phi.else_value));
+      } else if (const auto* loop = std::get_if<ir::Loop>(&node)) {
+        for (const ir::Loop::Phi& phi : loop->phis)
+          mark(phi.result, differs(phi.initial) || differs(phi.next));
+        spread(loop->body);
+        spread_to_results(*loop, parts(node));
+      }
+    }
+  }
+
+  void spread_to_results(const ir::Loop& loop, bool ends_apart) {
+    for (const ir::Node& part : loop.body) {
+      const auto* exit = std::get_if<ir::Break>(&part);
+      for (size_t i = 0; exit != nullptr && i < loop.results.size(); ++i)
+        mark(loop.results[i], ends_apart || differs(exit->values[i]));
+    }
+  }
+
+  std::vector<bool> is_divergent_;
+  bool has_grown_ = false;
+};
+
+bool has_divergent_barrier(const ir::Node& node, const Divergence& divergence) {
+  if (divergence.parts(node)) return ir::contains<ir::Barrier>(node);
+  bool found = false;
+  ir::for_each_child(node, [&](const ir::Region& child) {
+    for (const ir::Node& part : child) found = found || has_divergent_barrier(part, divergence);
+  });
+  return found;
+}
+
+}  // namespace
+
+std::optional<size_t> first_divergent_barrier(const ir::Function& function) {
+  if (!ir::contains<ir::Barrier>(function.body)) return std::nullopt;
+  const Divergence divergence(function);
+  for (size_t i = 0; i < function.body.size(); ++i) {
+    if (has_divergent_barrier(function.body[i], divergence)) return i;
+  }
+  return std::nullopt;
+}
+
+}  // namespace r600cl::backend
