@@ -33,7 +33,7 @@ function(r600cl_test name)
 endfunction()
 
 # r600cl_card_test(NAME [LONG] [OUTSIDE] CHIPS chip... [ENVIRONMENT name=value...] COMMAND word...):
-# runs a command once for each chip, in strict mode, with the kernel's checker reading every
+# runs a command once for each chip, in strict mode, with Linux's checker reading every
 # submission. OUTSIDE marks other people's programs, which cannot load a driver with sanitizers.
 function(r600cl_card_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "LONG;OUTSIDE" "" "CHIPS;ENVIRONMENT;COMMAND")
@@ -51,7 +51,7 @@ endfunction()
 
 # r600cl_guest_test(NAME [LONG] [AFTER_SHIM] CHIPS chip... [RADEON name=value...] [PROVOKES regex]
 # [ENVIRONMENT name=value...] COMMAND word...): runs a command under Linux's own driver, once for each
-# chip, as guest.NAME.CHIP. A warning in the kernel's log fails it, but for those that it PROVOKES.
+# chip, as guest.NAME.CHIP. A warning in Linux's log fails it, but for those that it PROVOKES.
 # AFTER_SHIM runs it first as shim.NAME.CHIP, which spares the slow guest from compiling.
 function(r600cl_guest_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "LONG;AFTER_SHIM" PROVOKES "CHIPS;RADEON;ENVIRONMENT;COMMAND")

@@ -1,7 +1,7 @@
 r600cl_add_folders(pool gpu)
 
-r600cl_library(core FOLDERS core USES r600cl_gpu r600cl_compiler_client r600cl_hardware
-               Threads::Threads)
+r600cl_library(core FOLDERS core core/memory core/queue
+               USES r600cl_gpu r600cl_compiler_client r600cl_hardware Threads::Threads)
 
 r600cl_sources(entry_points api)
 add_library(r600cl_driver MODULE ${entry_points})

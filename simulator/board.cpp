@@ -1,6 +1,6 @@
 #include "simulator/board.h"
 
-#include "simulator/kernel/client.h"
+#include "simulator/drm/client.h"
 
 namespace r600cl::sim {
 

@@ -1,4 +1,4 @@
-// The simulator's entrance: a card and its kernel driver, behind the ioctls of a render node.
+// The simulator's entrance: a card and its Linux driver, behind the ioctls of a render node.
 #pragma once
 
 #include <memory>

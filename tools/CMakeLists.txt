@@ -1,4 +1,4 @@
-add_library(r600cl_opencl STATIC opencl.cpp)
+add_library(r600cl_opencl STATIC opencl/session.cpp)
 target_link_libraries(r600cl_opencl PUBLIC r600cl_support OpenCL::OpenCL)
 target_precompile_headers(r600cl_opencl REUSE_FROM r600cl_common_headers)
 
@@ -6,8 +6,7 @@ r600cl_precompile(r600cl_tool_headers nlohmann/json.hpp)
 target_compile_options(r600cl_tool_headers PRIVATE -O0)
 
 # Unoptimised: the work is done elsewhere, and its two template libraries are slow to optimise.
-r600cl_sources(sources . selftest)
-list(FILTER sources EXCLUDE REGEX "/opencl.cpp$")
+r600cl_sources(sources . commands common selftest)
 add_executable(r600cl ${sources})
 target_compile_options(r600cl PRIVATE -O0)
 target_link_libraries(r600cl PRIVATE r600cl_compiler_client r600cl_opencl r600cl_winsys)

@@ -3,7 +3,7 @@
 
 #include "support/installation.h"
 #include "support/log.h"
-#include "tools/commands.h"
+#include "tools/commands/commands.h"
 
 namespace r600cl::tool {
 namespace {
@@ -20,7 +20,7 @@ give their command's. `r600cl COMMAND --help` says more.)";
 
 constexpr const char* kChipHelp = "cedar, cypress, cayman, ...; by default, the first device's";
 
-// The words that are nobody's own, as they are. CLI11 leaves those after `--` to the main command.
+// The words that no option took, unchanged. CLI11 leaves those after `--` to the main command.
 std::vector<std::string> other_words(const CLI::App& app) {
   std::vector<std::string> words = app.remaining(true);
   if (!words.empty() && words.front() == "--") words.erase(words.begin());

@@ -31,7 +31,7 @@ BufferObject::BufferObject(const Device& device, u64 bytes, Placement placement)
                                .initial_domain = static_cast<u32>(domain_),
                                .flags = creation_flags(placement)};
   if (const int result = device.request(DRM_IOCTL_RADEON_GEM_CREATE, &create); result != 0) {
-    throw KernelError("the kernel could not create a buffer object", -result);
+    throw DrmError("Linux could not create a buffer object", -result);
   }
   device_ = &device;
   handle_ = create.handle;
@@ -66,7 +66,7 @@ std::byte* BufferObject::map() {
   void* address = nullptr;
   int result = device_->request(DRM_IOCTL_RADEON_GEM_MMAP, &where);
   if (result == 0) result = device_->node().map(where.addr_ptr, size_, &address);
-  if (result != 0) throw KernelError("the kernel could not map a buffer object", -result);
+  if (result != 0) throw DrmError("Linux could not map a buffer object", -result);
   return mapping_ = static_cast<std::byte*>(address);
 }
 
@@ -74,7 +74,7 @@ BufferObject::Status BufferObject::status() const {
   drm_radeon_gem_busy busy{.handle = handle_};
   const int result = device_->request(DRM_IOCTL_RADEON_GEM_BUSY, &busy);
   if (result != 0 && result != -EBUSY) {
-    throw KernelError("the kernel could not tell whether the GPU is busy", -result);
+    throw DrmError("Linux could not tell whether the GPU is busy", -result);
   }
   return {result == -EBUSY, static_cast<Domain>(busy.domain)};
 }
@@ -85,10 +85,10 @@ void BufferObject::wait_idle() const {
     int answer = 0;
     do {
       answer = device_->request(DRM_IOCTL_RADEON_GEM_WAIT_IDLE, &wait);
-    } while (answer == -EBUSY);  // the kernel gives up every 30 seconds
+    } while (answer == -EBUSY);  // Linux gives up every 30 seconds
     return answer;
   });
-  if (result != 0) throw KernelError("the kernel could not wait for the GPU", -result);
+  if (result != 0) throw DrmError("Linux could not wait for the GPU", -result);
 }
 
 }  // namespace r600cl::winsys

@@ -7,14 +7,14 @@
 namespace r600cl::winsys {
 
 enum class Placement : u8 {
-  Vram,              // never mapped; the kernel falls back to GTT when VRAM is full
+  Vram,              // never mapped; Linux falls back to GTT when VRAM is full
   VramOrGtt,         // created as the above, but a submission leaves it in either
   Gtt,               // cached by the CPU and snooped: for staging, read-back and fences
   GttWriteCombined,  // not snooped, so faster for the GPU; the CPU should only write it
 };
 
 // A GEM object, of undefined content at first. The device must outlive it. It may be destroyed
-// while busy, as the kernel keeps the storage until the work has ended. Calls throw KernelError.
+// while busy, as Linux keeps the storage until the work has ended. Calls throw DrmError.
 class BufferObject {
  public:
   BufferObject() = default;
@@ -34,7 +34,7 @@ class BufferObject {
   std::byte* map();
   std::byte* mapping() const { return mapping_; }  // null before map()
 
-  // Only a wait lets the kernel recover from a hang, so do not poll for ever.
+  // Only a wait lets Linux recover from a hang, so do not poll for ever.
   bool is_busy() const { return status().is_busy; }
 
   // Blocks until all submissions that list the object have ended, or were killed by a reset.

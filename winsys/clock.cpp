@@ -29,7 +29,7 @@ u64 Clock::time_of(u64 ticks) noexcept {
   try {
     // No card loses and regains its power within a second.
     if (ticks > ticks_ || host_ns() - read_at_ns_ > kSecondNs) read();
-  } catch (const KernelError&) {
+  } catch (const DrmError&) {
     return origin_ns_ + device_.nanoseconds(ticks);
   }
   // A value that the counter has not reached is from before it started again.

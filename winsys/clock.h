@@ -18,7 +18,7 @@ class Clock {
  public:
   explicit Clock(const Device& device) : device_(device) {}
 
-  // One ioctl; throws KernelError.
+  // One ioctl; throws DrmError.
   u64 now_ns();
 
   // When the GPU wrote this value of its counter. It may take one ioctl.

@@ -24,14 +24,14 @@ constexpr int kOldestMinor = 50;  // Linux 4.12
 u64 user_pointer(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 
 void require(int result, const char* what) {
-  if (result != 0) throw KernelError(what, -result);
+  if (result != 0) throw DrmError(what, -result);
 }
 
 template <class T = u32>
 T query(const Device& device, u32 question) {
   T answer = 0;
   drm_radeon_info info{.request = question, .value = user_pointer(&answer)};
-  require(device.request(DRM_IOCTL_RADEON_INFO, &info), "the kernel did not describe the card");
+  require(device.request(DRM_IOCTL_RADEON_INFO, &info), "Linux did not describe the card");
   return answer;
 }
 
@@ -39,7 +39,7 @@ T query(const Device& device, u32 question) {
 u32 check_driver(const Device& device, const std::string& location) {
   std::array<char, 32> name{};
   drm_version version{.name_len = name.size() - 1, .name = name.data()};
-  require(device.request(DRM_IOCTL_VERSION, &version), "the kernel did not name its driver");
+  require(device.request(DRM_IOCTL_VERSION, &version), "Linux did not name its driver");
   if (std::string_view(name.data()) != "radeon") {
     throw ForeignCard(
         fmt::format("{} belongs to the kernel driver {}, not radeon.", location, name.data()));
@@ -78,7 +78,7 @@ DeviceInfo describe(const Device& device, const std::string& location) {
   if (query(device, RADEON_INFO_ACCEL_WORKING2) == 0) {
     throw UnusableCard(fmt::format(
         "{} ({}) has acceleration turned off, usually for lack of firmware. Install the package "
-        "firmware-amd-graphics and reboot; `dmesg | grep radeon` gives the kernel's reason.",
+        "firmware-amd-graphics and reboot; `dmesg | grep radeon` gives Linux's reason.",
         location, info.chip->name));
   }
   info.shader_engines = query(device, RADEON_INFO_MAX_SE);
@@ -89,7 +89,7 @@ DeviceInfo describe(const Device& device, const std::string& location) {
 
   drm_radeon_gem_info memory{};
   require(device.request(DRM_IOCTL_RADEON_GEM_INFO, &memory),
-          "the kernel did not describe the card's memory");
+          "Linux did not describe the card's memory");
   info.vram_bytes = memory.vram_size;
   info.visible_vram_bytes = memory.vram_visible;
   info.gart_bytes = memory.gart_size;
@@ -106,7 +106,7 @@ DeviceInfo describe(const Device& device, const std::string& location) {
 Device::Device(std::unique_ptr<Node> node, const std::string& location) : node_(std::move(node)) {
   try {
     info_ = describe(*this, location);
-  } catch (const KernelError& error) {
+  } catch (const DrmError& error) {
     throw UnusableCard(fmt::format("{}: {} ({}). `dmesg | grep radeon` may give the reason.",
                                    location, error.what(),
                                    std::generic_category().message(error.error_number())));
@@ -135,7 +135,7 @@ void Device::submit(std::span<const u32> words, std::span<const Relocation> relo
   const std::array pointers = {user_pointer(&chunks[0]), user_pointer(&chunks[1]),
                                user_pointer(&chunks[2])};
   drm_radeon_cs submission{.num_chunks = pointers.size(), .chunks = user_pointer(pointers.data())};
-  require(request(DRM_IOCTL_RADEON_CS, &submission), "the kernel refused a submission");
+  require(request(DRM_IOCTL_RADEON_CS, &submission), "Linux refused a submission");
 }
 
 u32 Device::reset_count() const { return query(*this, RADEON_INFO_GPU_RESET_COUNTER); }

@@ -1,4 +1,4 @@
-// A card, as the radeon kernel driver offers it.
+// A card, as the radeon driver of Linux offers it.
 #pragma once
 
 #include <memory>
@@ -23,10 +23,10 @@ inline constexpr u32 kUsualCrystalKhz = 27000;
 // Begins the location of a simulated card.
 inline constexpr std::string_view kSimulatedPrefix = "sim:";
 
-// The values are the kernel's.
+// The values are Linux's.
 enum class Domain : u32 { System = 1, Gtt = 2, Vram = 4 };
 
-// An entry of a submission's table of objects, as the kernel reads it. BufferObject makes them.
+// An entry of a submission's table of objects, as Linux reads it. BufferObject makes them.
 struct Relocation {
   u32 handle = 0;
   u32 read_domains = 0;
@@ -39,7 +39,7 @@ struct DeviceInfo {
   std::string location;  // "/dev/dri/renderD128", or "sim:cedar"
   bool simulated = false;
   u32 pci_id = 0;
-  u32 driver_minor = 0;  // of the kernel's interface 2.x
+  u32 driver_minor = 0;  // of Linux's interface 2.x
   u32 shader_engines = 0;
   u32 simds = 0;  // those enabled
   u32 engine_khz = 0;
@@ -50,7 +50,7 @@ struct DeviceInfo {
   u64 gart_bytes = 0;  // also the limit on one object's size, in either domain
 };
 
-// Any thread may call at any time. Calls throw KernelError.
+// Any thread may call at any time. Calls throw DrmError.
 class Device {
  public:
   // Throws UnusableCard.
@@ -61,14 +61,14 @@ class Device {
   Clock& clock() const { return clock_; }
   LockupWatch& lockup_watch() const { return lockup_watch_; }
 
-  // Queues packets on the graphics ring. The kernel copies both arrays. There is no fence but the
+  // Queues packets on the graphics ring. Linux copies both arrays. There is no fence but the
   // objects: each one listed is busy until the submission has ended.
   void submit(std::span<const u32> words, std::span<const Relocation> relocations) const;
 
   // How often the card has been reset, whoever caused it.
   u32 reset_count() const;
 
-  // Of all programs and the kernel: what lies in VRAM or in the GART, and what has been created or
+  // Of all programs and Linux: what lies in VRAM or in the GART, and what has been created or
   // moved since the driver was loaded.
   u64 bytes_in(Domain domain) const;
   u64 bytes_moved() const;

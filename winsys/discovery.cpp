@@ -66,10 +66,10 @@ struct PciId {
 // The paths where a render node may be, with what can be learnt without opening it, which would
 // wake a sleeping GPU. That is nothing where libdrm finds no sysfs, as in some containers.
 std::map<std::string, std::optional<PciId>> list_render_nodes() {
-  static constexpr int kMostDevices = 256;
+  static constexpr int kMaxDevices = 256;
   struct DeviceList {
-    std::array<drmDevicePtr, kMostDevices> devices{};
-    int count = std::clamp(drmGetDevices2(0, devices.data(), kMostDevices), 0, kMostDevices);
+    std::array<drmDevicePtr, kMaxDevices> devices{};
+    int count = std::clamp(drmGetDevices2(0, devices.data(), kMaxDevices), 0, kMaxDevices);
     ~DeviceList() { drmFreeDevices(devices.data(), count); }
   } list;
 
@@ -122,7 +122,7 @@ u16 read_hexadecimal(const std::string& path) {
   return value;
 }
 
-// Without firmware, Debian's kernel does not take a card at all, so it has no render node.
+// Without firmware, Debian's Linux does not take a card at all, so it has no render node.
 void add_cards_without_driver(Cards& cards) {
   for (const std::string& address : pci_addresses()) {
     const std::string folder = fmt::format("{}/{}/", kPciDirectory, address);
@@ -131,8 +131,8 @@ void add_cards_without_driver(Cards& cards) {
     if (id.chip() == nullptr) continue;
     cards.problems.push_back(fmt::format(
         "No kernel driver has taken the {} at PCI address {} (id {:04x}:{:04x}). Install the "
-        "package firmware-amd-graphics and boot without nomodeset; `dmesg | grep radeon` gives the "
-        "kernel's reason.",
+        "package firmware-amd-graphics and boot without nomodeset; `dmesg | grep radeon` gives "
+        "Linux's reason.",
         id.chip()->name, address, id.vendor, id.device));
   }
 }

@@ -6,16 +6,16 @@
 
 namespace r600cl::winsys {
 
-// A request that the kernel turned down. EINTR and EAGAIN never show: the request is repeated.
+// A request that Linux turned down. EINTR and EAGAIN never show: the request is repeated.
 //   ENOMEM   an object is too large, or a submission's objects cannot all be placed
 //   ENOSPC   from a submission: an object found no room in the GART on its way to VRAM
 //   EBUSY    from a submission: acceleration is off, and the card is lost
-//   EDEADLK  the card needs a reset that the kernel could not carry out
-//   EINVAL, ENOENT  a fault of ours; the reason is in the kernel's log
-class KernelError : public std::exception {
+//   EDEADLK  the card needs a reset that Linux could not carry out
+//   EINVAL, ENOENT  a fault of ours; the reason is in Linux's log
+class DrmError : public std::exception {
  public:
   // `what` is a literal, so that an error can be raised and kept without allocating.
-  KernelError(const char* what, int error_number) : what_(what), error_number_(error_number) {}
+  DrmError(const char* what, int error_number) : what_(what), error_number_(error_number) {}
 
   const char* what() const noexcept override { return what_; }
   int error_number() const { return error_number_; }

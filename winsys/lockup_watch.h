@@ -2,7 +2,8 @@
 //
 // Only a call that waits for the GPU resets it, and only one that begins after the declaration: a
 // wait that is asleep by then sleeps on, for the rest of its 30 seconds. It takes no time-out, and
-// we may send no signal. So while a wait lasts, more of its kind are begun on other threads.
+// we may send no signal. So while a wait lasts, the same wait is issued again now and then from
+// other threads.
 #pragma once
 
 #include <chrono>

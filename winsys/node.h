@@ -1,4 +1,4 @@
-// One open radeon render node, as the system calls present it. Behind it is the kernel or the
+// One open radeon render node, as the system calls present it. Behind it is Linux or the
 // simulator, and tests wrap it to inject faults.
 #pragma once
 

@@ -11,7 +11,7 @@ import sys
 import tempfile
 
 HERE = pathlib.Path(__file__).resolve().parent
-APPLICATIONS = HERE.parents[1] / 'tests' / 'applications'
+APPLICATIONS = HERE.parents[1] / 'tests' / 'end_to_end' / 'applications'
 PIGLIT = pathlib.Path('/usr/lib/x86_64-linux-gnu/piglit')
 COUNTS = (
     'wavefronts groups slots multiply_adds cf_instructions fetches memory_waits cycles'.split()
@@ -46,7 +46,7 @@ def run(setup, *command):
             R600CL_BACKEND=setup.backend,
             R600CL_SIM_PROFILE=str(profile),
             R600CL_SIM_LOCKUP_MS='1000',
-            OPENCL_LAYERS=f'{setup.build}/tests/applications/libcall_log.so',
+            OPENCL_LAYERS=f'{setup.build}/tests/end_to_end/applications/libcall_log.so',
             CALL_LOG=str(calls),
             OPENCV_OPENCL_CACHE_ENABLE='0',
             PYOPENCL_NO_CACHE='1',

@@ -1,4 +1,4 @@
-// Transforms of 256 points by groups of 64: four Stockham passes of radix 4 in local memory.
+// Transforms of 256 points by work-groups of 64: four Stockham passes of radix 4 in local memory.
 // turns[k] is exp(-2 pi i k / 256).
 #define SIZE 256
 

@@ -1,4 +1,4 @@
-// Each group of 256 counts the values of its share of the bytes.
+// Each work-group of 256 counts the values of its share of the bytes.
 __kernel void histogram(__global uint* counts, __global const uint* words, uint word_count) {
   __local uint bins[256];
   const uint id = get_local_id(0);

@@ -1,4 +1,4 @@
-// Each group adds up its share of the input: first in strides, then as a tree.
+// Each work-group adds up its share of the input: first in strides, then as a tree.
 __kernel void reduction(__global uint* sums, __global const uint* in, uint count,
                         __local uint* tree) {
   const uint id = get_local_id(0);

@@ -224,28 +224,28 @@ Job stencil(const Session& session, u32 scale) {
 }
 
 Job reduction(const Session& session, u32 scale) {
-  const size_t groups = 128 * scale;
-  const Words in = random_words(groups * 256 * 16);
-  return Launch(session, "reduction", groups)
+  const size_t work_groups = 128 * scale;
+  const Words in = random_words(work_groups * 256 * 16);
+  return Launch(session, "reduction", work_groups)
       .with(in)
       .with(static_cast<u32>(in.size()))
       .with(opencl::LocalBytes{256 * sizeof(u32)})
-      .over<u32>({groups * 256}, {256}, [=](const Words& sums) {
-        Words expected(groups);
-        for (size_t i = 0; i < in.size(); ++i) expected[i / 256 % groups] += in[i];
+      .over<u32>({work_groups * 256}, {256}, [=](const Words& sums) {
+        Words expected(work_groups);
+        for (size_t i = 0; i < in.size(); ++i) expected[i / 256 % work_groups] += in[i];
         return sums == expected;
       });
 }
 
-// Each group of 256 rewrites 512 words, as `rewrite` does.
-Job by_512(const Session& session, const char* name, size_t groups,
+// Each work-group of 256 rewrites 512 words, as `rewrite` does.
+Job by_512(const Session& session, const char* name, size_t work_groups,
            void (*rewrite)(std::span<u32>)) {
-  const Words in = random_words(groups * 512);
+  const Words in = random_words(work_groups * 512);
   return Launch(session, name, in.size())
       .with(in)
-      .over<u32>({groups * 256}, {256}, [=](const Words& out) {
+      .over<u32>({work_groups * 256}, {256}, [=](const Words& out) {
         Words expected = in;
-        for (size_t i = 0; i < groups; ++i) rewrite(std::span(expected).subspan(i * 512, 512));
+        for (size_t i = 0; i < work_groups; ++i) rewrite(std::span(expected).subspan(i * 512, 512));
         return out == expected;
       });
 }
@@ -263,16 +263,16 @@ Job bitonic(const Session& session, u32 scale) {
 }
 
 Job histogram(const Session& session, u32 scale) {
-  const size_t groups = 64 * scale;
-  const Words words = random_words(groups * 256 * 16);
-  return Launch(session, "histogram", groups * 256)
+  const size_t work_groups = 64 * scale;
+  const Words words = random_words(work_groups * 256 * 16);
+  return Launch(session, "histogram", work_groups * 256)
       .with(words)
       .with(static_cast<u32>(words.size()))
-      .over<u32>({groups * 256}, {256}, [=](const Words& counts) {
+      .over<u32>({work_groups * 256}, {256}, [=](const Words& counts) {
         Words expected(counts.size());
         for (size_t i = 0; i < words.size(); ++i) {
           for (u32 shift = 0; shift < 32; shift += 8) {
-            ++expected[i / 256 % groups * 256 + (words[i] >> shift & 255)];
+            ++expected[i / 256 % work_groups * 256 + (words[i] >> shift & 255)];
           }
         }
         return counts == expected;

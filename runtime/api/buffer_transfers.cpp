@@ -14,7 +14,9 @@ struct Rect {
       : box(checked_box(origin, region)),
         pitches(checked_pitches(box.extent(), row_pitch, slice_pitch, CL_INVALID_VALUE)) {}
 
-  Place in(Buffer& buffer) const { return {buffer, checked_place(box, pitches, buffer.size())}; }
+  TransferSide in(Buffer& buffer) const {
+    return {buffer, checked_place(box, pitches, buffer.size())};
+  }
   Pitched in_host(const void* host) const { return checked_host_place(host, box, pitches); }
 
   Box box;
@@ -30,7 +32,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue handle, cl_mem memory, cl_bool block
                            cl_event* event) {
   return with<Queue>(handle, [&](Queue& queue) {
     const auto buffer = checked_beside<Buffer>(queue, memory);
-    const Place from = checked_range(*buffer, offset, size);
+    const TransferSide from = checked_range(*buffer, offset, size);
     require(host != nullptr, CL_INVALID_VALUE, "the host pointer is NULL");
     check_host_may_read(*buffer);
     enqueue(queue, CL_COMMAND_READ_BUFFER, read_command(queue, from, host, {}, {size}),
@@ -43,7 +45,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue handle, cl_mem memory, cl_bool bloc
                             const cl_event* waits, cl_event* event) {
   return with<Queue>(handle, [&](Queue& queue) {
     const auto buffer = checked_beside<Buffer>(queue, memory);
-    const Place to = checked_range(*buffer, offset, size);
+    const TransferSide to = checked_range(*buffer, offset, size);
     require(host != nullptr, CL_INVALID_VALUE, "the host pointer is NULL");
     check_host_may_write(*buffer);
     enqueue(queue, CL_COMMAND_WRITE_BUFFER, write_command(queue, host, {}, to, {size}),

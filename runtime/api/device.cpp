@@ -18,14 +18,15 @@ constexpr cl_ulong kCacheBytes = 8 * kKiB;  // the first level, of one SIMD
 constexpr cl_uint kLargestTypeBytes = sizeof(cl_long16);
 
 // A __constant argument is a pointer like any other, so only the room for arguments bounds them.
-// So many leave most of it for others.
+// This number leaves most of that room to other arguments.
 constexpr cl_uint kMaxConstantArguments = compiler::kMaxValueBytes / 16;
 
 // A register, and the widest fetch, hold 128 bits.
 template <class Scalar>
 constexpr cl_uint kVectorWidth = 16 / sizeof(Scalar);
 
-// Programs file their cached binaries under this, so it has all that changes code unknown to them.
+// Applications key their caches of binaries on this, so it names every setting that changes the
+// code.
 std::string driver_version() {
   std::string made_by(compiler::identity());
   if (settings().backend == Backend::Llvm) made_by += " with LLVM back end";

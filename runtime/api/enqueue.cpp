@@ -1,7 +1,7 @@
 #include "runtime/api/enqueue.h"
 
 #include "runtime/api/entry.h"
-#include "runtime/core/scheduler.h"
+#include "runtime/core/queue/scheduler.h"
 
 namespace r600cl::runtime {
 namespace {
@@ -30,7 +30,7 @@ Ref<Event> enqueue(Queue& queue, cl_command_type type, Command command, const Or
 
   if (ordering.blocking != CL_FALSE) {
     const cl_int status = context.scheduler().wait(*event);
-    context.callbacks().settle();
+    context.callbacks().wait_for_due();
     require(status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, status,
             "an event that the command waited for has failed");
     require(status == CL_COMPLETE, status, "the device did not carry out the command");

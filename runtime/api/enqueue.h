@@ -3,8 +3,8 @@
 
 #include <CL/cl.h>
 
-#include "runtime/core/command.h"
-#include "runtime/core/queue.h"
+#include "runtime/core/queue/command.h"
+#include "runtime/core/queue/queue.h"
 
 namespace r600cl::runtime {
 

@@ -1,4 +1,4 @@
-// The frame of every entry point: handles become objects, and exceptions become error codes.
+// The wrapper of every entry point: handles become objects, and exceptions become error codes.
 #pragma once
 
 #include <type_traits>

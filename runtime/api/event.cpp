@@ -1,16 +1,17 @@
-#include "runtime/core/event.h"
+#include "runtime/core/queue/event.h"
 
 #include "runtime/api/answer.h"
 #include "runtime/api/entry.h"
-#include "runtime/core/queue.h"
-#include "runtime/core/scheduler.h"
+#include "runtime/core/queue/queue.h"
+#include "runtime/core/queue/scheduler.h"
 
 namespace r600cl::runtime {
 namespace {
 
 cl_int current_status(Event& event) {
   const cl_int status = event.context().scheduler().poll(event);
-  if (status < CL_COMPLETE) event.context().callbacks().settle();  // the cause is on its way
+  if (status < CL_COMPLETE)
+    event.context().callbacks().wait_for_due();  // lets the error callback run
   return status;
 }
 
@@ -39,7 +40,7 @@ cl_int clSetUserEventStatus(cl_event handle, cl_int status) {
     require(status <= CL_COMPLETE, CL_INVALID_VALUE, "the status must be CL_COMPLETE or negative");
     require(event.context().scheduler().finish_user_event(event, status), CL_INVALID_OPERATION,
             "the event's status has been set already");
-    event.context().callbacks().settle();
+    event.context().callbacks().wait_for_due();
   });
 }
 
@@ -59,7 +60,7 @@ cl_int clWaitForEvents(cl_uint count, const cl_event* handles) {
       for (size_t i = 0; i < devices; ++i) context.engine(i).flush();
     }
     for (const Ref<Event>& event : events) context.scheduler().wait(*event);
-    context.callbacks().settle();
+    context.callbacks().wait_for_due();
     const cl_int failure = inherited_failure(events);
     require(failure == CL_SUCCESS, failure, "one of the events has failed");
   });
@@ -72,7 +73,7 @@ cl_int clSetEventCallback(cl_event handle, cl_int status, EventCallback function
             CL_INVALID_VALUE, "no callback can be set for that status");
     const bool due = event.finished();
     event.context().scheduler().add_callback(event, status, function, user_data);
-    if (due) event.context().callbacks().settle();
+    if (due) event.context().callbacks().wait_for_due();
   });
 }
 

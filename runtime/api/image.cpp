@@ -1,4 +1,4 @@
-#include "runtime/core/image.h"
+#include "runtime/core/memory/image.h"
 
 #include <fmt/core.h>
 

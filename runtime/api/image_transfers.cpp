@@ -2,7 +2,7 @@
 #include "runtime/api/entry.h"
 #include "runtime/api/memory_checks.h"
 #include "runtime/api/places.h"
-#include "runtime/core/texel.h"
+#include "runtime/core/memory/texel.h"
 
 namespace r600cl::runtime {
 namespace {
@@ -15,8 +15,8 @@ Pitched host_side(const Image& image, const void* host, const Box& box, size_t r
 }
 
 // In a buffer, texels are tightly packed.
-Place buffer_side(Buffer& buffer, size_t offset, const Extent& extent) {
-  Place place = checked_range(buffer, offset, extent.bytes());
+TransferSide buffer_side(Buffer& buffer, size_t offset, const Extent& extent) {
+  TransferSide place = checked_range(buffer, offset, extent.bytes());
   place.at.row_pitch = extent.row_bytes;
   place.at.slice_pitch = extent.row_bytes * extent.rows;
   return place;
@@ -79,7 +79,7 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue handle, cl_mem src, cl_mem ds
     const auto image = checked_beside<Image>(queue, src);
     const auto buffer = checked_beside<Buffer>(queue, dst);
     const Box box = checked_texels(*image, origin, region);
-    const Place to = buffer_side(*buffer, offset, box.extent());
+    const TransferSide to = buffer_side(*buffer, offset, box.extent());
     enqueue(queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER,
             copy_command(queue, place_in(*image, box), to, box.extent()),
             {wait_count, waits, event});
@@ -93,7 +93,7 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue handle, cl_mem src, cl_mem ds
     const auto buffer = checked_beside<Buffer>(queue, src);
     const auto image = checked_beside<Image>(queue, dst);
     const Box box = checked_texels(*image, origin, region);
-    const Place from = buffer_side(*buffer, offset, box.extent());
+    const TransferSide from = buffer_side(*buffer, offset, box.extent());
     enqueue(queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE,
             copy_command(queue, from, place_in(*image, box), box.extent()),
             {wait_count, waits, event});

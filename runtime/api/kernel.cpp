@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "runtime/api/entry.h"
-#include "runtime/core/image.h"
+#include "runtime/core/memory/image.h"
 #include "runtime/core/sampler.h"
 
 namespace r600cl::runtime {

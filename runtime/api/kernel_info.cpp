@@ -45,7 +45,7 @@ cl_int get_kernel_code_info(cl_kernel handle, cl_device_id device_handle, size_t
     const size_t device = checked_kernel_device(kernel, device_handle);
     const compiler::Kernel& compiled = *kernel.compiled_for(device);
     require(work_group_size <= compiled.max_group_size(), CL_INVALID_WORK_GROUP_SIZE,
-            "the kernel cannot have groups of that size");
+            "the kernel cannot have work-groups of that size");
     describe_code(*compiled.best_variant(work_group_size),
                   kernel.context().devices()[device]->chip(), name, {size, value, size_ret});
   };

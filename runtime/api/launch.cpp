@@ -32,31 +32,32 @@ LaunchRange checked_range(cl_uint dimensions, const size_t* offset, const size_t
 }
 
 // Zeros if the engine is to choose.
-std::array<u32, 3> checked_group(const compiler::Kernel& kernel, const LaunchRange& range,
-                                 const size_t* local) {
-  std::array<u32, 3> group{};
+std::array<u32, 3> checked_local_size(const compiler::Kernel& kernel, const LaunchRange& range,
+                                      const size_t* local) {
+  std::array<u32, 3> work_group{};
   if (local != nullptr) {
-    group = {1, 1, 1};
+    work_group = {1, 1, 1};
     for (cl_uint i = 0; i < range.dimensions; ++i) {
       require(local[i] <= compiler::kMaxGroupSize, CL_INVALID_WORK_ITEM_SIZE,
               "a local size is more than CL_DEVICE_MAX_WORK_ITEM_SIZES");
       require(local[i] != 0 && range.global[i] % local[i] == 0, CL_INVALID_WORK_GROUP_SIZE,
               "a local size does not divide the global size");
-      group[i] = local[i];
+      work_group[i] = local[i];
     }
   }
   if (const auto [x, y, z] = kernel.required_group_size;
-      x != 0 && group != kernel.required_group_size) {
+      x != 0 && work_group != kernel.required_group_size) {
     throw Error(
         CL_INVALID_WORK_GROUP_SIZE,
         fmt::format("kernel {} requires a local size of {} x {} x {}", kernel.name, x, y, z));
   }
-  if (const u32 items = group[0] * group[1] * group[2]; items > kernel.max_group_size()) {
+  if (const u32 items = work_group[0] * work_group[1] * work_group[2];
+      items > kernel.max_group_size()) {
     throw Error(CL_INVALID_WORK_GROUP_SIZE,
-                fmt::format("kernel {} can have {} work-items in a group, not {}", kernel.name,
+                fmt::format("kernel {} can have {} work-items in a work-group, not {}", kernel.name,
                             kernel.max_group_size(), items));
   }
-  return group;
+  return work_group;
 }
 
 void launch(Queue& queue, cl_command_type type, const Kernel& kernel, LaunchRange range,
@@ -64,7 +65,7 @@ void launch(Queue& queue, cl_command_type type, const Kernel& kernel, LaunchRang
   const compiler::Kernel* compiled = kernel.compiled_for(queue.device_index());
   require(compiled != nullptr, CL_INVALID_PROGRAM_EXECUTABLE,
           "the kernel's program is not built for the queue's device");
-  range.local = checked_group(*compiled, range, local);
+  range.local = checked_local_size(*compiled, range, local);
   Command command = kernel.launch(queue, range);
 
   const u64 needed = kernel.local_bytes(queue.device_index());

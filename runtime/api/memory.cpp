@@ -1,5 +1,5 @@
 // Creating buffers, and the calls that take any memory object.
-#include "runtime/core/memory.h"
+#include "runtime/core/memory/memory.h"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include "runtime/api/enqueue.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/memory_checks.h"
-#include "runtime/core/transfers.h"
+#include "runtime/core/queue/transfers.h"
 
 namespace r600cl::runtime {
 namespace {
@@ -17,9 +17,9 @@ cl_mem_flags sub_buffer_flags(cl_mem_flags parent, cl_mem_flags flags) {
   check_flags(flags);
   require((flags & kHostPointerFlags) == 0, CL_INVALID_VALUE,
           "a sub-buffer takes its host-pointer flags from its parent");
-  const auto narrowed = [&](cl_mem_flags group, cl_mem_flags widest, cl_mem_flags narrowest) {
-    const cl_mem_flags inherited = parent & group;
-    const cl_mem_flags own = flags & group;
+  const auto narrowed = [&](cl_mem_flags mask, cl_mem_flags widest, cl_mem_flags narrowest) {
+    const cl_mem_flags inherited = parent & mask;
+    const cl_mem_flags own = flags & mask;
     require(own == 0 || own == inherited || own == narrowest || (inherited & ~widest) == 0,
             CL_INVALID_VALUE, "the sub-buffer asks for access that its parent forbids");
     return own != 0 ? own : inherited;
@@ -93,7 +93,7 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t size, void* va
   });
 }
 
-// From OpenCL 1.2. Objects follow their use in any case; this lets them set out early.
+// From OpenCL 1.2. Objects migrate on demand in any case; this only starts it early.
 cl_int clEnqueueMigrateMemObjects(cl_command_queue handle, cl_uint count, const cl_mem* handles,
                                   cl_mem_migration_flags flags, cl_uint wait_count,
                                   const cl_event* waits, cl_event* event) {

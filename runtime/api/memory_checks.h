@@ -3,8 +3,8 @@
 
 #include <CL/cl.h>
 
-#include "runtime/core/memory.h"
-#include "runtime/core/region.h"
+#include "runtime/core/memory/memory.h"
+#include "runtime/core/memory/region.h"
 
 namespace r600cl::runtime {
 

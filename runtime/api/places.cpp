@@ -7,7 +7,7 @@
 
 namespace r600cl::runtime {
 
-Place checked_range(Buffer& buffer, u64 offset, u64 size) {
+TransferSide checked_range(Buffer& buffer, u64 offset, u64 size) {
   if (!fits_within(offset, size, buffer.size())) {
     throw Error(CL_INVALID_VALUE, fmt::format("{} bytes at offset {} do not fit a buffer of {}",
                                               size, offset, buffer.size()));
@@ -26,7 +26,8 @@ Box checked_texels(const Image& image, const size_t* origin, const size_t* regio
   return box;
 }
 
-Command checked_copy(const Queue& queue, const Place& from, const Place& to, const Extent& extent) {
+Command checked_copy(const Queue& queue, const TransferSide& from, const TransferSide& to,
+                     const Extent& extent) {
   require(&from.memory.contents() != &to.memory.contents() ||
               !share_bytes(from.in_contents(), to.in_contents(), extent),
           CL_MEM_COPY_OVERLAP, "the source and the destination overlap");

@@ -1,9 +1,9 @@
-#include "runtime/core/queue.h"
+#include "runtime/core/queue/queue.h"
 
 #include "runtime/api/answer.h"
 #include "runtime/api/enqueue.h"
 #include "runtime/api/entry.h"
-#include "runtime/core/scheduler.h"
+#include "runtime/core/queue/scheduler.h"
 
 namespace r600cl::runtime {
 namespace {
@@ -69,7 +69,7 @@ cl_int clFlush(cl_command_queue handle) {
 cl_int clFinish(cl_command_queue handle) {
   return with<Queue>(handle, [](Queue& queue) {
     const cl_int failure = queue.context().scheduler().finish(queue);
-    queue.context().callbacks().settle();
+    queue.context().callbacks().wait_for_due();
     require(failure == CL_SUCCESS, failure, "the device did not carry out one of the commands");
   });
 }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/core/callbacks.h"
-#include "runtime/core/scheduler.h"
+#include "runtime/core/queue/callbacks.h"
+#include "runtime/core/queue/scheduler.h"
 #include "support/log.h"
 
 namespace r600cl::runtime {

@@ -1,8 +1,8 @@
 // Handles: what cl_mem and its like point to.
 //
 // The ICD loader reads the dispatch table from a handle before the driver can check anything, so
-// the memory of handles is never freed, and a closed one rests for long before it is used again.
-// A pointer is known for a handle by its address alone; any other is never followed.
+// the memory of handles is never freed, and a closed one is reused as late as possible. A pointer
+// is recognised as a handle by its address alone; any other is never dereferenced.
 #pragma once
 
 #include "runtime/core/object.h"

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "runtime/core/error.h"
-#include "runtime/core/image.h"
+#include "runtime/core/memory/image.h"
 #include "runtime/gpu/compare_exchange.h"
 
 namespace r600cl::runtime {
@@ -22,15 +22,15 @@ bool take_same_arguments(const compiler::Kernel& first, const compiler::Kernel& 
 
 }  // namespace
 
-Kernel::Kernel(Program& program, std::string_view name, std::vector<Code> code)
+Kernel::Kernel(Program& program, std::string_view name, std::vector<DeviceCode> code)
     : InContext(program.context()), program_(program), code_(std::move(code)) {
-  for (const Code& built : code_) {
+  for (const DeviceCode& built : code_) {
     if (definition_ == nullptr) definition_ = built.kernel;
   }
   if (definition_ == nullptr) {
     throw Error(CL_INVALID_KERNEL_NAME, fmt::format("the program has no kernel named '{}'", name));
   }
-  for (Code& built : code_) {
+  for (DeviceCode& built : code_) {
     if (!built.compiled) continue;
     require(built.kernel != nullptr && take_same_arguments(*built.kernel, *definition_),
             CL_INVALID_KERNEL_DEFINITION, "the kernel differs between the program's devices");
@@ -80,7 +80,7 @@ u64 Kernel::local_bytes(size_t device) const {
 
 Command Kernel::launch(const Queue& queue, const LaunchRange& range) const {
   const size_t device = queue.device_index();
-  const Code& code = code_[device];
+  const DeviceCode& code = code_[device];
   Command command;
   command.program = code.loaded;
   command.values = values_;

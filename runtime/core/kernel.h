@@ -7,10 +7,10 @@
 #include <CL/cl.h>
 
 #include "compiler/binary/program.h"
-#include "runtime/core/command.h"
 #include "runtime/core/handles.h"
 #include "runtime/core/program.h"
-#include "runtime/core/queue.h"
+#include "runtime/core/queue/command.h"
+#include "runtime/core/queue/queue.h"
 
 namespace r600cl::runtime {
 
@@ -19,7 +19,7 @@ namespace r600cl::runtime {
 class Kernel : public InContext<Kind::Kernel, cl_kernel> {
  public:
   // The kernel on one device.
-  struct Code {
+  struct DeviceCode {
     std::shared_ptr<const compiler::Program> compiled;  // null if not built for the device
     std::shared_ptr<const LoadedProgram> loaded;
     const compiler::Kernel* kernel = nullptr;
@@ -27,7 +27,7 @@ class Kernel : public InContext<Kind::Kernel, cl_kernel> {
   };
 
   // `code` is by device. Throws unless all the builds have the kernel, with the same arguments.
-  Kernel(Program& program, std::string_view name, std::vector<Code> code);
+  Kernel(Program& program, std::string_view name, std::vector<DeviceCode> code);
   ~Kernel() override;
 
   Program& program() const { return *program_; }
@@ -50,7 +50,7 @@ class Kernel : public InContext<Kind::Kernel, cl_kernel> {
   // "argument 1 (out) of kernel blur", and then the fault.
   std::string describe_argument(size_t index, std::string_view fault) const;
 
-  // What a group needs with the arguments that are set.
+  // What a work-group needs with the arguments that are set.
   u64 local_bytes(size_t device) const;
 
   // Takes the arguments as they are now. Throws if one is not set, or has been destroyed.
@@ -67,7 +67,7 @@ class Kernel : public InContext<Kind::Kernel, cl_kernel> {
   LaunchArgument take_argument(size_t index, size_t device, Command& command) const;
 
   Ref<Program> program_;
-  std::vector<Code> code_;
+  std::vector<DeviceCode> code_;
   const compiler::Kernel* definition_ = nullptr;
   std::vector<Argument> arguments_;
   std::vector<std::byte> values_;

@@ -160,7 +160,7 @@ Ref<Kernel> Program::create_kernel(std::string_view name) {
   build_binaries_if_unbuilt();
   const std::lock_guard lock(mutex_);
   first_built();
-  std::vector<Kernel::Code> code(context().devices().size());
+  std::vector<Kernel::DeviceCode> code(context().devices().size());
   for (const Build& build : builds_) {
     if (build.status != CL_BUILD_SUCCESS) continue;
     code[build.device] = {build.compiled, build.loaded, build.compiled->find_kernel(name)};

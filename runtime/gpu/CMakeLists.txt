@@ -1,1 +1,2 @@
-r600cl_library(gpu USES r600cl_compiler_binary r600cl_pool r600cl_winsys r600cl_simulator)
+r600cl_library(gpu FOLDERS . launch memory pm4 submit
+               USES r600cl_compiler_binary r600cl_pool r600cl_winsys r600cl_simulator)

@@ -108,7 +108,7 @@ struct LaunchRange {
 };
 
 // The engine chooses the variant of the code, and splits the launch if it is long or wide. Too much
-// local memory, or a group that no variant can serve, is refused as OutOfResources.
+// local memory, or a work-group that no variant can serve, is refused as OutOfResources.
 struct LaunchCommand {
   const LoadedProgram* program;
   size_t kernel;  // an index into compiler::Program::kernels

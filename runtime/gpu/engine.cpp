@@ -3,24 +3,24 @@
 #include <mutex>
 #include <utility>
 
-#include "runtime/gpu/device_memory.h"
-#include "runtime/gpu/launcher.h"
-#include "runtime/gpu/program_image.h"
-#include "runtime/gpu/sequencer.h"
+#include "runtime/gpu/launch/launcher.h"
+#include "runtime/gpu/launch/program_image.h"
+#include "runtime/gpu/memory/device_memory.h"
+#include "runtime/gpu/submit/submitter.h"
 
 namespace r600cl::runtime {
 
-// Addresses are settled under `mutex`, in the order of submission; the sequencer has a lock of its
+// Addresses are assigned under `mutex`, in the order of submission; the submitter has a lock of its
 // own, so that waiting and polling go on while buffers are being moved.
 struct EngineState {
   explicit EngineState(std::shared_ptr<const Gpu> of_gpu)
       : gpu(std::move(of_gpu)),
-        sequencer(*gpu),
-        memory(*gpu, sequencer),
-        launcher(*gpu, memory, sequencer) {}
+        submitter(*gpu),
+        memory(*gpu, submitter),
+        launcher(*gpu, memory, submitter) {}
 
   std::shared_ptr<const Gpu> gpu;
-  Sequencer sequencer;
+  Submitter submitter;
   std::mutex mutex;
   DeviceMemory memory;
   Launcher launcher;
@@ -37,7 +37,7 @@ class Transfers {
     Block& source = block_of(*read.source);
     require_intact(source);
     place({&source});
-    return state_.sequencer.push(
+    return state_.submitter.push(
         Transfer::read(rows_of(source, read.from), read.destination, read.to, read.extent),
         timing_);
   }
@@ -82,7 +82,7 @@ class Transfers {
   void place(std::initializer_list<pool::Block*> blocks) const { state_.memory.place({}, blocks); }
 
   Ticket overwrite(Block& target, Transfer transfer) const {
-    target.last_write = state_.sequencer.push(std::move(transfer), timing_);
+    target.last_write = state_.submitter.push(std::move(transfer), timing_);
     target.lost_because = nullptr;
     return target.last_write;
   }
@@ -129,7 +129,7 @@ LoadedProgram::~LoadedProgram() {
 Engine::Engine(std::shared_ptr<const Gpu> gpu)
     : state_(std::make_shared<EngineState>(std::move(gpu))) {}
 
-Engine::~Engine() { state_->sequencer.shut_down(); }
+Engine::~Engine() { state_->submitter.shut_down(); }
 
 Storage Engine::create_storage(u64 bytes, u64 padding) {
   const std::lock_guard lock(state_->mutex);
@@ -151,24 +151,24 @@ LoadedProgram Engine::load(std::shared_ptr<const compiler::Program> program) {
 
 Ticket Engine::submit(const GpuCommand& command, Interval* timing) {
   const std::lock_guard lock(state_->mutex);
-  state_->memory.catch_up();
+  state_->memory.apply_damage();
   return std::visit(
       Overloaded{Transfers(*state_, timing),
-                 [&](MarkerCommand marker) { return state_->sequencer.push(marker, timing); },
+                 [&](MarkerCommand marker) { return state_->submitter.push(marker, timing); },
                  [&](const LaunchCommand& launch) {
                    return state_->launcher.submit(launch, *launch.program->image_, timing);
                  }},
       command);
 }
 
-void Engine::flush() noexcept { state_->sequencer.flush(); }
+void Engine::flush() noexcept { state_->submitter.flush(); }
 
-Progress Engine::poll(Ticket ticket) noexcept { return state_->sequencer.poll(ticket); }
+Progress Engine::poll(Ticket ticket) noexcept { return state_->submitter.poll(ticket); }
 
-Progress Engine::peek(Ticket ticket) const noexcept { return state_->sequencer.peek(ticket); }
+Progress Engine::peek(Ticket ticket) const noexcept { return state_->submitter.peek(ticket); }
 
 std::optional<Failure> Engine::wait(Ticket ticket) noexcept {
-  const std::optional<Failure> failure = state_->sequencer.wait(ticket);
+  const std::optional<Failure> failure = state_->submitter.wait(ticket);
   if (const std::unique_lock lock(state_->mutex, std::try_to_lock); lock) state_->memory.trim();
   return failure;
 }

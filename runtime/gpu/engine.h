@@ -65,7 +65,8 @@ class LoadedProgram {
   ProgramImage* image_ = nullptr;
 };
 
-// Names a submitted command. Tickets are done in order, and the default one always is.
+// The sequence number of a submitted command. Tickets are done in order, and the default one always
+// is.
 struct Ticket {
   u64 number = 0;
   auto operator<=>(const Ticket&) const = default;

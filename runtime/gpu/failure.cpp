@@ -17,7 +17,7 @@ std::string Failure::sentence() const {
                      std::generic_category().message(error_number));
 }
 
-Failure failure_of(const winsys::KernelError& error) {
+Failure failure_of(const winsys::DrmError& error) {
   using enum Failure::Kind;
   return {error.is_lack_of_room() ? OutOfDeviceMemory : Refused, error.what(),
           error.error_number()};

@@ -7,7 +7,7 @@
 #include "support/types.h"
 
 namespace r600cl::winsys {
-class KernelError;
+class DrmError;
 }
 
 namespace r600cl::runtime {
@@ -19,15 +19,15 @@ struct Failure {
     // The rest are CL_OUT_OF_RESOURCES.
     OutOfResources,  // the launch asks for more than a SIMD has
     OutOfTime,       // a work-group has used up its time
-    Reset,           // the GPU hung, and the kernel reset it
+    Reset,           // the GPU hung, and Linux reset it
     Fault,           // the GPU abandoned the work without a reset
     MemoryLost,      // an earlier failure damaged memory that this command needs
-    Refused,         // the kernel's driver turned a request down
+    Refused,         // Linux's driver turned a request down
   };
 
   Kind kind = Kind::Refused;
   const char* reason = "";  // a literal, so that a failure can be recorded without allocating
-  int error_number = 0;     // the kernel's errno, if it gave one
+  int error_number = 0;     // Linux's errno, if it gave one
   // Of the failure that lost the memory, which may have struck a transfer that has no event.
   const char* earlier_reason = nullptr;
 
@@ -35,7 +35,7 @@ struct Failure {
   std::string sentence() const;
 };
 
-Failure failure_of(const winsys::KernelError& error);
+Failure failure_of(const winsys::DrmError& error);
 
 class GpuError : public std::exception {
  public:

@@ -15,11 +15,11 @@
 namespace r600cl::runtime {
 namespace {
 
-// Far less than it takes the kernel to notice a hang and reset a card.
+// Far less than it takes Linux to notice a hang and reset a card.
 constexpr std::chrono::milliseconds kRecent{100};
 
 // OpenCL wants one buffer to be able to take a quarter of the memory.
-constexpr u64 kMostBuffersToFillMemory = 4;
+constexpr u64 kMaxBuffersToFillMemory = 4;
 
 // Linux lets all GPUs together have half of the host's memory.
 u64 host_memory_for_gpus() {
@@ -27,7 +27,7 @@ u64 host_memory_for_gpus() {
 }
 
 GpuFacts facts_of(const winsys::DeviceInfo& info) {
-  // The GART's size is a power of two; the kernel reports it less what is pinned there.
+  // The GART's size is a power of two; Linux reports it less what is pinned there.
   const u64 whole_gart = std::bit_ceil(info.gart_bytes);
   const u64 memory =
       info.chip->is_apu ? std::min(whole_gart, host_memory_for_gpus()) : info.vram_bytes;
@@ -35,7 +35,7 @@ GpuFacts facts_of(const winsys::DeviceInfo& info) {
   // for the other buffers of a launch.
   const u64 usual = std::min(memory / 2, whole_gart / 4 * 3);
   const u64 largest =
-      std::min(std::max(usual, memory / kMostBuffersToFillMemory), whole_gart / 8 * 7);
+      std::min(std::max(usual, memory / kMaxBuffersToFillMemory), whole_gart / 8 * 7);
   return {.chip = info.chip,
           .name = fmt::format("AMD {}{}", info.chip->name, info.simulated ? " (simulated)" : ""),
           .pci_id = info.pci_id,
@@ -43,7 +43,7 @@ GpuFacts facts_of(const winsys::DeviceInfo& info) {
           .clock_mhz = info.engine_khz / 1000,
           .timer_resolution_ns = divide_up(1'000'000U, info.crystal_khz),
           .memory_bytes = std::min(
-              memory, info.chip->is_apu ? info.gart_bytes : kMostBuffersToFillMemory * largest),
+              memory, info.chip->is_apu ? info.gart_bytes : kMaxBuffersToFillMemory * largest),
           .largest_object = info.gart_bytes - whole_gart / 16,
           .largest_allocation = largest,
           .time_limits = TimeLimits::of(info.lockup_ms)};
@@ -56,7 +56,7 @@ Gpu::Gpu(std::shared_ptr<winsys::Device> device)
 
 u64 Gpu::now_ns() const try {
   return device_->clock().now_ns();
-} catch (const winsys::KernelError& error) {
+} catch (const winsys::DrmError& error) {
   throw GpuError(failure_of(error));
 }
 
@@ -67,7 +67,7 @@ u32 Gpu::count_resets() const try {
   while (known < count && !known_resets_.compare_exchange_weak(known, count)) {
   }
   return count;
-} catch (const winsys::KernelError& error) {
+} catch (const winsys::DrmError& error) {
   throw GpuError(failure_of(error));
 }
 

@@ -33,6 +33,7 @@ struct GpuFacts {
   TimeLimits time_limits;
 };
 
+// The outcome of testing a doubtful instruction on the card (compare_exchange.h).
 enum class Trial : u8 { NotRun, Passed, Failed };
 
 // One card. Thread-safe, and shared by the engines of all contexts.
@@ -49,8 +50,8 @@ class Gpu {
   // How often the card has been reset. One ioctl; throws GpuError.
   u32 count_resets() const;
 
-  // The same, but an answer that any engine got a moment ago will do, as will an older one if the
-  // kernel gives none.
+  // The same, but an answer that any engine got a moment ago will do, as will an older one if
+  // Linux gives none.
   u32 recent_resets() const noexcept;
 
   // See compare_exchange.h.

@@ -14,8 +14,8 @@ TimeLimits TimeLimits::of(u32 lockup_ms) {
   const auto or_none = [](double ns) { return ns > 0 ? static_cast<u64>(ns) : ~u64{0}; };
   return {.batch_ns = promised_ns / 5,
           .submission_ns = submission_ns,
-          .stretch_ns = std::min(submission_ns, or_none(settings().quantum_ms * kNsPerMs)),
-          .group_ns = or_none(settings().group_seconds * 1000 * kNsPerMs)};
+          .max_quantum_ns = std::min(submission_ns, or_none(settings().quantum_ms * kNsPerMs)),
+          .work_group_ns = or_none(settings().group_seconds * 1000 * kNsPerMs)};
 }
 
 }  // namespace r600cl::runtime

@@ -68,17 +68,17 @@ void Pool::discard(Block& block) noexcept {
 
 bool Pool::place(Blocks together, Blocks anywhere) {
   if (touch(together, anywhere)) return true;
-  const std::vector<Block*> group = distinct(together);
-  if (!is_within_limits(group, anywhere)) return false;
+  const std::vector<Block*> blocks = distinct(together);
+  if (!is_within_limits(blocks, anywhere)) return false;
 
   // Making room for one block may evict another that was just placed. An empty pool with slabs of
   // just the right size avoids that, if anything does.
   for (const Fit fit : {Fit::Generous, Fit::Tight}) {
     while (fit == Fit::Tight && !slabs_.empty()) evict_oldest();
-    if (!arrange(group, anywhere, fit)) return false;
+    if (!arrange(blocks, anywhere, fit)) return false;
     if (fit == Fit::Generous && wants_trimming()) {
       shrink_slabs();
-      if (!arrange(group, anywhere, fit)) return false;
+      if (!arrange(blocks, anywhere, fit)) return false;
     }
     if (touch(together, anywhere)) return true;
   }
@@ -140,7 +140,7 @@ bool Pool::gather(Blocks blocks, Fit fit) {
     if (move_into(*candidate, blocks)) return true;
   }
   const u64 needed = slab_for(total_bytes(blocks));
-  if (fit == Fit::Generous) shrink_slabs(new_bytes(blocks));  // or the kernel evicts spare room
+  if (fit == Fit::Generous) shrink_slabs(new_bytes(blocks));  // or Linux evicts spare room
   Slab* const slab = grow(needed, fit == Fit::Generous ? generous_slab_for(blocks, 0) : needed);
   return slab != nullptr && move_into(*slab, blocks);
 }
@@ -187,7 +187,7 @@ bool Pool::merge(Blocks blocks) {
   Slab* const slab = grow(slab_for(with_margin(bytes)), generous_slab_for(all, replaced_bytes));
   if (slab == nullptr) return false;
   if (!is_too_large()) return move_into(*slab, all);
-  release(*slab);  // creating it has taught the backing better
+  release(*slab);  // creating it has lowered the backing's budget
   return false;
 }
 

@@ -80,7 +80,7 @@ void Proxy::plug_into(QemuOptions& qemu) {
   qemu.add("-chardev", "socket,id=interrupts,fd={}", qemu.pass(interrupts_));
   qemu.add("-object", "qtest,id=qtest,chardev=interrupts,log=none");
   // Without nocrs, Linux would move a BAR that lies outside the host bridge's windows.
-  qemu.kernel_parameters.push_back(
+  qemu.linux_parameters.push_back(
       fmt::format("memmap={}${:#x} pci=nocrs", kApertureBytes, kApertureAddress));
 }
 

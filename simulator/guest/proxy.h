@@ -3,9 +3,8 @@
 //
 // - Its interrupts need KVM. So an MSI is written to the guest's bus through QEMU's test protocol.
 // - VRAM would be slow through the socket. So the aperture is a range of the guest's RAM that Linux
-// is
-//   told to leave alone, and that the card maps too. BAR 0 is hidden from QEMU, and fixed there for
-//   Linux.
+//   is told to leave alone, and that the card maps too. BAR 0 is hidden from QEMU, and fixed there
+//   for Linux.
 #pragma once
 
 #include "simulator/guest/qemu.h"

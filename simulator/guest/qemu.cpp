@@ -15,7 +15,7 @@ namespace {
 
 constexpr const char* kProgram = "qemu-system-x86_64";
 
-constexpr auto kKernelParameters = std::to_array<std::string_view>({
+constexpr auto kLinuxParameters = std::to_array<std::string_view>({
     "console=ttyS0 loglevel=1 log_buf_len=4M panic=-1 oops=panic",
     // A busy host must not look like broken hardware.
     "no_timer_check tsc=reliable nowatchdog rcupdate.rcu_cpu_stall_suppress=1",
@@ -49,8 +49,8 @@ Qemu::Qemu(const std::string& image, QemuOptions options) {
   options.add("-serial", "chardev:console");
   options.add("-kernel", "{}/vmlinux", image);
   options.add("-initrd", "{}/initramfs", image);
-  options.add("-append", "{} {}", fmt::join(kKernelParameters, " "),
-              fmt::join(options.kernel_parameters, " "));
+  options.add("-append", "{} {}", fmt::join(kLinuxParameters, " "),
+              fmt::join(options.linux_parameters, " "));
 
   const pid_t parent = ::getpid();
   process_ = checked(::fork(), "start QEMU");

@@ -23,12 +23,12 @@ class QemuOptions {
   int pass(Channel& channel) { return passed.emplace_back(std::move(channel.qemus)).descriptor(); }
 
   std::vector<std::string> words;
-  std::vector<std::string> kernel_parameters;
+  std::vector<std::string> linux_parameters;
   std::vector<File> passed;
 };
 
 // An emulated PC without a network or a display. It ends with this object or this process, however
-// that ends, and when its kernel panics or restarts.
+// that ends, and when Linux panics or restarts.
 class Qemu {
  public:
   // `image` is the folder that scripts/guest-image makes. Call from the main thread.
@@ -39,7 +39,7 @@ class Qemu {
 
   void stop() const;
 
-  // What QEMU, the kernel and the guest's init have printed.
+  // What QEMU, Linux and the guest's init have printed.
   std::string console() const;
 
  private:

@@ -33,7 +33,7 @@ size_t forward_some(const pollfd& port, int to) {
   return bytes.size();
 }
 
-// The guest's last words. Output may still be on its way, hence the counts.
+// The guest's final message. Output may still be on its way, hence the counts.
 struct Result {
   int status = 0;
   u64 output_bytes = 0;

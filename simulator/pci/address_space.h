@@ -6,7 +6,7 @@
 #pragma once
 
 #include "hardware/family.h"
-#include "simulator/kernel/pages.h"
+#include "simulator/drm/pages.h"
 #include "simulator/pci/bus.h"
 #include "simulator/pci/register_bank.h"
 #include "simulator/processor/submission.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulator/shader/dispatch.h"
+#include "simulator/shader/state/dispatch.h"
 
 namespace r600cl::sim::pci {
 

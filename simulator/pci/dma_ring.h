@@ -1,4 +1,4 @@
-// The ring of a DMA engine, with which the kernel moves buffer objects. It takes no modelled time.
+// The ring of a DMA engine, with which Linux moves buffer objects. It takes no modelled time.
 #pragma once
 
 #include "simulator/pci/ring_thread.h"

@@ -16,8 +16,8 @@ std::optional<u32> scratch_index(u32 address) {
   return index < kScratch.count ? std::optional(index) : std::nullopt;
 }
 
-// The kernel tests a ring with a buffer that sets a scratch register, which no program may do.
-bool is_kernels_test(const PacketView& first) {
+// Linux tests a ring with a buffer that sets a scratch register, which no program may do.
+bool is_ring_test(const PacketView& first) {
   return first.opcode == Opcode::SetConfigReg && scratch_index(first_register(first, kConfigSpace));
 }
 
@@ -100,7 +100,7 @@ void GraphicsRing::execute(const PacketView& packet) {
     case Opcode::SetCtlConst:
     case Opcode::SurfaceSync:
     case Opcode::PfpSyncMe: return;
-    default: throw Refusal("this packet of the kernel's is not simulated\n" + print(packet));
+    default: throw Refusal("this packet of Linux's is not simulated\n" + print(packet));
   }
 }
 
@@ -149,7 +149,7 @@ void GraphicsRing::run_indirect_buffer(BodyView body) {
         fmt::format("the simulated {} abandons a submission: {}", card_.chip.name, reason.what()));
     return;
   }
-  if (const auto first = PacketReader(words).next(); first && is_kernels_test(*first)) {
+  if (const auto first = PacketReader(words).next(); first && is_ring_test(*first)) {
     set_config_registers(*first);
     recovering_ = false;
   } else {

@@ -1,4 +1,4 @@
-// The graphics ring. It carries out the kernel's own packets, and gives each program's command
+// The graphics ring. It carries out Linux's own packets, and gives each program's command
 // buffer to the command processor.
 #pragma once
 
@@ -46,7 +46,7 @@ class GraphicsRing {
   std::atomic<u64> longest_nanoseconds_ = 0;
   std::atomic<u64> resets_ = 0;
   std::optional<CommandProcessor> processor_;
-  bool recovering_ = false;  // from the reset after a hang until the kernel tests the ring
+  bool recovering_ = false;  // from the reset after a hang until Linux tests the ring
   RingThread thread_;        // last, as it uses all the above
 };
 

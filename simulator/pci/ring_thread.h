@@ -10,7 +10,7 @@
 #include <mutex>
 #include <thread>
 
-#include "simulator/options.h"
+#include "simulator/processor/options.h"
 
 namespace r600cl::sim::pci {
 

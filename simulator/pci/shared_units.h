@@ -1,8 +1,8 @@
 #pragma once
 
-#include "simulator/options.h"
 #include "simulator/pci/interrupt_ring.h"
 #include "simulator/pci/semaphores.h"
+#include "simulator/processor/options.h"
 
 namespace r600cl::sim::pci {
 

@@ -16,7 +16,7 @@ constexpr u32 kRomBlocks = kVideoBiosBytes / 512;
 constexpr u32 kMemoryKhz = 1'000'000;  // Linux only reports it
 
 // Where this image puts its parts.
-enum Place : u16 {
+enum Offset : u16 {
   kPciData = 0x60,
   kAtomHeader = 0x80,
   kName = 0xB0,
@@ -32,7 +32,7 @@ class Image {
   void number(u32 offset, u32 size, u32 value) { std::memcpy(&bytes.at(offset), &value, size); }
   void text(u32 offset, std::string_view words) { std::ranges::copy(words, &bytes.at(offset)); }
 
-  void data_table(u32 index, Place place, u32 size, u32 format_revision, u32 content_revision) {
+  void data_table(u32 index, Offset place, u32 size, u32 format_revision, u32 content_revision) {
     number(kDataTables + 4 + 2 * index, 2, place);
     number(place, 2, size);
     number(place + 2, 1, format_revision);

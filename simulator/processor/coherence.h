@@ -10,12 +10,12 @@
 #include <optional>
 #include <vector>
 
-#include "simulator/options.h"
+#include "simulator/processor/options.h"
 #include "simulator/processor/submission.h"
 
 namespace r600cl::sim {
 
-// The way by which a shader reads.
+// The cache through which a shader reads.
 enum class Cache : u8 { Texture, Shader, None };
 
 class Coherence {

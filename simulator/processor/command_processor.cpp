@@ -76,7 +76,7 @@ void CommandProcessor::run_packets(Run& run) {
     } catch (const Refusal& refusal) {
       throw Refusal(fmt::format("{}\n{}", refusal.what(), print(*packet)));
     }
-    // The kernel sees no progress inside a submission, so its limit covers the whole.
+    // Linux sees no progress inside a submission, so its limit covers the whole.
     if (clock_.nanoseconds() > run.deadline) {
       throw Stop{Ending::Hung, fmt::format("one submission runs for over {} ms of modelled time",
                                            options_.lockup_ms)};
@@ -113,7 +113,7 @@ void CommandProcessor::execute(Run& run, const PacketView& packet) {
     case Opcode::EventWrite: write_event(run, body); break;
     case Opcode::EventWriteEop: write_at_end_of_pipe(run, EventWriteEop::decode(body)); break;
     case Opcode::SurfaceSync:
-      // One over a range gets no credit, which errs on the safe side.
+      // A SURFACE_SYNC of less than all memory is ignored, which errs on the safe side.
       if (run.coherence && body[1] == SurfaceSync::kAllMemory) run.coherence->surface_sync(body[0]);
       break;
     case Opcode::PfpSyncMe:

@@ -55,7 +55,7 @@ class LaunchCheck {
 
   u32 field(const Register& reg, const Field& bits) const { return bits.get(registers_[reg]); }
   u32 work_items() const {
-    return launch_.group_size[0] * launch_.group_size[1] * launch_.group_size[2];
+    return launch_.work_group_size[0] * launch_.work_group_size[1] * launch_.work_group_size[2];
   }
 
   void check_all_is_set() const {
@@ -114,7 +114,7 @@ class LaunchCheck {
     expect(registers_[kSpiComputeInputCntl] ==
                (spi_compute_input_cntl::kLocalIds(true) | spi_compute_input_cntl::kGroupIds(true) |
                 spi_compute_input_cntl::kDisableIndexPack(true)),
-           kSpiComputeInputCntl, "shaders expect unpacked local and group ids");
+           kSpiComputeInputCntl, "shaders expect unpacked local and work-group ids");
     for (const RegisterArray& run : kQuietGraphics) {
       for (u32 i = 0; i < run.count; ++i) {
         expect(registers_.read(run[i].address, Copy::Graphics) == 0, run[i],
@@ -160,7 +160,7 @@ class LaunchCheck {
       }
     }
     for (u32 axis = 0; axis < 3; ++axis) {
-      expect(launch_.first_group.at(axis) == 0, kVgtComputeStart[axis],
+      expect(launch_.first_work_group.at(axis) == 0, kVgtComputeStart[axis],
              "only zero is known to work");
     }
   }
@@ -181,7 +181,7 @@ class LaunchCheck {
     const u32 stack_entries = field(kSqStackResourceMgmt3, sq_stack_resource_mgmt_3::kLsEntries);
     expect(stack_entries >= wavefronts * launch_.stack_entries, kSqStackResourceMgmt3, kTooLittle);
     expect(stack_entries <= chip_.stack_entries, kSqStackResourceMgmt3, "the chip has fewer");
-    // The shader core refuses a group that no limit could hold.
+    // The shader core refuses a work-group that no limit could hold.
     const u32 gprs = field(kSqDynGprResourceLimit1, sq_dyn_gpr_resource_limit_1::kLs) *
                      sq_dyn_gpr_resource_limit_1::kGprsPerUnit;
     expect(gprs >= std::min(wavefronts * launch_.gprs, sq_dyn_gpr_resource_limit_1::kUsableGprs),
@@ -210,7 +210,7 @@ void require_current(const Options& options, const RegisterFile& registers, cons
 }
 
 Dispatch read_launch(const hw::Chip& chip, const RegisterFile& registers,
-                     const std::array<u32, 3>& groups) {
+                     const std::array<u32, 3>& work_groups) {
   const u32 resources = registers[kSqPgmResourcesLs];
   return {.gprs = sq_pgm_resources_ls::kGprs.get(resources),
           .stack_entries = sq_pgm_resources_ls::kStackSize.get(resources),
@@ -219,9 +219,9 @@ Dispatch read_launch(const hw::Chip& chip, const RegisterFile& registers,
           .wavefront_limit = wavefront_limit(chip, registers),
           .keeps_double_denormals =
               sq_pgm_resources_2_ls::kDoubleDenormals.as<bool>(registers[kSqPgmResources2Ls]),
-          .group_size = registers.read_run<3>(kSpiComputeNumThread[0]),
-          .groups = groups,
-          .first_group = registers.read_run<3>(kVgtComputeStart[0])};
+          .work_group_size = registers.read_run<3>(kSpiComputeNumThread[0]),
+          .work_groups = work_groups,
+          .first_work_group = registers.read_run<3>(kVgtComputeStart[0])};
 }
 
 void check_launch(const hw::Chip& chip, const Options& options, const RegisterFile& registers,

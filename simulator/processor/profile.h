@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hardware/pm4/parser.h"
-#include "simulator/options.h"
+#include "simulator/processor/options.h"
 
 namespace r600cl::sim {
 

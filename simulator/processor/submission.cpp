@@ -1,6 +1,6 @@
 #include "simulator/processor/submission.h"
 
-#include "simulator/options.h"
+#include "simulator/processor/options.h"
 
 namespace r600cl::sim {
 

@@ -1,10 +1,10 @@
-// What the kernel hands to the chip: packets with their addresses filled in, and the only memory
+// What Linux hands to the chip: packets with their addresses filled in, and the only memory
 // that they can reach.
 #pragma once
 
 #include <vector>
 
-#include "simulator/shader/dispatch.h"
+#include "simulator/shader/state/dispatch.h"
 
 namespace r600cl::sim {
 

@@ -63,7 +63,7 @@ void Transfers::store(u64 value, AddressRange destination) {
 void Transfers::run_dma_ring() {
   using namespace hw::pm4::dma_ring;
   using hw::pm4::join_address;
-  // The kernel has let only whole packets of these three kinds through.
+  // Linux has let only whole packets of these three kinds through.
   for (std::span<const u32> words = submission_.words; !words.empty();) {
     const u64 count = kCount.get(words[0]);
     switch (kCommand.as<Command>(words[0])) {

@@ -1,8 +1,8 @@
 // Copies and fills, for CP_DMA and for the DMA engine. They throw Refusal.
 #pragma once
 
-#include "simulator/options.h"
 #include "simulator/processor/clock.h"
+#include "simulator/processor/options.h"
 #include "simulator/processor/submission.h"
 
 namespace r600cl::sim {

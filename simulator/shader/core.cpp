@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "simulator/shader/distributor.h"
-#include "simulator/shader/host.h"
-#include "simulator/shader/plan/plan_cache.h"
+#include "simulator/shader/plan_cache.h"
+#include "simulator/shader/state/host.h"
 
 namespace r600cl::sim {
 namespace {
@@ -21,19 +21,19 @@ struct ShaderCore::Parts {
       : chip(of_chip), options(for_this_host(with_options)), plans(chip, options) {}
 
   void run(const Plan& plan, const Dispatch& dispatch, Bindings& bindings, Outcome& outcome) {
-    if (crew.runners.empty())
-      crew.runners.resize(options.threads != 0 ? options.threads : usable_cores());
+    if (workers.runners.empty())
+      workers.runners.resize(options.threads != 0 ? options.threads : usable_cores());
     if (options.strict && !inspector) inspector = std::make_unique<Inspector>(options);
     const Launch launch(chip, options, plan, dispatch, bindings);
     if (inspector) inspector->start_dispatch(launch);
-    Distributor(launch, crew, inspector.get()).run(outcome);
+    Distributor(launch, workers, inspector.get()).run(outcome);
   }
 
   const hw::Chip& chip;
   CoreOptions options;
   PlanCache plans;
   std::unique_ptr<Inspector> inspector;
-  Crew crew;
+  Workers workers;
 };
 
 ShaderCore::ShaderCore(const hw::Chip& chip, const CoreOptions& options)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "simulator/shader/host.h"
+#include "simulator/shader/state/host.h"
 
 namespace r600cl::sim {
 namespace {
@@ -16,18 +16,18 @@ constexpr u32 kWaveIds = 256;  // of one shader engine
 
 }  // namespace
 
-// One thread's part in the dispatch.
-class Distributor::Shift final : public Supervisor {
+// One worker's state in a dispatch: when it stops, calls in other threads, and takes more work.
+class Distributor::WorkerSupervisor final : public Supervisor {
  public:
-  Shift(Distributor& distributor, u32 thread)
+  WorkerSupervisor(Distributor& distributor, u32 thread)
       : distributor_(distributor), may_invite_(thread == 0 && distributor.threads_ > 1) {}
 
   bool may_go_on() override {
     if (may_invite_ && Clock::now() - start_ > kWorthHelp) {
       may_invite_ = false;
       distributor_.invited_ = true;
-      distributor_.crew_.pool.invite(distributor_.threads_ - 1,
-                                     [whole = &distributor_](u32 thread) { whole->work(thread); });
+      distributor_.workers_.pool.invite(
+          distributor_.threads_ - 1, [whole = &distributor_](u32 thread) { whole->work(thread); });
     }
     return !distributor_.is_stopped();
   }
@@ -46,19 +46,20 @@ class Distributor::Shift final : public Supervisor {
   Clock::time_point batch_start_ = start_;
 };
 
-Distributor::Distributor(const Launch& launch, Crew& crew, Inspector* inspector)
+Distributor::Distributor(const Launch& launch, Workers& workers, Inspector* inspector)
     : launch_(launch),
-      crew_(crew),
+      workers_(workers),
       inspector_(inspector),
-      threads_(inspector != nullptr ? 1 : std::min<u64>(crew.runners.size(), launch.groups)) {
+      threads_(inspector != nullptr ? 1
+                                    : std::min<u64>(workers.runners.size(), launch.work_groups)) {
   if (launch.plan.reads_hardware_ids) threads_ = std::min(threads_, kWaveIds / launch.wavefronts);
 }
 
 void Distributor::run(Outcome& outcome) {
-  crew_.total.reset(launch_.plan);
+  workers_.total.reset(launch_.plan);
   work(0);
-  if (invited_) crew_.pool.dismiss();
-  outcome.counts = crew_.total.counts(launch_);
+  if (invited_) workers_.pool.dismiss();
+  outcome.counts = workers_.total.counts(launch_);
   outcome.time = launch_.time_of(outcome.counts);
   if (failure_) std::rethrow_exception(failure_);
   if (is_stopped()) outcome.ending = Ending::Cancelled;
@@ -66,41 +67,41 @@ void Distributor::run(Outcome& outcome) {
 
 void Distributor::work(u32 thread) noexcept {
   const GpuFloatMode float_mode;
-  GroupRunner& runner = crew_.runners[thread];
+  WorkGroupRunner& runner = workers_.runners[thread];
   bool prepared = false;
   try {
-    Shift shift(*this, thread);
+    WorkerSupervisor supervisor(*this, thread);
     runner.prepare(launch_, thread, inspector_);
     prepared = true;
     for (Batch batch = exchange(runner.tally(), 1); batch.count != 0;
-         batch = exchange(runner.tally(), shift.next_batch_size(batch.count))) {
+         batch = exchange(runner.tally(), supervisor.next_batch_size(batch.count))) {
       for (u64 turn = batch.first; turn < batch.first + batch.count; ++turn) {
-        const u64 group = inspector_ != nullptr ? inspector_->group_at(turn) : turn;
-        if (!shift.may_go_on() || !runner.run(group, shift)) break;
+        const u64 work_group = inspector_ != nullptr ? inspector_->work_group_at(turn) : turn;
+        if (!supervisor.may_go_on() || !runner.run(work_group, supervisor)) break;
       }
     }
   } catch (...) {
     const std::scoped_lock lock(mutex_);
     if (!failure_) failure_ = std::current_exception();
     failed_ = true;
-    if (prepared) crew_.total.absorb(runner.tally());
+    if (prepared) workers_.total.absorb(runner.tally());
   }
 }
 
 Distributor::Batch Distributor::exchange(Tally& done, u64 count) {
   const std::scoped_lock lock(mutex_);
   if (done.work_groups != 0) {
-    crew_.total.absorb(done);
+    workers_.total.absorb(done);
     const u64 budget = launch_.dispatch.cycle_budget;
-    if (launch_.time_of(crew_.total.counts(launch_)).cycles > budget) {
+    if (launch_.time_of(workers_.total.counts(launch_)).cycles > budget) {
       throw Hang{"the dispatch has run past the limit, in modelled time"};
     }
   }
   if (is_stopped()) return {};
   // Small batches at the end let the threads finish together.
-  const u64 left = launch_.groups - next_group_;
+  const u64 left = launch_.work_groups - next_work_group_;
   count = std::min(count, threads_ > 1 ? divide_up<u64>(left, 2 * threads_) : left);
-  return {std::exchange(next_group_, next_group_ + count), count};
+  return {std::exchange(next_work_group_, next_work_group_ + count), count};
 }
 
 bool Distributor::is_stopped() const {

@@ -13,9 +13,9 @@
 
 namespace r600cl::sim {
 
-// What lasts from one dispatch to the next.
-struct Crew {
-  std::vector<GroupRunner> runners;  // one for each thread that may be used
+// The worker threads and their state, kept from one dispatch to the next.
+struct Workers {
+  std::vector<WorkGroupRunner> runners;  // one for each thread that may be used
   Tally total;
   ThreadPool pool;
 };
@@ -23,32 +23,32 @@ struct Crew {
 class Distributor {
  public:
   // With an inspector, one thread runs everything, so that the seed alone decides what happens.
-  Distributor(const Launch& launch, Crew& crew, Inspector* inspector);
+  Distributor(const Launch& launch, Workers& workers, Inspector* inspector);
 
   // Leaves the counts in the outcome, and throws the first Fault or Hang of any thread.
   void run(Outcome& outcome);
 
  private:
-  class Shift;
+  class WorkerSupervisor;
   struct Batch {
     u64 first = 0;
     u64 count = 0;
   };
 
   void work(u32 thread) noexcept;
-  // Takes in a thread's counts, and gives it up to `count` more groups.
+  // Takes in a thread's counts, and gives it up to `count` more work-groups.
   Batch exchange(Tally& done, u64 count);
   bool is_stopped() const;
 
   const Launch& launch_;
-  Crew& crew_;
+  Workers& workers_;
   Inspector* inspector_;
   u32 threads_;
   bool invited_ = false;
 
   std::atomic<bool> failed_ = false;
-  std::mutex mutex_;  // guards the rest, and the crew's total
-  u64 next_group_ = 0;
+  std::mutex mutex_;  // guards the rest, and the workers' total
+  u64 next_work_group_ = 0;
   std::exception_ptr failure_;
 };
 

@@ -1,6 +1,6 @@
 #include "simulator/shader/sequencer.h"
 
-#include "simulator/shader/fault.h"
+#include "simulator/shader/state/fault.h"
 #include "simulator/shader/units/fetch.h"
 #include "simulator/shader/units/scratch.h"
 #include "simulator/shader/units/store.h"
@@ -13,15 +13,15 @@ constexpr u32 kNoStep = ~0U;
 constexpr u64 kLeadersShare = 16;  // of a turn
 
 // Hands steps straight to the units.
-class Direct {
+class DirectUnits {
  public:
-  Direct(const GroupContext& group, Tile& tile)
-      : launch_(*group.launch),
+  DirectUnits(const WorkGroupContext& work_group, Tile& tile)
+      : launch_(*work_group.launch),
         tile_(tile),
-        alu_{.launch = group.launch,
+        alu_{.launch = work_group.launch,
              .registers = tile.frame.at(0),
-             .lds = group.lds,
-             .sample = group.sample} {}
+             .lds = work_group.lds,
+             .sample = work_group.sample} {}
 
   // Returns the lanes that fail a test.
   LaneMask run_alu(const Step& step, LaneMask active) {
@@ -77,15 +77,15 @@ class Direct {
 };
 
 // The same by way of the sample or the inspector, whichever the work-group has.
-class Watched : Direct {
+class InstrumentedUnits : DirectUnits {
  public:
-  Watched(const GroupContext& group, Tile& tile)
-      : Direct(group, tile), inspector_(group.inspector) {
-    if (group.sample != nullptr) group.sample->select(tile.first_wavefront);
+  InstrumentedUnits(const WorkGroupContext& work_group, Tile& tile)
+      : DirectUnits(work_group, tile), inspector_(work_group.inspector) {
+    if (work_group.sample != nullptr) work_group.sample->select(tile.first_wavefront);
   }
 
   LaneMask run_alu(const Step& step, LaneMask active) {
-    if (inspector_ == nullptr) return Direct::run_alu(step, active);
+    if (inspector_ == nullptr) return DirectUnits::run_alu(step, active);
     start_clause(active);
     inspector_->run_alu(tile_, launch_.plan.micro_ops_of(step), alu_);
     return alu_.failed & active;
@@ -95,22 +95,22 @@ class Watched : Direct {
     const BufferFetch& buffer = launch_.fetches[number];
     if (alu_.sample != nullptr)
       alu_.sample->note_fetch(buffer, alu_.registers + buffer.indices, active);
-    if (inspector_ == nullptr) return Direct::fetch(number, active);
+    if (inspector_ == nullptr) return DirectUnits::fetch(number, active);
     inspector_->fetch(tile_, number, active);
   }
 
   void store(const Step& step, LaneMask active) {
-    if (inspector_ == nullptr) return Direct::store(step, active);
+    if (inspector_ == nullptr) return DirectUnits::store(step, active);
     inspector_->store(tile_, store_of(step, active));
   }
 
   void write_scratch(const Step& step, LaneMask active) {
-    if (inspector_ == nullptr) return Direct::write_scratch(step, active);
+    if (inspector_ == nullptr) return DirectUnits::write_scratch(step, active);
     inspector_->write_scratch(tile_, launch_.plan.scratch_writes[step.first], active);
   }
 
   void show_time(u64 clock) {
-    Direct::show_time(clock);
+    DirectUnits::show_time(clock);
     if (inspector_ != nullptr) inspector_->show_time(tile_, clock);
   }
 
@@ -120,12 +120,12 @@ class Watched : Direct {
 
   void enter(Level& loop, const Step& start) {
     if (inspector_ == nullptr) return;
-    loop.trips_left = launch_.loop_counts[start.first];
+    loop.iterations_left = launch_.loop_counts[start.first];
     repeat(loop);
   }
 
   void repeat(Level& loop) {
-    if (inspector_ != nullptr) inspector_->start_trip(loop);
+    if (inspector_ != nullptr) inspector_->start_iteration(loop);
   }
 
  private:
@@ -133,36 +133,36 @@ class Watched : Direct {
 };
 
 // The wavefronts of a tile that are at the same step, for as long as they stay together. Of two
-// that have parted, the one that is behind runs, so that they meet again where their paths join.
+// that have diverged, the one that is behind runs, so that they meet again where their paths join.
 // Everything is inlined, which lets the members live in the host's registers.
 #pragma clang attribute push([[gnu::always_inline]], apply_to = function(is_member))
 template <class Units>
-class Strand {
+class ConvergedWavefronts {
  public:
   // `at` is the step of one that is ready. Returns the modelled cycles that have passed.
-  static u64 run(const GroupContext& group, Tile& tile, Units& units, u32 at, u64 cycles) {
-    Strand strand(tile, units, at, cycles, group.slowdown);
-    const Step* steps = group.launch->plan.steps.data();
-    Tally::Passes* passes = group.tally->steps.data();
-    const u64 count = strand.low_ != 0 && strand.high_ != 0 ? 2 : 1;
-    while (strand.at_ < strand.until_) {
-      const u32 now = strand.at_++;
-      passes[now].wavefronts += count;
-      strand.cycles_left_ -= steps[now].cycles;
+  static u64 run(const WorkGroupContext& work_group, Tile& tile, Units& units, u32 at, u64 cycles) {
+    ConvergedWavefronts converged(tile, units, at, cycles, work_group.slowdown);
+    const Step* steps = work_group.launch->plan.steps.data();
+    Tally::StepCount* step_counts = work_group.tally->steps.data();
+    const u64 count = converged.low_ != 0 && converged.high_ != 0 ? 2 : 1;
+    while (converged.at_ < converged.until_) {
+      const u32 now = converged.at_++;
+      step_counts[now].wavefronts += count;
+      converged.cycles_left_ -= steps[now].cycles;
       try {
-        strand.execute(steps[now], passes[now]);
+        converged.execute(steps[now], step_counts[now]);
       } catch (Fault& fault) {
         if (!fault.address) fault.address = steps[now].address;
         throw;
       }
     }
-    const u64 elapsed = cycles - strand.cycles_left_;
-    strand.leave(elapsed);
+    const u64 elapsed = cycles - converged.cycles_left_;
+    converged.leave(elapsed);
     return elapsed;
   }
 
  private:
-  Strand(Tile& tile, Units& units, u32 at, u64 cycles, double slowdown)
+  ConvergedWavefronts(Tile& tile, Units& units, u32 at, u64 cycles, double slowdown)
       : tile_(tile),
         units_(units),
         levels_(tile.levels.data()),
@@ -190,25 +190,25 @@ class Strand {
     assign(tile_.active, active_);
     for (Wavefront& wavefront : tile_.wavefronts) {
       if ((wavefront.lanes & lanes()) == 0) continue;
-      wavefront.step = (wavefront.lanes & parted_) != 0 ? parted_at_ : at_;
+      wavefront.step = (wavefront.lanes & diverged_) != 0 ? diverged_at_ : at_;
       wavefront.state = state_;
       wavefront.cycles += elapsed;
       wavefront.clock = clock();
     }
   }
 
-  void execute(const Step& step, Tally::Passes& passes) {
+  void execute(const Step& step, Tally::StepCount& step_counts) {
     if (step.kind == StepKind::Alu) return run_alu(step);
     switch (step.kind) {
       case StepKind::Fetch:
-        if (!count_lanes(passes)) return;
+        if (!count_lanes(step_counts)) return;
         for (u32 i = 0; i < step.count; ++i) units_.fetch(step.first + i, active_);
         return;
       case StepKind::Store:
-        if (count_lanes(passes)) units_.store(step, active_);
+        if (count_lanes(step_counts)) units_.store(step, active_);
         return;
       case StepKind::ScratchWrite:
-        if (count_lanes(passes)) units_.write_scratch(step, active_);
+        if (count_lanes(step_counts)) units_.write_scratch(step, active_);
         return;
       case StepKind::WaitAck: return units_.wait_for_acknowledgements(step);
       case StepKind::Else: active_ = restored(step, step.level) & ~active_; [[fallthrough]];
@@ -224,8 +224,8 @@ class Strand {
   }
 
   // Returns whether any is active.
-  bool count_lanes(Tally::Passes& passes) const {
-    passes.lanes += active_ == kAllLanes ? kLanes : std::popcount(active_);
+  bool count_lanes(Tally::StepCount& step_counts) const {
+    step_counts.lanes += active_ == kAllLanes ? kLanes : std::popcount(active_);
     return active_ != 0;
   }
 
@@ -294,8 +294,8 @@ class Strand {
     if (wavefronts == lanes()) {
       at_ = step.target;
     } else if (wavefronts != 0) {
-      parted_ = wavefronts;
-      parted_at_ = step.target;
+      diverged_ = wavefronts;
+      diverged_at_ = step.target;
       stop(State::Ready);
     }
   }
@@ -314,40 +314,41 @@ class Strand {
   double slowdown_;
   u64 first_clock_ = 0;
   u32 until_ = kNoStep;  // where the other wavefront waits
-  LaneMask low_ = 0;     // this and the next: the lanes of each wavefront that is in the strand
+  LaneMask low_ = 0;     // this and the next: each wavefront's lanes, or 0 if it is elsewhere
   LaneMask high_ = 0;
   LaneMask active_ = 0;
   State state_ = State::Ready;
-  LaneMask parted_ = 0;  // a wavefront that took a jump alone
-  u32 parted_at_ = 0;
+  LaneMask diverged_ = 0;  // a wavefront that took a jump alone
+  u32 diverged_at_ = 0;
 };
 #pragma clang attribute pop
 
 template <class Units>
-void take_turn(const GroupContext& group, Tile& tile, u64 cycles) {
-  Units units(group, tile);
+void take_turn(const WorkGroupContext& work_group, Tile& tile, u64 cycles) {
+  Units units(work_group, tile);
   const auto ready_at = [&](u32 which) {
     const Wavefront& wavefront = tile.wavefronts[which];
     return wavefront.state == State::Ready ? wavefront.step : kNoStep;
   };
   for (u64 elapsed = 0;;) {
     const auto [behind, ahead] = std::minmax({ready_at(0), ready_at(1)});
-    // The one that is behind may be waiting for the other, which so gets the end of the turn.
+    // The wavefront that is behind may be spinning on a lock that the other holds, so the other
+    // gets a short run at the end of each turn.
     const bool is_over = elapsed >= cycles;
     const u32 at = is_over ? ahead : behind;
     if (at == kNoStep || (is_over && ahead == behind)) return;
-    elapsed += Strand<Units>::run(group, tile, units, at,
-                                  is_over ? cycles / kLeadersShare : cycles - elapsed);
+    elapsed += ConvergedWavefronts<Units>::run(work_group, tile, units, at,
+                                               is_over ? cycles / kLeadersShare : cycles - elapsed);
     if (is_over) return;
   }
 }
 
 }  // namespace
 
-void run_tile(const GroupContext& group, Tile& tile, u64 cycles) {
-  if (group.sample == nullptr && group.inspector == nullptr)
-    return take_turn<Direct>(group, tile, cycles);
-  take_turn<Watched>(group, tile, cycles);
+void run_tile(const WorkGroupContext& work_group, Tile& tile, u64 cycles) {
+  if (work_group.sample == nullptr && work_group.inspector == nullptr)
+    return take_turn<DirectUnits>(work_group, tile, cycles);
+  take_turn<InstrumentedUnits>(work_group, tile, cycles);
 }
 
 }  // namespace r600cl::sim

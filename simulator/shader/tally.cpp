@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "simulator/shader/units/store.h"
+#include "simulator/shader/plan/rat_operands.h"
 
 namespace r600cl::sim {
 namespace {

@@ -1,16 +1,16 @@
-// Counts what runs. Lanes note only how often each step is passed; the rest is worked out later.
+// Execution counters. Only the runs of each step are counted; all other figures follow from those.
 #pragma once
 
 #include <vector>
 
 #include "hardware/timing.h"
-#include "simulator/shader/launch.h"
-#include "simulator/shader/sample.h"
+#include "simulator/shader/units/launch.h"
+#include "simulator/shader/units/sample.h"
 
 namespace r600cl::sim {
 
 struct Tally {
-  struct Passes {
+  struct StepCount {
     u64 wavefronts = 0;
     u64 lanes = 0;  // active ones, counted for fetches and stores alone
   };
@@ -21,7 +21,7 @@ struct Tally {
   hw::ExecutionCounts counts(const Launch& launch) const { return counts(launch, sampled); }
   hw::ExecutionCounts counts(const Launch& launch, const SampleTotals& sample) const;
 
-  std::vector<Passes> steps;
+  std::vector<StepCount> steps;
   u64 work_groups = 0;
   u64 longest_wavefront = 0;
   SampleTotals sampled;

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "simulator/shader/fault.h"
+#include "simulator/shader/state/fault.h"
 
 namespace r600cl::sim {
 namespace {
@@ -20,7 +20,7 @@ constexpr u64 kLongTurn = 50 * kShortTurn;
 
 }  // namespace
 
-void GroupRunner::prepare(const Launch& launch, u32 thread, Inspector* inspector) {
+void WorkGroupRunner::prepare(const Launch& launch, u32 thread, Inspector* inspector) {
   thread_ = thread;
   tally_.reset(launch.plan);
   lds_.resize(std::max<size_t>(lds_.size(),
@@ -29,17 +29,17 @@ void GroupRunner::prepare(const Launch& launch, u32 thread, Inspector* inspector
               .tally = &tally_,
               .lds = reinterpret_cast<u32*>(lds_.data()),
               .inspector = inspector};
-  if (started_size_ != launch.dispatch.group_size) lay_out_tiles();
-  groups_run_ = 0;
+  if (started_size_ != launch.dispatch.work_group_size) lay_out_tiles();
+  work_groups_run_ = 0;
   latest_sample_ = {};
   prepared_tiles_ = 0;
   spare_.clear();
   unfinished_.clear();
 }
 
-void GroupRunner::lay_out_tiles() {
+void WorkGroupRunner::lay_out_tiles() {
   const Launch& launch = *context_.launch;
-  const auto [columns, rows, slices] = launch.dispatch.group_size;
+  const auto [columns, rows, slices] = launch.dispatch.work_group_size;
   const u32 width = launch.chip.wave_lanes;
   // Strict mode gives wavefronts no lockstep to rely on.
   const u32 tile_lanes = context_.inspector != nullptr ? width : kLanes;
@@ -58,25 +58,27 @@ void GroupRunner::lay_out_tiles() {
   }
   start_order_.clear();
   for (const Start& start : starts_) start_order_.push_back(&start);
-  started_size_ = launch.dispatch.group_size;
+  started_size_ = launch.dispatch.work_group_size;
 }
 
-bool GroupRunner::run(u64 group, Supervisor& supervisor) {
+bool WorkGroupRunner::run(u64 work_group, Supervisor& supervisor) {
   const Launch& launch = *context_.launch;
   Inspector* inspector = context_.inspector;
-  const bool is_counted = AccessSample::includes(launch, group);
-  const bool sets_clock_rate = launch.plan.reads_clock && std::has_single_bit(++groups_run_);
+  const bool is_counted = AccessSample::includes(launch, work_group);
+  const bool sets_clock_rate = launch.plan.reads_clock && std::has_single_bit(++work_groups_run_);
   context_.sample = is_counted || sets_clock_rate ? &sample_ : nullptr;
   next_rate_at_ = launch.plan.reads_clock ? kShortTurn : ~u64{0};
-  if (context_.sample != nullptr) sample_.start_group(launch);
+  if (context_.sample != nullptr) sample_.start_work_group(launch);
   for (u32 axis = 0; axis < 3; ++axis) {
-    const u32 groups = launch.dispatch.groups[axis];
-    group_id_[axis] = launch.dispatch.first_group[axis] + (group < groups ? group : group % groups);
-    group = group < groups ? 0 : group / groups;  // a division costs as much as a short group
+    const u32 count = launch.dispatch.work_groups[axis];
+    const bool fits = work_group < count;  // a division costs as much as a short work-group
+    work_group_id_[axis] =
+        launch.dispatch.first_work_group[axis] + (fits ? work_group : work_group % count);
+    work_group = fits ? 0 : work_group / count;
   }
   ++tally_.work_groups;
   if (inspector != nullptr) {
-    inspector->start_group(context_.lds);
+    inspector->start_work_group(context_.lds);
     inspector->shuffle(start_order_);
   }
 
@@ -103,18 +105,18 @@ bool GroupRunner::run(u64 group, Supervisor& supervisor) {
   return true;
 }
 
-// Groups run one after another here, but side by side on a chip. So that the clock agrees with the
-// timing model, it runs as much faster than a wavefront's own work as its neighbours would delay
-// it.
-void GroupRunner::set_clock_rate() {
+// Work-groups run one after another here, but side by side on a chip. For the shader's clock to
+// agree with the timing model, each cycle of a wavefront's own work advances it by the factor by
+// which the other resident wavefronts would slow that one down.
+void WorkGroupRunner::set_clock_rate() {
   const Launch& launch = *context_.launch;
   if (context_.sample != nullptr) latest_sample_ = sample_.totals();
   context_.slowdown =
       hw::slowdown(launch.chip, launch.footprint, tally_.counts(launch, latest_sample_),
-                   launch.groups, launch.dispatch.wavefront_limit);
+                   launch.work_groups, launch.dispatch.wavefront_limit);
 }
 
-Tile& GroupRunner::spare_tile() {
+Tile& WorkGroupRunner::spare_tile() {
   if (!spare_.empty()) {
     Tile* tile = spare_.back();
     spare_.pop_back();
@@ -130,18 +132,18 @@ Tile& GroupRunner::spare_tile() {
   return tile;
 }
 
-void GroupRunner::start(Tile& tile, const Start& how) {
+void WorkGroupRunner::start(Tile& tile, const Start& how) {
   const Launch& launch = *context_.launch;
   tile.first_wavefront = how.first_wavefront;
   tile.active = how.active;
   tile.wavefronts = how.wavefronts;
   for (Wavefront& wavefront : tile.wavefronts) wavefront.clock = launch.dispatch.start_cycle;
-  write_ids(launch.options.vectors, launch.plan, tile.frame.at(0), how.local_ids, group_id_);
+  write_ids(launch.options.vectors, launch.plan, tile.frame.at(0), how.local_ids, work_group_id_);
   if (launch.plan.reads_hardware_ids) write_hardware_ids(tile);
   if (context_.inspector != nullptr) context_.inspector->start_wavefront(tile);
 }
 
-void GroupRunner::write_hardware_ids(Tile& tile) const {
+void WorkGroupRunner::write_hardware_ids(Tile& tile) const {
   const u32 width = context_.launch->chip.wave_lanes;
   for (u32 i = 0; i * width < kLanes; ++i) {
     const u32 wavefront = tile.first_wavefront + i;
@@ -156,7 +158,7 @@ void GroupRunner::write_hardware_ids(Tile& tile) const {
   }
 }
 
-bool GroupRunner::advance(Tile& tile, u64 cycles) {
+bool WorkGroupRunner::advance(Tile& tile, u64 cycles) {
   run_tile(context_, tile, cycles);
   if (context_.inspector != nullptr && !tile.has(State::AtBarrier))
     context_.inspector->end_turn(tile);
@@ -168,12 +170,12 @@ bool GroupRunner::advance(Tile& tile, u64 cycles) {
   if (tile.cycles() > context_.launch->dispatch.cycle_budget) {
     throw Hang{
         fmt::format("a wavefront of work-group ({}) has run past the limit, in modelled time",
-                    fmt::join(group_id_, ", "))};
+                    fmt::join(work_group_id_, ", "))};
   }
   return !tile.is_done();
 }
 
-void GroupRunner::release_barrier() {
+void WorkGroupRunner::release_barrier() {
   const Launch& launch = *context_.launch;
   u32 waiting = 0;
   u64 clock = 0;
@@ -192,19 +194,19 @@ void GroupRunner::release_barrier() {
   if (waiting != launch.wavefronts) {
     std::string reason = fmt::format(
         "{} of the {} wavefronts of work-group ({}) wait at a barrier, and the others have ended",
-        waiting, launch.wavefronts, fmt::join(group_id_, ", "));
+        waiting, launch.wavefronts, fmt::join(work_group_id_, ", "));
     if (!reports) throw Hang{std::move(reason)};
     throw Fault{.rule = hw::Rule::DivergentBarrier,
                 .detail = std::move(reason),
                 .address = launch.plan.steps[first_step].address};
   }
   if (reports && first_step != last_step) {
-    throw Fault{
-        .rule = hw::Rule::DivergentBarrier,
-        .detail = fmt::format("some wavefronts of work-group ({}) have gone past this one, "
-                              "and wait at the barrier at {}",
-                              fmt::join(group_id_, ", "), launch.plan.steps[last_step].address),
-        .address = launch.plan.steps[first_step].address};
+    throw Fault{.rule = hw::Rule::DivergentBarrier,
+                .detail = fmt::format("some wavefronts of work-group ({}) have gone past this one, "
+                                      "and wait at the barrier at {}",
+                                      fmt::join(work_group_id_, ", "),
+                                      launch.plan.steps[last_step].address),
+                .address = launch.plan.steps[first_step].address};
   }
   for (Tile* tile : unfinished_) {
     for (Wavefront& wavefront : tile->wavefronts) {

@@ -15,7 +15,7 @@ struct Hang {
   std::string reason;
 };
 
-// Asked now and then while a group runs.
+// Asked now and then while a work-group runs.
 class Supervisor {
  public:
   virtual ~Supervisor() = default;
@@ -23,13 +23,13 @@ class Supervisor {
 };
 
 // Keeps its memory from one dispatch to the next. Each thread has one, in cache lines of its own.
-class alignas(128) GroupRunner {
+class alignas(128) WorkGroupRunner {
  public:
   // `thread` keeps the hardware ids of running wavefronts apart.
   void prepare(const Launch& launch, u32 thread, Inspector* inspector);
 
   // Returns false if the supervisor stopped it. Throws a Fault or a Hang.
-  bool run(u64 group, Supervisor& supervisor);
+  bool run(u64 work_group, Supervisor& supervisor);
 
   Tally& tally() { return tally_; }
 
@@ -51,7 +51,7 @@ class alignas(128) GroupRunner {
   void release_barrier();
   void set_clock_rate();
 
-  GroupContext context_;
+  WorkGroupContext context_;
   u32 thread_ = 0;
 
   Tally tally_;
@@ -59,14 +59,14 @@ class alignas(128) GroupRunner {
   std::vector<Row> lds_;
 
   // For a program that reads the clock. Its rate is set anew at growing intervals.
-  u64 groups_run_ = 0;
+  u64 work_groups_run_ = 0;
   u64 next_rate_at_ = 0;  // in a tile's own cycles
   SampleTotals latest_sample_;
 
   std::array<u32, 3> started_size_{};
   std::vector<Start> starts_;
   std::vector<const Start*> start_order_;
-  std::array<u32, 3> group_id_{};
+  std::array<u32, 3> work_group_id_{};
 
   std::vector<std::unique_ptr<Tile>> tiles_;
   size_t prepared_tiles_ = 0;

@@ -111,7 +111,7 @@ Entry* read_directory(DIR* stream, Entry* (*next)(DIR*)) {
   return entry ? reinterpret_cast<Entry*>(*entry) : next(stream);
 }
 
-// Allocators call this and munmap, and dlsym allocates, so the two go straight to the kernel.
+// Allocators call this and munmap, and dlsym allocates, so the two go straight to Linux.
 void* map(void* address, size_t bytes, int protection, int flags, int descriptor, off_t offset) {
   const bool may_be_ours = (flags & (MAP_SHARED | MAP_ANONYMOUS)) == MAP_SHARED;
   const Machine::OpenNode* open = may_be_ours ? node_behind(descriptor) : nullptr;

@@ -7,8 +7,8 @@
 #include <radeon_drm.h>
 
 #include "simulator/board.h"
-#include "simulator/kernel/client.h"
-#include "simulator/kernel/queries.h"
+#include "simulator/drm/client.h"
+#include "simulator/drm/queries.h"
 
 namespace r600cl::sim::shim {
 namespace {
@@ -22,7 +22,7 @@ constexpr auto kConditions = std::to_array<NamedCondition>({
     {"", Condition::Working},
     {":desktop", Condition::Desktop},
     {":forbidden", Condition::Forbidden},
-    {":old-kernel", Condition::OldKernel},
+    {":old-kernel", Condition::OldLinux},
     {":no-acceleration", Condition::NoAcceleration},
     {":no-driver", Condition::NoDriver},
     {":no-sysfs", Condition::NoSysfs},
@@ -35,16 +35,16 @@ constexpr u16 kIntelPciVendor = 0x8086;
 constexpr u16 kRv770PciId = 0x9440;
 
 // Changes the answers of a working card.
-class AilingNode final : public winsys::Node {
+class FaultyNode final : public winsys::Node {
  public:
-  explicit AilingNode(const Slot& slot) : slot_(slot), client_(slot.card) {}
+  explicit FaultyNode(const Slot& slot) : slot_(slot), client_(slot.card) {}
 
   int ioctl(unsigned long request, void* argument) noexcept override {
     if (argument == nullptr) return -EFAULT;
     const bool radeon = !is(Condition::OtherDriver) && !is(Condition::OtherVendor);
     if (request == DRM_IOCTL_VERSION) {
       return answer_version(*static_cast<drm_version*>(argument), radeon ? "radeon" : "other",
-                            is(Condition::OldKernel) ? kDriverMinor - 1 : kDriverMinor);
+                            is(Condition::OldLinux) ? kDriverMinor - 1 : kDriverMinor);
     }
     if (!radeon) {
       slot_.card->options.report("a request of radeon's was sent to another driver");
@@ -90,7 +90,7 @@ u16 Slot::pci_id() const {
 
 std::unique_ptr<winsys::Node> Slot::open() const {
   if (condition == Condition::Working) return std::make_unique<Client>(card);
-  return std::make_unique<AilingNode>(*this);
+  return std::make_unique<FaultyNode>(*this);
 }
 
 std::vector<Slot> fill_slots(const std::vector<std::string>& entries, const Options& options) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "simulator/kernel/card.h"
+#include "simulator/drm/card.h"
 #include "winsys/node.h"
 
 namespace r600cl::sim::shim {
@@ -16,7 +16,7 @@ enum class Condition : u8 {
   Working,
   Desktop,         // it works, and a display buffer is pinned in the middle of its VRAM
   Forbidden,       // the user may not open it
-  OldKernel,       // radeon 2.49
+  OldLinux,        // radeon 2.49
   NoAcceleration,  // as without firmware
   NoDriver,        // on the bus, but without a node
   NoSysfs,         // as in some containers

@@ -8,4 +8,4 @@ set_tests_properties(compiler.long PROPERTIES LABELS long)
 r600cl_fuzzer(binary USES r600cl_compiler_binary)
 r600cl_fuzzer(options USES r600cl_compiler_binary)
 
-r600cl_add_folders(language stored)
+r600cl_add_folders(*)

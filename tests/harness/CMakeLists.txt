@@ -11,3 +11,5 @@ target_link_libraries(r600cl_ioctl_tap PUBLIC fmt::fmt ${CMAKE_DL_LIBS})
 target_include_directories(r600cl_ioctl_tap SYSTEM PUBLIC ${drm_INCLUDE_DIRS})
 target_link_options(r600cl_ioctl_tap INTERFACE -Wl,--export-dynamic-symbol=ioctl)
 target_precompile_headers(r600cl_ioctl_tap REUSE_FROM r600cl_common_headers)
+
+r600cl_add_folders(checker)

@@ -30,7 +30,7 @@ double longest_submission_ns();
 using IoctlFault = int (*)(u32 request);
 void set_ioctl_fault(IoctlFault fault);
 
-// Whether this thread is in a request, and so runs the simulated kernel and not the driver.
+// Whether this thread is in a request, and so runs the simulated Linux driver and not the driver.
 bool is_in_ioctl();
 
 }  // namespace r600cl::test

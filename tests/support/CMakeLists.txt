@@ -1,1 +1,1 @@
-r600cl_test(support USES r600cl_hardware)
+r600cl_test(support USES r600cl_support)

@@ -5,7 +5,7 @@
 #include <radeon_drm.h>
 
 #include "runtime/gpu/gpu.h"
-#include "tests/device/rig.h"
+#include "tests/simulator/device/rig.h"
 
 namespace r600cl::test {
 namespace {

@@ -1,4 +1,4 @@
-// What winsys makes of each error that the kernel can give.
+// What winsys makes of each error that Linux can give.
 
 #include <deque>
 
@@ -7,7 +7,7 @@
 #include <radeon_drm.h>
 
 #include "hardware/pm4/packets.h"
-#include "tests/device/rig.h"
+#include "tests/simulator/device/rig.h"
 
 namespace r600cl::test {
 namespace {
@@ -50,8 +50,8 @@ class Winsys : public testing::Test {
   }
 
   static auto throws(int number) {
-    return testing::Throws<winsys::KernelError>(
-        testing::Property(&winsys::KernelError::error_number, number));
+    return testing::Throws<winsys::DrmError>(
+        testing::Property(&winsys::DrmError::error_number, number));
   }
 
   Rig rig{"cypress"};
@@ -103,7 +103,7 @@ TEST_F(Winsys, RepeatsACallAfterASignalOrAReset) {
   EXPECT_TRUE(errors.empty());
 }
 
-TEST_F(Winsys, WaitsOnWhenTheKernelGivesUp) {
+TEST_F(Winsys, WaitsOnWhenLinuxGivesUp) {
   const BufferObject object(device, 100, Placement::Gtt);
   errors = {EBUSY, EINTR, EBUSY};
   object.wait_idle();

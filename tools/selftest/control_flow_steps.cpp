@@ -21,7 +21,7 @@ u32 nested_loops(u32 id) {
   return x;
 }
 
-// However often the compiler repeats the body, the loop makes more than 4095 trips.
+// However often the compiler repeats the body, the loop has more than 4095 iterations.
 u32 long_loop(u32 id) {
   for (u32 i = 0; i < 70000; ++i) id = (id ^ id >> 3) + i;
   return id;

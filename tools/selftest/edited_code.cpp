@@ -48,8 +48,8 @@ Edit for_each_alu(Change change) {
     for (hw::CfInstruction& instruction : program.cf) {
       auto* clause = std::get_if<hw::AluClause>(&instruction);
       if (clause == nullptr) continue;
-      for (hw::AluGroup& group : clause->groups) {
-        for (auto& alu : group.slots) {
+      for (hw::AluGroup& alu_group : clause->groups) {
+        for (auto& alu : alu_group.slots) {
           if (alu) change(*alu);
         }
       }

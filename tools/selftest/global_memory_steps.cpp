@@ -12,7 +12,7 @@ void vectors(cl_device_id device) {
   const Buffer out = cl.buffer(Words(kItems));
   const Kernel kernel =
       kernel_of(cl, "((global uint4*)out)[id] = ((global uint4*)in)[id ^ n].wzyx;");
-  cl.launch(kernel, {kItems / 4}, {kGroup}, out, cl.buffer(words_of(input)), 7U);
+  cl.launch(kernel, {kItems / 4}, {kWorkGroupSize}, out, cl.buffer(words_of(input)), 7U);
   compare(cl.read<u32>(out), words_of([](u32 i) { return input(i ^ 31); }));
 }
 

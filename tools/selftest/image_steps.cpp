@@ -35,7 +35,7 @@ void linear_filter(cl_device_id device) {
         out[id] = read_imagef(in, linear, (float2)(id + 0.75f, 0.5f)).x + 0.5f;
       })";
   const Words ramp = words_of([](u32 i) { return std::bit_cast<u32>(4.0F * i); }, kItems + 1);
-  cl.launch(cl.kernel(source, "step"), {kItems}, {kGroup}, out,
+  cl.launch(cl.kernel(source, "step"), {kItems}, {kWorkGroupSize}, out,
             cl.image({CL_R, CL_FLOAT}, ramp.size(), 1, ramp.data()));
   compare(cl.read<u32>(out), words_of([](u32 id) { return 4 * id + 1; }));
 }
@@ -51,7 +51,7 @@ Check reads_texels(int shift) {
           int id = get_global_id(0);
           out[id] = ~read_imageui(in, border, (int2)(id % 16 + shift, id / 16));
         })";
-    cl.launch(cl.kernel(source, "step"), {kItems / 4}, {kGroup}, out,
+    cl.launch(cl.kernel(source, "step"), {kItems / 4}, {kWorkGroupSize}, out,
               cl.image({CL_RGBA, CL_UNSIGNED_INT32}, 16, 8, words_of(input).data()), shift);
     compare(cl.read<u32>(out),
             words_of([&](u32 i) { return i / 4 % 16 + shift < 16 ? ~input(i + 4 * shift) : ~0U; }));

@@ -36,16 +36,18 @@ Kernel kernel_of(const Session& cl, std::string_view body) {
   return cl.kernel(source_of(body), "step");
 }
 
-Words results_of(const Session& cl, cl_kernel kernel, const Words& in, u32 n, u32 group) {
+Words results_of(const Session& cl, cl_kernel kernel, const Words& in, u32 n, u32 work_group_size) {
   const Buffer out = cl.buffer(Words(kItems));
-  cl.launch(kernel, {kItems}, {group}, out, cl.buffer(in), n);
+  cl.launch(kernel, {kItems}, {work_group_size}, out, cl.buffer(in), n);
   return cl.read<u32>(out);
 }
 
-Check computes(std::string body, WordAt expected, u32 group) {
-  return [body = std::move(body), expected = std::move(expected), group](cl_device_id device) {
+Check computes(std::string body, WordAt expected, u32 work_group_size) {
+  return [body = std::move(body), expected = std::move(expected),
+          work_group_size](cl_device_id device) {
     const Session cl(device);
-    compare(results_of(cl, kernel_of(cl, body), words_of(input), 7, group), words_of(expected));
+    compare(results_of(cl, kernel_of(cl, body), words_of(input), 7, work_group_size),
+            words_of(expected));
   };
 }
 

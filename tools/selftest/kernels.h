@@ -14,7 +14,7 @@ using Words = std::vector<u32>;
 using WordAt = std::function<u32(u32)>;
 
 inline constexpr u32 kItems = 512;
-inline constexpr u32 kGroup = 64;
+inline constexpr u32 kWorkGroupSize = 64;
 
 constexpr u32 input(u32 index) { return (index + 1) * 2654435761U; }
 Words words_of(const WordAt& word, u32 count = kItems);
@@ -29,9 +29,9 @@ opencl::Kernel kernel_of(const opencl::Session& cl, std::string_view body);
 
 // What kItems work-items leave in `out`, which starts as zeros.
 Words results_of(const opencl::Session& cl, cl_kernel kernel, const Words& in = words_of(input),
-                 u32 n = 7, u32 group = kGroup);
+                 u32 n = 7, u32 work_group_size = kWorkGroupSize);
 
 // A kernel with this body, given input() in `in` and 7 in `n`, leaves expected(id) in out[id].
-Check computes(std::string body, WordAt expected, u32 group = kGroup);
+Check computes(std::string body, WordAt expected, u32 work_group_size = kWorkGroupSize);
 
 }  // namespace r600cl::tool

@@ -33,10 +33,10 @@ Check spans_largest_buffer(std::string_view type, u32 type_bytes) {
     const auto element = [&](const char* buffer) {
       return fmt::format("((global {}*){})[id * n + n - 1]", type, buffer);
     };
-    cl.launch(kernel_of(cl, element("out") + " = in[id];"), {kItems}, {kGroup}, large,
+    cl.launch(kernel_of(cl, element("out") + " = in[id];"), {kItems}, {kWorkGroupSize}, large,
               cl.buffer(words_of(input)), stride);
-    cl.launch(kernel_of(cl, "out[id] = " + element("in") + ";"), {kItems}, {kGroup}, out, large,
-              stride);
+    cl.launch(kernel_of(cl, "out[id] = " + element("in") + ";"), {kItems}, {kWorkGroupSize}, out,
+              large, stride);
     compare(cl.read<u32>(out),
             words_of([&](u32 id) { return input(id) & ~0U >> (32 - 8 * type_bytes); }));
   };

@@ -27,7 +27,7 @@ Steps local_memory_steps() {
                                     uint before = atomic_add(&sum, lane);
                                     barrier(CLK_LOCAL_MEM_FENCE);
                                     out[id] = sum + (before > sum);)",
-                                 [](u32) { return kGroup * (kGroup - 1) / 2; })},
+                                 [](u32) { return kWorkGroupSize * (kWorkGroupSize - 1) / 2; })},
       {"barrier-loop",
        computes(
            R"(local uint ring[256];

@@ -94,7 +94,7 @@ std::string denormal_moves(cl_device_id device) {
 std::string wavefront_width(cl_device_id device) {
   const auto read_slot = [](hw::AluInstruction& alu) { alu.src[0] = {hw::sel::kHwWaveId}; };
   const Words slots = run_vector(Session(device), read_slot);
-  const auto lanes = std::count(slots.begin(), slots.begin() + kGroup, slots.front());
+  const auto lanes = std::count(slots.begin(), slots.begin() + kWorkGroupSize, slots.front());
   if (slots.front() == 0 || lanes % 16 != 0) throw std::runtime_error("HW_WAVE_ID makes no sense");
   return std::to_string(lanes);
 }

@@ -50,7 +50,7 @@ std::string shader_clock(cl_device_id device) {
   return answer;
 }
 
-// The trips come from memory, so nothing proves it short. `in` holds zeros after that.
+// The trip count comes from memory, so nothing proves it short. `in` holds zeros after that.
 constexpr const char* kRunsLong = R"(
     local uint ring[96];
     uint value = id, at = 1;

@@ -10,10 +10,10 @@
 #include "support/log.h"
 #include "support/settings.h"
 #include "support/standard_streams.h"
-#include "tools/commands.h"
-#include "tools/files.h"
-#include "tools/inventory.h"
-#include "tools/process.h"
+#include "tools/commands/commands.h"
+#include "tools/commands/inventory.h"
+#include "tools/common/files.h"
+#include "tools/common/process.h"
 #include "tools/selftest/steps.h"
 
 namespace r600cl::tool {

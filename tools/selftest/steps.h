@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "tools/opencl.h"
+#include "tools/opencl/session.h"
 
 namespace r600cl::tool {
 

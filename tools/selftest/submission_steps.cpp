@@ -48,7 +48,7 @@ void chained_launches(cl_device_id device) {
   Event last;
   for (u32 launch = 0; launch < 100; ++launch) {
     set_arguments(kernel, buffers[1 - launch % 2], buffers[launch % 2], launch);
-    last = cl.enqueue(kernel, {kItems}, {kGroup});
+    last = cl.enqueue(kernel, {kItems}, {kWorkGroupSize});
   }
   compare(cl.read<u32>(buffers[0]), words_of([](u32 id) { return input(id) + 4950; }));
   const auto time = [&](cl_profiling_info name) {
@@ -65,7 +65,7 @@ void repeated_launches(cl_device_id device) {
   const Buffer out = cl.buffer(Words(kItems));
   const Kernel kernel = kernel_of(cl, "out[id] += id + n;");
   set_arguments(kernel, out, out, 7U);
-  for (u32 launch = 0; launch < 100; ++launch) cl.enqueue(kernel, {kItems}, {kGroup});
+  for (u32 launch = 0; launch < 100; ++launch) cl.enqueue(kernel, {kItems}, {kWorkGroupSize});
   compare(cl.read<u32>(out), words_of([](u32 id) { return 100 * (id + 7); }));
 }
 
@@ -78,7 +78,7 @@ void copied_stores(cl_device_id device) {
   const Kernel kernel = kernel_of(cl, "out[id] = id + n;");
   for (u32 launch = 0; launch < kLaunches; ++launch) {
     set_arguments(kernel, out, out, launch * kItems);
-    cl.enqueue(kernel, {kItems}, {kGroup});
+    cl.enqueue(kernel, {kItems}, {kWorkGroupSize});
     check(clEnqueueCopyBuffer(cl.queue(), out, copies, 0, launch * kBytes, kBytes, 0, nullptr,
                               nullptr));
   }

@@ -4,8 +4,8 @@
 #include <deque>
 
 #include "hardware/isa/evaluate.h"
-#include "simulator/shader/fault.h"
 #include "simulator/shader/plan/value_graph.h"
+#include "simulator/shader/state/fault.h"
 
 namespace r600cl::sim {
 namespace {
@@ -25,8 +25,8 @@ struct LdsResult {
   std::optional<Value> b;
 };
 
-bool uses_address_register(const hw::AluGroup& group) {
-  return std::ranges::any_of(group.slots, [](const auto& slot) {
+bool uses_address_register(const hw::AluGroup& alu_group) {
+  return std::ranges::any_of(alu_group.slots, [](const auto& slot) {
     return slot && ((slot->writes() && slot->dst.rel) ||
                     std::ranges::any_of(slot->sources(), &AluSource::rel));
   });
@@ -48,7 +48,8 @@ class Translator {
         graph_(layout) {}
 
   TranslatedClause translate(const Channels& needed) {
-    for (; group_ < clause_.groups.size(); ++group_) translate_group(clause_.groups[group_]);
+    for (; alu_group_ < clause_.groups.size(); ++alu_group_)
+      translate_alu_group(clause_.groups[alu_group_]);
     if (!writes_through_) {
       for (const auto& [channel, value] : registers_) {
         const auto [gpr, chan] = channel;
@@ -61,47 +62,47 @@ class Translator {
 
  private:
   // All slots read before any writes.
-  void translate_group(const hw::AluGroup& group) {
-    graph_.start_group(group_);
+  void translate_alu_group(const hw::AluGroup& alu_group) {
+    graph_.start_alu_group(alu_group_);
     ++result_.cost.alu_groups;
     std::array<Operands, hw::kSlots> operands{};
     pops_ = false;
     for (u32 slot = 0; slot < hw::kSlots; ++slot) {
-      if (!group.slots[slot]) continue;
-      const AluInstruction& instruction = *group.slots[slot];
+      if (!alu_group.slots[slot]) continue;
+      const AluInstruction& instruction = *alu_group.slots[slot];
       count(instruction);
       for (u32 i = 0; i < operands[slot].size(); ++i) {
         operands[slot][i] =
-            i < instruction.operands() ? read(instruction.src[i], group) : literal(0);
+            i < instruction.operands() ? read(instruction.src[i], alu_group) : literal(0);
       }
     }
     if (pops_) queued_.pop_front();
 
     SlotValues results;
     for (u32 slot = 0; slot < hw::kSlots; ++slot) {
-      if (!group.slots[slot] || results[slot]) continue;
-      if (info(group.slots[slot]->op).across_slots()) {
-        compute_across_slots(group, slot, operands, results);
+      if (!alu_group.slots[slot] || results[slot]) continue;
+      if (info(alu_group.slots[slot]->op).across_slots()) {
+        compute_across_slots(alu_group, slot, operands, results);
       } else {
-        results[slot] = compute(*group.slots[slot], operands[slot]);
+        results[slot] = compute(*alu_group.slots[slot], operands[slot]);
       }
     }
     for (u32 slot = 0; slot + 1 < hw::kChannels; ++slot) {
       if (results[slot + 1] && results[slot] &&
-          group.slots[slot]->op == AluOp::Mbcnt32loAccumPrevInt) {
+          alu_group.slots[slot]->op == AluOp::Mbcnt32loAccumPrevInt) {
         results[slot] = alu(AluOp::AddInt, {*results[slot], *results[slot + 1]});
       }
     }
-    finish_group(group, results);
+    finish_alu_group(alu_group, results);
   }
 
-  void finish_group(const hw::AluGroup& group, const SlotValues& results) {
+  void finish_alu_group(const hw::AluGroup& alu_group, const SlotValues& results) {
     std::vector<std::pair<hw::AluDestination, Value>> writes;
     std::optional<Value> predicate = predicate_;
     std::optional<Value> address_register = address_register_;
     for (u32 slot = 0; slot < hw::kSlots; ++slot) {
       if (!results[slot]) continue;
-      const AluInstruction& instruction = *group.slots[slot];
+      const AluInstruction& instruction = *alu_group.slots[slot];
       if (instruction.op == AluOp::MovaInt) address_register = results[slot];
       if (instruction.update_pred && info(instruction.op).sets_predicate()) {
         predicate = predicated(instruction, *results[slot], predicate_.value_or(*results[slot]));
@@ -127,11 +128,11 @@ class Translator {
     result_.cost.lds_accesses += instruction.is_lds() ? 1 : 0;
   }
 
-  Value read(const AluSource& source, const hw::AluGroup& group) {
+  Value read(const AluSource& source, const hw::AluGroup& alu_group) {
     const auto known = [&](u32 bits) {
       return literal(hw::modify_operand(bits, source.abs, source.neg));
     };
-    if (source.kind() == hw::SourceKind::Literal) return known(group.literals[source.chan]);
+    if (source.kind() == hw::SourceKind::Literal) return known(alu_group.literals[source.chan]);
     if (source.kind() == hw::SourceKind::Inline) return known(source.inline_value());
     const Value value = read_unmodified(source);
     if (!source.abs && !source.neg) return value;
@@ -192,11 +193,11 @@ class Translator {
     return graph_.stored(layout_.constant({.buffer = set.buffer,
                                            .value = index * hw::kChannels + source.chan,
                                            .address = address_,
-                                           .group = group_}));
+                                           .alu_group = alu_group_}));
   }
 
   Value read_previous(u32 slot) {
-    if (!previous_[slot]) refuse(Rule::PreviousResult, "no earlier group has filled the slot");
+    if (!previous_[slot]) refuse(Rule::PreviousResult, "no earlier ALU group has filled the slot");
     return *previous_[slot];
   }
 
@@ -243,9 +244,9 @@ class Translator {
     return value;
   }
 
-  void compute_across_slots(const hw::AluGroup& group, u32 slot,
+  void compute_across_slots(const hw::AluGroup& alu_group, u32 slot,
                             const std::array<Operands, hw::kSlots>& operands, SlotValues& results) {
-    const AluOp op = group.slots[slot]->op;
+    const AluOp op = alu_group.slots[slot]->op;
     const bool is_pair = info(op).slots(plan_.program.isa) == hw::SlotClass::Pair;
     const bool is_alone = info(op).slots(plan_.program.isa) == hw::SlotClass::Trans;
     if (slot == hw::kTransSlot && !is_alone)
@@ -253,7 +254,9 @@ class Translator {
     const u32 first = is_alone ? slot : (is_pair ? round_down(slot, 2) : 0);
     const u32 end = first + (is_alone ? 1 : (is_pair ? 2 : hw::kChannels));
     plan_.uses_doubles |= info(op).needs_fp64();
-    const auto takes_part = [&](u32 at) { return group.slots[at] && group.slots[at]->op == op; };
+    const auto takes_part = [&](u32 at) {
+      return alu_group.slots[at] && alu_group.slots[at]->op == op;
+    };
     for (u32 at = first; at < end; ++at) {
       for (u32 i = 0; takes_part(at) && i < info(op).operands; ++i) {
         graph_.copy_to(place_of_row(row::kSlotOperands + 3 * (at - first) + i), operands[at][i]);
@@ -314,7 +317,7 @@ class Translator {
   Value literal(u32 bits) { return graph_.stored(layout_.constant({.value = bits})); }
 
   [[noreturn]] void refuse(Rule rule, const char* detail) const {
-    throw Fault{rule, detail, group_, address_};
+    throw Fault{rule, detail, alu_group_, address_};
   }
 
   Plan& plan_;
@@ -325,15 +328,15 @@ class Translator {
   bool writes_through_;
   ValueGraph graph_;
   TranslatedClause result_;
-  u32 group_ = 0;
+  u32 alu_group_ = 0;
 
   std::map<std::pair<u32, u32>, Value> registers_;  // by number and channel, where written
   SlotValues previous_;
   std::optional<Value> predicate_;  // the result of a PRED_SET
   std::optional<Value> address_register_;
-  std::vector<hw::AluDestination> last_writes_;  // of the previous group
+  std::vector<hw::AluDestination> last_writes_;  // of the previous ALU group
   std::deque<LdsResult> queued_;
-  bool pops_ = false;  // this group does
+  bool pops_ = false;  // this ALU group does
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "hardware/isa/atomics.h"
-#include "simulator/shader/units/store.h"
+#include "simulator/shader/plan/rat_operands.h"
 
 namespace r600cl::sim {
 namespace {
@@ -25,11 +25,11 @@ class Usage {
 
  private:
   void add(const hw::AluClause& clause) {
-    for (const hw::AluGroup& group : clause.groups) {
-      for (const auto& slot : group.slots) {
+    for (const hw::AluGroup& alu_group : clause.groups) {
+      for (const auto& slot : alu_group.slots) {
         if (slot) add_reads(*slot);
       }
-      for (const auto& slot : group.slots) {
+      for (const auto& slot : alu_group.slots) {
         if (slot && sets_register(*slot) && !slot->dst.rel) write(slot->dst.gpr, slot->dst.chan);
       }
     }
@@ -105,8 +105,8 @@ class LaneGraph {
     u32 to;
   };
 
-  explicit LaneGraph(const Outline& outline) : outline_(outline) {
-    for (u32 address = 0; address + 1 < outline.steps.size(); ++address) add_step(address);
+  explicit LaneGraph(const ControlFlow& flow) : flow_(flow) {
+    for (u32 address = 0; address + 1 < flow.steps.size(); ++address) add_step(address);
     std::ranges::sort(edges_, std::greater{}, &Edge::from);
   }
 
@@ -115,7 +115,7 @@ class LaneGraph {
 
  private:
   void add_step(u32 at) {
-    const Step& step = outline_.steps[at];
+    const Step& step = flow_.steps[at];
     const u32 next = at + 1;
     switch (step.kind) {
       case StepKind::Jump:
@@ -150,7 +150,7 @@ class LaneGraph {
   void add_waiting(u32 state, u32 at, u32 to, u32 pops) {
     for (; pops > 0; --pops) {
       add(state, active(to));
-      at = outline_.openers[at];
+      at = flow_.openers[at];
       state = parked(at);
     }
     add(state, parked(to));
@@ -158,15 +158,15 @@ class LaneGraph {
 
   void add(u32 from, u32 to) { edges_.push_back({from, to}); }
 
-  const Outline& outline_;
+  const ControlFlow& flow_;
   std::vector<Edge> edges_;
 };
 
 }  // namespace
 
-Liveness liveness_of(const hw::Program& program, const Outline& outline, u32 gprs) {
+Liveness liveness_of(const hw::Program& program, const ControlFlow& flow, u32 gprs) {
   std::vector<Usage> usage;
-  std::vector<Channels> needs(2 * outline.steps.size());
+  std::vector<Channels> needs(2 * flow.steps.size());
   for (const hw::CfInstruction& instruction : program.cf) {
     const u32 address = usage.size();
     needs[active(address)] = usage.emplace_back(instruction, program.isa, gprs).reads;
@@ -174,7 +174,7 @@ Liveness liveness_of(const hw::Program& program, const Outline& outline, u32 gpr
 
   Liveness liveness;
   liveness.after.resize(usage.size());
-  const LaneGraph graph(outline);
+  const LaneGraph graph(flow);
   for (bool grew = true; std::exchange(grew, false);) {
     for (const auto [from, to] : graph.edges()) {
       Channels more = needs[to];

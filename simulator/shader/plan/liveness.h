@@ -1,11 +1,12 @@
-// Which registers a lane may yet read, on any path that the lane can take. It spares the ALU the
-// results that nothing reads, and tells strict mode which registers start undefined.
+// Liveness analysis: which registers a lane may yet read, on any path that the lane can take. It
+// spares the ALU the results that nothing reads, and tells strict mode which registers start
+// undefined.
 #pragma once
 
 #include <bitset>
 #include <vector>
 
-#include "simulator/shader/plan/outline.h"
+#include "simulator/shader/plan/control_flow.h"
 
 namespace r600cl::sim {
 
@@ -25,6 +26,6 @@ struct Liveness {
   Channels at_start;
 };
 
-Liveness liveness_of(const hw::Program& program, const Outline& outline, u32 gprs);
+Liveness liveness_of(const hw::Program& program, const ControlFlow& flow, u32 gprs);
 
 }  // namespace r600cl::sim

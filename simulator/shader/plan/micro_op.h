@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "hardware/isa/alu_ops.h"
-#include "simulator/shader/lanes.h"
+#include "simulator/shader/state/lanes.h"
 
 namespace r600cl::sim {
 
@@ -29,36 +29,38 @@ inline constexpr u8 kNeg = 2;
 inline constexpr u8 kClamp = 4;
 
 // Dense, so that it can index tables: the opcodes, their tests, and the special operations.
-enum class Code : u16 {};
+enum class MicroOpcode : u16 {};
 inline constexpr u16 kOpcodes = hw::kAluOps.size();
 
-constexpr Code value_of(hw::AluOp op) { return static_cast<Code>(op); }
+constexpr MicroOpcode value_of(hw::AluOp op) { return static_cast<MicroOpcode>(op); }
 // Notes the lanes in which a PRED_SET fails, which the end of the clause parks.
-constexpr Code test_of(hw::AluOp op) { return static_cast<Code>(kOpcodes + static_cast<u16>(op)); }
-constexpr Code code_of(Special special) {
-  return static_cast<Code>(2 * kOpcodes + static_cast<u16>(special));
+constexpr MicroOpcode test_of(hw::AluOp op) {
+  return static_cast<MicroOpcode>(kOpcodes + static_cast<u16>(op));
+}
+constexpr MicroOpcode code_of(Special special) {
+  return static_cast<MicroOpcode>(2 * kOpcodes + static_cast<u16>(special));
 }
 
-inline constexpr u16 kCodes = static_cast<u16>(code_of(Special::Barrier)) + 1;
+inline constexpr u16 kMicroOpcodes = static_cast<u16>(code_of(Special::Barrier)) + 1;
 
-constexpr std::optional<hw::AluOp> opcode_of(Code code) {
+constexpr std::optional<hw::AluOp> opcode_of(MicroOpcode code) {
   if (static_cast<u16>(code) >= kOpcodes) return std::nullopt;
   return static_cast<hw::AluOp>(code);
 }
 
-constexpr std::optional<hw::AluOp> opcode_tested_by(Code code) {
-  const auto op = opcode_of(static_cast<Code>(static_cast<u16>(code) - kOpcodes));
+constexpr std::optional<hw::AluOp> opcode_tested_by(MicroOpcode code) {
+  const auto op = opcode_of(static_cast<MicroOpcode>(static_cast<u16>(code) - kOpcodes));
   return op && info(*op).sets_predicate() ? op : std::nullopt;
 }
 
-// Runs several micro-ops in the active lanes of a frame. Gives the lanes that fail a test, and
-// perhaps some that are parked.
+// JIT code that runs several micro-ops in the active lanes of a frame. Gives the lanes that fail a
+// test, and perhaps some that are parked.
 using Routine = LaneMask (*)(u32* registers, LaneMask active);
 
 struct MicroOp {
-  Code code{};
+  MicroOpcode code{};
   u8 detail = 0;
-  u8 group = 0;        // within its clause, for messages
+  u8 alu_group = 0;    // within its clause, for messages
   bool lasts = false;  // its result is no temporary, so parked lanes must keep theirs
   u16 covered = 1;     // the micro-ops, from this one on, that the routine runs
   Routine routine = nullptr;

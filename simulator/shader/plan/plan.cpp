@@ -19,28 +19,28 @@ u32 position_in(std::vector<u32>& list, u32 value) {
 
 bool has_target(StepKind kind) { return kind >= StepKind::Jump && kind <= StepKind::LoopEnd; }
 
-// Fills the outline's steps in.
+// Fills the control flow's steps in.
 class Planner {
  public:
   explicit Planner(Plan& plan)
       : plan_(plan),
         layout_(plan),
-        outline_(outline_of(plan.program)),
-        liveness_(liveness_of(plan.program, outline_, plan.gprs)) {}
+        flow_(control_flow_of(plan.program)),
+        liveness_(liveness_of(plan.program, flow_, plan.gprs)) {}
 
   void run() {
     std::vector<u32> first_steps;
     for (u32 address = 0; address < plan_.program.cf.size(); ++address) {
       first_steps.push_back(plan_.steps.size());
-      std::visit([&](const auto& instruction) { add(outline_.steps[address], instruction); },
+      std::visit([&](const auto& instruction) { add(flow_.steps[address], instruction); },
                  plan_.program.cf[address]);
     }
     first_steps.push_back(plan_.steps.size());
-    plan_.steps.push_back(outline_.steps.back());
+    plan_.steps.push_back(flow_.steps.back());
     for (Step& step : plan_.steps) {
       if (has_target(step.kind) || step.breaks) step.target = first_steps[step.target];
     }
-    plan_.levels = outline_.levels;
+    plan_.levels = flow_.levels;
     note_inputs();
   }
 
@@ -151,7 +151,7 @@ class Planner {
     Channels undefined = liveness_.at_start;
     for (u32 axis = 0; axis < 3; ++axis) {
       plan_.reads_local_id[axis] = undefined[channel_number(0, axis)];
-      plan_.reads_group_id[axis] = undefined[channel_number(1, axis)];
+      plan_.reads_work_group_id[axis] = undefined[channel_number(1, axis)];
       undefined.reset(channel_number(0, axis)).reset(channel_number(1, axis));
     }
     for (u32 number = 0; number < undefined.size(); ++number) {
@@ -162,7 +162,7 @@ class Planner {
 
   Plan& plan_;
   Layout layout_;
-  Outline outline_;
+  ControlFlow flow_;
   Liveness liveness_;
 };
 

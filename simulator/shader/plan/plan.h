@@ -1,4 +1,5 @@
-// A program in the form in which it runs. It is made once, and shared by dispatches and threads.
+// A plan is a pre-decoded program: its control flow as steps, and its ALU clauses as micro-ops. It
+// is made once, and shared by dispatches and threads.
 #pragma once
 
 #include <array>
@@ -7,8 +8,8 @@
 #include <vector>
 
 #include "hardware/isa/program.h"
-#include "simulator/shader/lanes.h"
 #include "simulator/shader/plan/micro_op.h"
+#include "simulator/shader/state/lanes.h"
 
 namespace r600cl::sim {
 
@@ -91,7 +92,7 @@ struct Constant {
   u32 buffer = kLiteral;
   u32 value = 0;    // or the dword's index in the buffer
   u32 address = 0;  // this and the next: its first reader
-  u32 group = 0;
+  u32 alu_group = 0;
 };
 
 struct RatUse {
@@ -138,7 +139,7 @@ struct Plan {
   std::vector<RatUse> rats;
   std::vector<LoopUse> loops;
   std::array<bool, 3> reads_local_id{};
-  std::array<bool, 3> reads_group_id{};
+  std::array<bool, 3> reads_work_group_id{};
   bool reads_hardware_ids = false;
   bool reads_clock = false;
   bool uses_scratch = false;

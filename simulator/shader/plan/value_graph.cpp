@@ -4,13 +4,13 @@
 
 namespace r600cl::sim {
 
-void ValueGraph::start_group(u32 group) {
-  group_ = group;
-  first_of_group_ = nodes_.size();
+void ValueGraph::start_alu_group(u32 alu_group) {
+  alu_group_ = alu_group;
+  first_of_alu_group_ = nodes_.size();
 }
 
 Value ValueGraph::add(Node node) {
-  node.group = group_;
+  node.alu_group = alu_group_;
   nodes_.push_back(std::move(node));
   return nodes_.size() - 1;
 }
@@ -25,8 +25,8 @@ bool ValueGraph::is_row(Value value) const {
   return !nodes_[value].code && !is_constant(*nodes_[value].place);
 }
 
-Value ValueGraph::compute(Code code, std::initializer_list<Value> operands, u8 detail) {
-  for (Value value = first_of_group_; value < nodes_.size(); ++value) {
+Value ValueGraph::compute(MicroOpcode code, std::initializer_list<Value> operands, u8 detail) {
+  for (Value value = first_of_alu_group_; value < nodes_.size(); ++value) {
     const Node& node = nodes_[value];
     if (node.code == code && node.detail == detail && !node.place &&
         std::ranges::equal(node.operands, operands)) {
@@ -36,11 +36,11 @@ Value ValueGraph::compute(Code code, std::initializer_list<Value> operands, u8 d
   return observe(code, operands, detail);
 }
 
-Value ValueGraph::observe(Code code, std::initializer_list<Value> operands, u8 detail) {
+Value ValueGraph::observe(MicroOpcode code, std::initializer_list<Value> operands, u8 detail) {
   return add({.code = code, .detail = detail, .operands = operands});
 }
 
-Value ValueGraph::perform(Code code, std::initializer_list<Value> operands, u8 detail) {
+Value ValueGraph::perform(MicroOpcode code, std::initializer_list<Value> operands, u8 detail) {
   return add({.code = code, .detail = detail, .operands = operands, .needed = true});
 }
 
@@ -89,7 +89,7 @@ std::vector<MicroOp> ValueGraph::emit() {
     if (!node.code || !node.needed) continue;
     MicroOp op{.code = *node.code,
                .detail = node.detail,
-               .group = node.group,
+               .alu_group = node.alu_group,
                .lasts = node.place.has_value()};
     for (size_t i = 0; i < node.operands.size(); ++i) {
       op.operand[i] = *nodes_[node.operands[i]].place;

@@ -1,7 +1,8 @@
-// The values that one ALU clause computes, each defined once, and their way to micro-ops.
+// One ALU clause in SSA form, from which its micro-ops are emitted.
 //
-// Naming values makes the order within a group, PV, PS and most moves cost nothing at run time.
-// Only a register's last value in the clause is written to it; the others live in temporaries.
+// Naming values makes the order within an ALU group, PV, PS and most moves cost nothing at run
+// time. Only a register's last value in the clause is written to it; the others live in
+// temporaries.
 #pragma once
 
 #include <initializer_list>
@@ -20,19 +21,19 @@ class ValueGraph {
  public:
   explicit ValueGraph(Layout& layout) : layout_(layout) {}
 
-  void start_group(u32 group);
+  void start_alu_group(u32 alu_group);
 
   // What a place holds. A row must not be overwritten while its value is still needed, which
   // commit() ensures for the rows that it writes.
   Value stored(Place place);
   bool is_row(Value value) const;
 
-  // A function of its operands alone. A group's repeated slots get one value.
-  Value compute(Code code, std::initializer_list<Value> operands, u8 detail = 0);
+  // A function of its operands alone. An ALU group's repeated slots get one value.
+  Value compute(MicroOpcode code, std::initializer_list<Value> operands, u8 detail = 0);
   // Something that depends on when it runs. It is dropped if its value is not used.
-  Value observe(Code code, std::initializer_list<Value> operands, u8 detail = 0);
+  Value observe(MicroOpcode code, std::initializer_list<Value> operands, u8 detail = 0);
   // Something that runs in any case.
-  Value perform(Code code, std::initializer_list<Value> operands, u8 detail = 0);
+  Value perform(MicroOpcode code, std::initializer_list<Value> operands, u8 detail = 0);
 
   // Copies the value to a row, now.
   void copy_to(Place row, Value value);
@@ -44,9 +45,9 @@ class ValueGraph {
 
  private:
   struct Node {
-    std::optional<Code> code{};  // none for what is stored
+    std::optional<MicroOpcode> code{};  // none for what is stored
     u8 detail = 0;
-    u8 group = 0;
+    u8 alu_group = 0;
     std::vector<Value> operands{};
     std::optional<Place> place{};
     bool needed = false;
@@ -61,8 +62,8 @@ class ValueGraph {
   std::vector<Node> nodes_;
   std::map<Place, Value> stored_;
   std::vector<std::pair<Place, Value>> commits_;
-  u8 group_ = 0;
-  Value first_of_group_ = 0;
+  u8 alu_group_ = 0;
+  Value first_of_alu_group_ = 0;
 };
 
 }  // namespace r600cl::sim

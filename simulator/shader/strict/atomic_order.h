@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "simulator/shader/launch.h"
+#include "simulator/shader/units/launch.h"
 
 namespace r600cl::sim {
 
@@ -27,7 +27,7 @@ class AtomicOrder {
   }
 
  private:
-  static constexpr u32 kWavefronts = kMaxGroupItems / 32;
+  static constexpr u32 kWavefronts = kMaxWorkGroupItems / 32;
   using Times = std::array<u32, kWavefronts>;
 
   Times released_{};

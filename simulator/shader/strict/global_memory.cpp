@@ -52,9 +52,9 @@ bool has_both_views(const Launch& launch) {
 
 }  // namespace
 
-void GlobalMemory::start_dispatch(const Launch& launch, i64 group_step) {
+void GlobalMemory::start_dispatch(const Launch& launch, i64 work_group_step) {
   launch_ = &launch;
-  items_to_next_group_ = group_step * launch.footprint.work_items;
+  items_to_next_work_group_ = work_group_step * launch.footprint.work_items;
   shadow_.clear();
   stores_.clear();
   slot_owners_.clear();
@@ -67,9 +67,9 @@ void GlobalMemory::start_dispatch(const Launch& launch, i64 group_step) {
   });
 }
 
-void GlobalMemory::start_group(bool remember_reads) {
+void GlobalMemory::start_work_group(bool remember_reads) {
   remember_reads_ = remember_reads && launch_->wavefronts > 1;
-  first_of_group_ = stores_.size();
+  first_of_work_group_ = stores_.size();
   pass_barrier();
   for (Queue& queue : std::span(queues_).first(launch_->wavefronts)) {
     queue.count = 0;
@@ -83,19 +83,20 @@ void GlobalMemory::pass_barrier() {
   order_.clear();
 }
 
-// It takes a number, so that all that follows is later.
+// An atomic takes a store's sequence number, which orders all later accesses after it.
 void GlobalMemory::note_atomic(u32 wavefront, bool has_result) {
   order_.release(wavefront, record(wavefront, Kind::Atomic) + 1);
   if (has_result) order_.acquire(wavefront);
 }
 
-// The host cannot foresee shuffled wavefronts. Where lanes are side by side, so are groups, as a
-// rule.
-void GlobalMemory::prefetch_for_next_group(uintptr_t start, uintptr_t end, u32 lane_bytes) const {
+// The shuffled order defeats the host's prefetcher. Where lanes access consecutive addresses,
+// work-groups usually do too.
+void GlobalMemory::prefetch_for_next_work_group(uintptr_t start, uintptr_t end,
+                                                u32 lane_bytes) const {
   constexpr uintptr_t kCacheLine = 64;
   if (end - start > kLanes * lane_bytes) return;
   for (uintptr_t address = start; address < end; address += kCacheLine) {
-    __builtin_prefetch(reinterpret_cast<void*>(address + items_to_next_group_ * lane_bytes));
+    __builtin_prefetch(reinterpret_cast<void*>(address + items_to_next_work_group_ * lane_bytes));
   }
 }
 
@@ -171,7 +172,7 @@ void GlobalMemory::note_spans(u32 number, Memory memory, const Spans& spans, Lan
   }
   note_run();
   const uintptr_t base = Shadow::address_of(memory.data());
-  prefetch_for_next_group(base + first, base + end, spans.bytes);
+  prefetch_for_next_work_group(base + first, base + end, spans.bytes);
 }
 
 void GlobalMemory::note_slots(u32 number, u32 hardware_slot, const Store& store) {
@@ -245,7 +246,7 @@ void GlobalMemory::drain(u32 wavefront) {
 }
 
 bool GlobalMemory::is_own(u32 wavefront, u32 number) const {
-  return number >= first_of_group_ && stores_[number].wavefront == wavefront;
+  return number >= first_of_work_group_ && stores_[number].wavefront == wavefront;
 }
 
 LaneMask GlobalMemory::check_fetch(u32 wavefront, const BufferFetch& fetch, const u32* indices,
@@ -268,7 +269,7 @@ LaneMask GlobalMemory::check_fetch(u32 wavefront, const BufferFetch& fetch, cons
   const uintptr_t base = Shadow::address_of(fetch.memory.data());
   const uintptr_t lowest = base + fetch.address(extent.least);
   const uintptr_t end = base + fetch.address(extent.greatest) + fetch.shape.bytes();
-  prefetch_for_next_group(lowest, end, fetch.shape.bytes());
+  prefetch_for_next_work_group(lowest, end, fetch.shape.bytes());
   if (remember_reads_ && reads_.size() < kRememberedReads) {
     std::copy_n(
         indices, kLanes,

@@ -9,16 +9,16 @@
 
 #include "simulator/shader/strict/atomic_order.h"
 #include "simulator/shader/strict/shadow.h"
-#include "simulator/shader/units/plain_store.h"
+#include "simulator/shader/units/fast_store.h"
 
 namespace r600cl::sim {
 
 // Wavefronts are numbered within their work-group. Whatever finds a broken rule throws a Fault.
 class GlobalMemory {
  public:
-  // `group_step` is the usual distance from one work-group to the one that runs after it.
-  void start_dispatch(const Launch& launch, i64 group_step);
-  void start_group(bool remember_reads);
+  // `work_group_step` is the usual distance from one work-group to the one that runs after it.
+  void start_dispatch(const Launch& launch, i64 work_group_step);
+  void start_work_group(bool remember_reads);
   void pass_barrier();
   void note_atomic(u32 wavefront, bool has_result);
 
@@ -66,7 +66,7 @@ class GlobalMemory {
     std::deque<u32> awaited;  // the stores that asked for an acknowledgement
   };
 
-  void prefetch_for_next_group(uintptr_t start, uintptr_t end, u32 lane_bytes) const;
+  void prefetch_for_next_work_group(uintptr_t start, uintptr_t end, u32 lane_bytes) const;
   u32 record(u32 wavefront, Kind kind);
   void note_targets(u32 number, const Store& store);
   void note_slots(u32 number, u32 hardware_slot, const Store& store);
@@ -80,7 +80,7 @@ class GlobalMemory {
   bool is_own(u32 wavefront, u32 number) const;
 
   const Launch* launch_ = nullptr;
-  i64 items_to_next_group_ = 0;
+  i64 items_to_next_work_group_ = 0;
   bool may_write_constants_ = false;
   // Whether each cache line was read through a cached resource, or else had stores read back.
   // Kept only for a program that has both kinds of fetch.
@@ -88,7 +88,7 @@ class GlobalMemory {
   std::unordered_map<uintptr_t, bool> lines_;
   Shadow shadow_;
   std::vector<Record> stores_;  // one for each instruction that a wavefront has run
-  u32 first_of_group_ = 0;
+  u32 first_of_work_group_ = 0;
   u32 first_since_barrier_ = 0;
   bool remember_reads_ = false;
   std::vector<Read> reads_;  // since the last barrier

@@ -30,7 +30,7 @@ R600CL_LANES LaneMask lanes_beyond_the_known(HostVectors, const MicroOp& op,
 }
 
 // Silicon gives the same result for the same operand, so the position depends on nothing else.
-R600CL_LANES Floats positions_of(const CoreOptions& options, Code code, Chunk operands) {
+R600CL_LANES Floats positions_of(const CoreOptions& options, MicroOpcode code, Chunk operands) {
   if (options.approximation == Approximation::Low) return -1.0F;
   if (options.approximation == Approximation::High) return 1.0F;
   // MurmurHash3's finaliser.
@@ -82,7 +82,7 @@ void check_operand(const MicroOp& op, const AluState& state) {
   state.launch->refuse(
       opcode == AluOp::FltToInt ? hw::Rule::ConversionFraction : hw::Rule::TrigRange,
       fmt::format("the operand in lane {} is {}", lane, hw::as_float(state.operand(op, 0, lane))),
-      op.group);
+      op.alu_group);
 }
 
 void run_wrapping(const MicroOp& op, const AluState& state) {

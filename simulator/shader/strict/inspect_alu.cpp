@@ -10,14 +10,14 @@ namespace {
 
 using hw::Rule;
 
-constexpr bool is_relative(Code code) {
+constexpr bool is_relative(MicroOpcode code) {
   return code >= code_of(Special::ReadRelative) && code <= code_of(Special::ReadAfterRelative);
 }
 
 constexpr auto kWatched = [] {
-  std::array<bool, kCodes> watched{};
-  for (u16 number = 0; number < kCodes; ++number) {
-    const auto code = static_cast<Code>(number);
+  std::array<bool, kMicroOpcodes> watched{};
+  for (u16 number = 0; number < kMicroOpcodes; ++number) {
+    const auto code = static_cast<MicroOpcode>(number);
     const auto op = opcode_of(code);
     watched[number] = op ? info(*op).approximate() || *op == hw::AluOp::FltToInt
                          : is_relative(code) || code == code_of(Special::Lds);
@@ -32,11 +32,11 @@ void check_relative(const MicroOp& op, const AluState& state) {
     if (gpr < 0 || gpr >= launch.plan.gprs) {
       return launch.refuse(Rule::GprRange,
                            fmt::format("AR makes it register {}, of {}", gpr, launch.plan.gprs),
-                           op.group);
+                           op.alu_group);
     }
     if (op.code == code_of(Special::ReadAfterRelative) && gpr == state.operand(op, 2, lane)) {
       return launch.refuse(Rule::RelativeWriteHazard, fmt::format("AR chose register {}", gpr),
-                           op.group);
+                           op.alu_group);
     }
   }
 }
@@ -51,7 +51,7 @@ void Inspector::run_alu(Tile& tile, std::span<const MicroOp> ops, AluState& stat
     if (watches(ops.front())) {
       run_watched(tile, ops.front(), state);
     } else {
-      run_plain(tile, ops.front(), state);
+      run_unwatched(tile, ops.front(), state);
     }
   }
 }
@@ -66,22 +66,22 @@ std::optional<AluState> Inspector::twin_of(const Tile& tile, const AluState& sta
   return copy;
 }
 
-void Inspector::run_plain(const Tile& tile, const MicroOp& op, AluState& state) {
+void Inspector::run_unwatched(const Tile& tile, const MicroOp& op, AluState& state) {
   std::optional<AluState> twin = twin_of(tile, state);
   run_micro_op(op, state);
   if (!twin) return;
   run_micro_op(op, *twin);
   if (const LaneMask lanes = (state.failed ^ twin->failed) & state.active) {
-    refuse_undefined("the test", lanes, (&op)[op.covered - 1].group);
+    refuse_undefined("the test", lanes, (&op)[op.covered - 1].alu_group);
   }
 }
 
 void Inspector::run_watched(Tile& tile, const MicroOp& op, AluState& state) {
   if (op.code == code_of(Special::Lds)) return run_lds(tile, op, state);
   if (is_relative(op.code)) {
-    require_defined(tile, op.operand[0], state.active, "AR", op.group);
+    require_defined(tile, op.operand[0], state.active, "AR", op.alu_group);
     check_relative(op, state);
-    return run_plain(tile, op, state);
+    return run_unwatched(tile, op, state);
   }
   check_operand(op, state);
   const auto run = info(*opcode_of(op.code)).approximate() ? run_perturbed : run_wrapping;
@@ -91,9 +91,9 @@ void Inspector::run_watched(Tile& tile, const MicroOp& op, AluState& state) {
 
 void Inspector::run_lds(Tile& tile, const MicroOp& op, AluState& state) {
   const LaneMask lanes = state.active & state.guard;
-  require_defined(tile, op.operand[0], lanes, "the address", op.group);
+  require_defined(tile, op.operand[0], lanes, "the address", op.alu_group);
   check_lds(tile, op, state);
-  if (twins_[tile.number].awake) return run_plain(tile, op, state);
+  if (twins_[tile.number].awake) return run_unwatched(tile, op, state);
 
   // A sleeping twin has the same registers, but its own LDS.
   AluState twin = state;
@@ -120,7 +120,7 @@ void Inspector::check_lds(const Tile& tile, const MicroOp& op, const AluState& s
   const u32 bytes = bytes_of(lds_op);
   if (extent.bits % bytes != 0) {
     launch_->refuse(Rule::LdsAddress, fmt::format("an address is no multiple of {}", bytes),
-                    op.group);
+                    op.alu_group);
   }
   // The unit refuses what is out of range.
   if (extent.greatest >= launch_->footprint.lds_bytes || !launch_->enforces(Rule::Race)) return;
@@ -129,7 +129,7 @@ void Inspector::check_lds(const Tile& tile, const MicroOp& op, const AluState& s
   if (only_reads(lds_op)) race = lds_races_.read(access);
   if (only_writes(lds_op)) race = lds_races_.write(access);
   if (!only_reads(lds_op) && !only_writes(lds_op)) note_atomic(tile, returns(lds_op));
-  if (race) launch_->refuse(Rule::Race, std::move(*race), op.group);
+  if (race) launch_->refuse(Rule::Race, std::move(*race), op.alu_group);
 }
 
 void Inspector::check_kcache(std::span<const MicroOp> ops) const {
@@ -140,7 +140,7 @@ void Inspector::check_kcache(std::span<const MicroOp> ops) const {
       if (constant.buffer == Constant::kLiteral) continue;
       const Memory buffer = launch_->constant_buffers[constant.buffer];
       if (constant.value < buffer.size() / 4)
-        memory_.check_constant(buffer.subspan(constant.value * 4, 4), op.group);
+        memory_.check_constant(buffer.subspan(constant.value * 4, 4), op.alu_group);
     }
   }
 }

@@ -14,41 +14,43 @@ namespace {
 
 using hw::Rule;
 
-// Reads are remembered only in the first groups, as that is slow. In the others, the shuffled
+// Reads are remembered only in the first work-groups, as that is slow. In the others, the shuffled
 // order of wavefronts soon shows the same fault as a read after a write.
-constexpr u64 kGroupsWithRememberedReads = 2;
+constexpr u64 kWorkGroupsWithRememberedReads = 2;
 
 }  // namespace
 
 void Inspector::start_dispatch(const Launch& launch) {
   launch_ = &launch;
   prepared_twins_ = 0;
-  groups_started_ = 0;
+  work_groups_started_ = 0;
   twin_lds_.resize(launch.dispatch.lds_dwords + kLdsPaddingDwords);
-  if (launch.groups == 0) return;
+  if (launch.work_groups == 0) return;
   // Forwards or backwards, and in small strides, which keeps the host's caches of some use.
-  first_group_ = noise_.below(launch.groups);
-  group_stride_ = 1 + noise_.below(3);
-  while (std::gcd(group_stride_, launch.groups) != 1) ++group_stride_;
+  first_work_group_ = noise_.below(launch.work_groups);
+  work_group_stride_ = 1 + noise_.below(3);
+  while (std::gcd(work_group_stride_, launch.work_groups) != 1) ++work_group_stride_;
   const bool is_backwards = noise_.below(2) != 0;
-  memory_.start_dispatch(launch, is_backwards ? -group_stride_ : group_stride_);
-  if (is_backwards) group_stride_ = launch.groups - group_stride_ % launch.groups;
+  memory_.start_dispatch(launch, is_backwards ? -work_group_stride_ : work_group_stride_);
+  if (is_backwards)
+    work_group_stride_ = launch.work_groups - work_group_stride_ % launch.work_groups;
 }
 
-u64 Inspector::group_at(u64 turn) const {
-  return (first_group_ + static_cast<unsigned __int128>(turn) * group_stride_) % launch_->groups;
+u64 Inspector::work_group_at(u64 turn) const {
+  return (first_work_group_ + static_cast<unsigned __int128>(turn) * work_group_stride_) %
+         launch_->work_groups;
 }
 
-void Inspector::start_group(u32* lds) {
+void Inspector::start_work_group(u32* lds) {
   const hw::Chip& chip = launch_->chip;
   first_ids_ = {.wave = static_cast<u32>(noise_.below(chip.wave_slots)),
                 .simd = static_cast<u32>(noise_.below(chip.simds_per_engine)),
                 .engine = static_cast<u32>(noise_.below(chip.shader_engines))};
   noise_.fill({lds, launch_->dispatch.lds_dwords});
   std::ranges::fill(twin_lds_, 0);
-  const bool remember_reads = groups_started_++ < kGroupsWithRememberedReads;
-  lds_races_.start_group(launch_->dispatch.lds_dwords, remember_reads);
-  memory_.start_group(remember_reads);
+  const bool remember_reads = work_groups_started_++ < kWorkGroupsWithRememberedReads;
+  lds_races_.start_work_group(launch_->dispatch.lds_dwords, remember_reads);
+  memory_.start_work_group(remember_reads);
 }
 
 HardwareIds Inspector::hardware_ids(u32 wavefront) const {
@@ -104,8 +106,8 @@ void Inspector::note_atomic(const Tile& tile, bool has_result) {
   memory_.note_atomic(tile.first_wavefront, has_result);
 }
 
-void Inspector::start_trip(Level& loop) const {
-  if (loop.trips_left-- == 0) launch_->refuse(Rule::LoopTrips, "a wavefront starts one more");
+void Inspector::start_iteration(Level& loop) const {
+  if (loop.iterations_left-- == 0) launch_->refuse(Rule::LoopTrips, "a wavefront starts one more");
 }
 
 void Inspector::require_defined(Tile& tile, Place place, LaneMask lanes, const char* what,

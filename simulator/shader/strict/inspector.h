@@ -1,10 +1,10 @@
 // Strict mode. It stands between the sequencer and the units, checks the rules that only running
-// can show, and takes the least helpful course wherever silicon has a choice.
+// can show, and takes the worst case wherever silicon has a choice.
 //
-// Undefined values are found by running each wavefront twice. Its twin starts with zeros where the
-// wavefront has garbage, in registers, LDS, scratch and return slots. A value is undefined where
-// the two differ, which is exact to the bit and needs no second meaning for any opcode. The twin
-// sleeps until a register may hold garbage, which in most programs is never.
+// Undefined values are found by running each wavefront twice. The second run, its twin, starts with
+// zeros where the wavefront has garbage, in registers, LDS, scratch and return slots. A value is
+// undefined where the two differ, which is exact to the bit and needs no second meaning for any
+// opcode. The twin sleeps until a register may hold garbage, which in most programs is never.
 #pragma once
 
 #include <algorithm>
@@ -16,9 +16,9 @@
 #include "simulator/shader/strict/global_memory.h"
 #include "simulator/shader/strict/lds_races.h"
 #include "simulator/shader/strict/noise.h"
-#include "simulator/shader/tile.h"
 #include "simulator/shader/units/alu.h"
 #include "simulator/shader/units/store.h"
+#include "simulator/shader/units/tile.h"
 
 namespace r600cl::sim {
 
@@ -38,8 +38,8 @@ class Inspector {
 
   void start_dispatch(const Launch& launch);
   // Which work-group runs at this turn.
-  u64 group_at(u64 turn) const;
-  void start_group(u32* lds);
+  u64 work_group_at(u64 turn) const;
+  void start_work_group(u32* lds);
   HardwareIds hardware_ids(u32 wavefront) const;
   // After the launch has filled in the ids.
   void start_wavefront(Tile& tile);
@@ -57,7 +57,7 @@ class Inspector {
   void store(Tile& tile, const Store& store);
   void write_scratch(Tile& tile, const ScratchStep& step, LaneMask lanes);
   void wait_for_acknowledgements(Tile& tile, u32 may_remain);
-  void start_trip(Level& loop) const;
+  void start_iteration(Level& loop) const;
 
  private:
   struct Twin {
@@ -73,7 +73,7 @@ class Inspector {
   void wake_twin(Tile& tile);
   // Empty while the twin sleeps.
   std::optional<AluState> twin_of(const Tile& tile, const AluState& state);
-  void run_plain(const Tile& tile, const MicroOp& op, AluState& state);
+  void run_unwatched(const Tile& tile, const MicroOp& op, AluState& state);
   void run_watched(Tile& tile, const MicroOp& op, AluState& state);
   void run_lds(Tile& tile, const MicroOp& op, AluState& state);
   void check_lds(const Tile& tile, const MicroOp& op, const AluState& state);
@@ -88,9 +88,9 @@ class Inspector {
 
   const Launch* launch_ = nullptr;
   Noise noise_;
-  u64 first_group_ = 0;
-  u64 group_stride_ = 1;
-  u64 groups_started_ = 0;
+  u64 first_work_group_ = 0;
+  u64 work_group_stride_ = 1;
+  u64 work_groups_started_ = 0;
   HardwareIds first_ids_;
 
   std::deque<Twin> twins_;  // by tile

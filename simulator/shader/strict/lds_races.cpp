@@ -11,7 +11,7 @@ u8 bytes_at(u32 address, u32 count) { return ((1U << count) - 1) << (address & (
 
 }  // namespace
 
-void LdsRaces::start_group(u32 dwords, bool remember_reads) {
+void LdsRaces::start_work_group(u32 dwords, bool remember_reads) {
   remember_reads_ = remember_reads;
   for (Marks* marks : {&writes_, &reads_})
     marks->dwords.resize(std::max<size_t>(marks->dwords.size(), dwords));

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "simulator/shader/lanes.h"
+#include "simulator/shader/state/lanes.h"
 #include "simulator/shader/strict/atomic_order.h"
 
 namespace r600cl::sim {
@@ -19,7 +19,7 @@ struct LdsAccess {
 
 class LdsRaces {
  public:
-  void start_group(u32 dwords, bool remember_reads);
+  void start_work_group(u32 dwords, bool remember_reads);
   void pass_barrier();
   void note_atomic(u32 wavefront, bool has_result);
 

@@ -1,5 +1,5 @@
-// Which store of the running dispatch last wrote each dword of memory. It goes by host address, so
-// it sees through any number of RATs and resources over the same bytes.
+// Shadow memory: which store of the running dispatch last wrote each dword of memory. It goes by
+// host address, so it sees through any number of RATs and resources over the same bytes.
 #pragma once
 
 #include <array>

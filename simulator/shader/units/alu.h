@@ -3,9 +3,9 @@
 
 #include <span>
 
-#include "simulator/shader/launch.h"
 #include "simulator/shader/plan/micro_op.h"
-#include "simulator/shader/sample.h"
+#include "simulator/shader/units/launch.h"
+#include "simulator/shader/units/sample.h"
 
 namespace r600cl::sim {
 

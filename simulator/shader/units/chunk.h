@@ -5,8 +5,8 @@
 #include <cstring>
 #include <utility>
 
-#include "simulator/shader/core.h"
-#include "simulator/shader/lanes.h"
+#include "simulator/shader/state/lanes.h"
+#include "simulator/shader/state/options.h"
 
 // For whatever a function given to on_host() calls, so that it gets the same instructions.
 #define R600CL_LANES [[gnu::always_inline]] inline
@@ -60,7 +60,8 @@ R600CL_LANES Chunk field_of(Chunk dwords, Chunk lowest, u32 bits, bool is_signed
   return __builtin_bit_cast(Chunk, as_signed(at_top) >> static_cast<i32>(32 - bits));
 }
 
-// Turns four chunks into four others, so that each group of four lanes forms a transposed matrix.
+// Turns four chunks into four others, so that each work-group of four lanes forms a transposed
+// matrix.
 R600CL_LANES void transpose_quads(std::array<Chunk, 4>& chunks) {
   const auto zip = [&](Chunk a, Chunk b, u32 to) __attribute__((always_inline)) {
     chunks[to] =

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "simulator/shader/fault.h"
+#include "simulator/shader/state/fault.h"
 #include "simulator/shader/units/rows.h"
 
 namespace r600cl::sim {

@@ -1,7 +1,7 @@
 // Loads from buffers and textures.
 #pragma once
 
-#include "simulator/shader/launch.h"
+#include "simulator/shader/units/launch.h"
 
 namespace r600cl::sim {
 
@@ -10,7 +10,7 @@ namespace r600cl::sim {
 void fetch_lanes(const Launch& launch, u32 number, u32* registers, LaneMask lanes);
 inline void fetch_from_buffer(const Launch& launch, u32 number, u32* registers, LaneMask lanes) {
   const BufferFetch& fetch = launch.fetches[number];
-  if (fetch.run_plain != nullptr) lanes = fetch.run_plain(fetch, registers, lanes);
+  if (fetch.run_fast != nullptr) lanes = fetch.run_fast(fetch, registers, lanes);
   if (lanes != 0) fetch_lanes(launch, number, registers, lanes);
 }
 

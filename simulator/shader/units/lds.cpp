@@ -14,7 +14,7 @@ using hw::LdsOp;
   state.launch->refuse(hw::Rule::LdsAddress,
                        fmt::format("it addresses byte {}, and the work-group has {} bytes",
                                    state.operand(op, 0, lane), state.launch->footprint.lds_bytes),
-                       op.group);
+                       op.alu_group);
 }
 
 [[gnu::noinline]] void note_sample(const MicroOp& op, const AluState& state, LaneMask lanes) {

@@ -6,13 +6,13 @@ namespace r600cl::sim {
 namespace {
 
 R600CL_LANES void give_ids(HostVectors, const Plan& plan, u32* registers, const LocalIds& local_ids,
-                           const std::array<u32, 3>& group_id) {
+                           const std::array<u32, 3>& work_group_id) {
 #pragma unroll
   for (u32 axis = 0; axis < 3; ++axis) {
     if (plan.reads_local_id[axis])
       copy_row(registers + place_of_gpr(0, axis), local_ids[axis].data());
-    if (!plan.reads_group_id[axis]) continue;
-    const Chunk id = group_id[axis];
+    if (!plan.reads_work_group_id[axis]) continue;
+    const Chunk id = work_group_id[axis];
     for (u32 first = 0; first < kLanes; first += kChunkLanes)
       store(registers + place_of_gpr(1, axis) + first, id);
   }
@@ -52,8 +52,8 @@ R600CL_LANES Extent measure(HostVectors, const u32* row, LaneMask lanes) {
 }  // namespace
 
 void write_ids(HostVectors vectors, const Plan& plan, u32* registers, const LocalIds& local_ids,
-               const std::array<u32, 3>& group_id) {
-  on_host<give_ids>(vectors)(plan, registers, local_ids, group_id);
+               const std::array<u32, 3>& work_group_id) {
+  on_host<give_ids>(vectors)(plan, registers, local_ids, work_group_id);
 }
 
 void copy_lanes(HostVectors vectors, u32* to, const u32* from, LaneMask lanes) {

@@ -1,7 +1,7 @@
 // Scratch memory. How the ring is laid out is not known, so each frame keeps its lanes' share.
 #pragma once
 
-#include "simulator/shader/frame.h"
+#include "simulator/shader/units/frame.h"
 
 namespace r600cl::sim {
 

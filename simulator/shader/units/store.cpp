@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "hardware/isa/atomics.h"
-#include "simulator/shader/fault.h"
-#include "simulator/shader/units/plain_store.h"
+#include "simulator/shader/state/fault.h"
+#include "simulator/shader/units/fast_store.h"
 #include "simulator/shader/units/rows.h"
 
 namespace r600cl::sim {
@@ -112,15 +112,6 @@ Memory texel_of(const Launch& launch, const Store& store, u32 lane) {
 
 }  // namespace
 
-u32 data_channels(const hw::RatWrite& write, hw::Isa isa) {
-  if (is_raw_store(write.op)) return write.access.mask;
-  if (write.op == RatOp::StoreTyped) return 0xF;
-  const RatOp op = without_result(write.op);
-  return (op != RatOp::Nop ? 1U : 0) | (returns(write.op) ? 1U << hw::kReturnSlotChannel : 0) |
-         (op == RatOp::Mskor ? 1U << hw::kMskorMaskChannel : 0) |
-         (op == RatOp::CmpxchgInt ? 1U << hw::compare_channel(isa) : 0);
-}
-
 Memory target_of(const Launch& launch, const Store& store, u32 lane) {
   const RatTarget& rat = launch.rats[store.step.rat];
   if (rat.typed) return texel_of(launch, store, lane);
@@ -131,7 +122,7 @@ Memory target_of(const Launch& launch, const Store& store, u32 lane) {
 }
 
 void write_to_rat(const Launch& launch, const Store& store) {
-  if (store_plainly(launch, store) || add_together(launch, store)) return;
+  if (try_fast_store(launch, store) || add_together(launch, store)) return;
   const RatTarget& rat = launch.rats[store.step.rat];
   for (const u32 lane : LanesOf{store.lanes}) {
     const Memory target = target_of(launch, store, lane);

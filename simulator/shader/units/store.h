@@ -1,33 +1,10 @@
 // Stores and atomics, which go through a RAT.
 #pragma once
 
-#include "simulator/shader/launch.h"
+#include "simulator/shader/plan/rat_operands.h"
+#include "simulator/shader/units/launch.h"
 
 namespace r600cl::sim {
-
-constexpr bool is_raw_store(hw::RatOp op) {
-  return op == hw::RatOp::StoreRaw || op == hw::RatOp::StoreDword;
-}
-constexpr bool is_store(hw::RatOp op) {
-  return is_raw_store(op) || op == hw::RatOp::StoreTyped || op == hw::RatOp::StoreShort ||
-         op == hw::RatOp::StoreByte;
-}
-
-struct StoreShape {
-  u32 unit;   // the bytes that an index counts
-  u32 bytes;  // those from there that a lane may write
-};
-
-constexpr StoreShape shape_of(const hw::RatWrite& write) {
-  if (write.op == hw::RatOp::StoreByte) return {1, 1};
-  if (write.op == hw::RatOp::StoreShort) return {2, 2};
-  return {4, is_raw_store(write.op) ? 4 * std::max<u32>(std::bit_width(write.access.mask), 1) : 4};
-}
-
-inline constexpr u32 kCoordinates = 3;  // of an image
-
-// A bit for each channel of its data that the instruction may use.
-u32 data_channels(const hw::RatWrite& write, hw::Isa isa);
 
 // A RAT instruction with the four rows of each of its registers.
 struct Store {

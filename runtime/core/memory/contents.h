@@ -1,0 +1,48 @@
+// The bytes of a buffer and its sub-buffers, or of an image, wherever they are. Once the object has
+// been made, this is guarded by the scheduler's lock.
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <vector>
+
+#include "runtime/core/memory/host_memory.h"
+#include "runtime/core/memory/region.h"
+#include "runtime/core/memory/residency.h"
+#include "runtime/gpu/engine.h"
+
+namespace r600cl::runtime {
+
+struct Contents {
+  struct OnDevice {
+    Storage storage;               // empty until it is needed, but commands may already point to it
+    std::atomic<Ticket> last_use;  // read without the lock when an object is destroyed
+  };
+
+  // What the application gave at creation, until a command shows which device should have it.
+  struct Initial {
+    WriteCommand upload;  // without a destination
+    HostMemory copy;      // null if the source is the application's own memory
+  };
+
+  Contents(size_t devices, u64 all_bytes, u64 padding_bytes)
+      : bytes(all_bytes), padding(padding_bytes), on_device(devices) {
+    if (devices > 1) residency.emplace();
+  }
+
+  ByteRange whole() const { return {0, bytes}; }
+
+  Storage& storage_on(size_t device, Engine& engine) {
+    Storage& storage = on_device[device].storage;
+    if (!storage) storage = engine.create_storage(bytes, padding);
+    return storage;
+  }
+
+  u64 bytes;
+  u64 padding;
+  std::vector<OnDevice> on_device;
+  std::optional<Initial> initial;
+  std::optional<Residency> residency;  // only where there are several devices
+};
+
+}  // namespace r600cl::runtime

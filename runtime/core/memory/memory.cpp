@@ -1,0 +1,120 @@
+#include "runtime/core/memory/memory.h"
+
+#include <cstring>
+#include <ranges>
+
+namespace r600cl::runtime {
+namespace {
+
+// From this size up, contents given at creation go straight to a context's only device. Less is
+// copied aside, which is cheaper than waiting for the GPU.
+constexpr u64 kDirectUploadBytes = 4 * kMiB;
+
+u64 bytes_of(const Extent& extent, const Pitches& pitches) {
+  if (extent.slices > 1) return extent.slices * pitches.slice;
+  return pitches.row != 0 ? extent.rows * pitches.row : extent.row_bytes;
+}
+
+HostMemory packed_copy(const WriteCommand& write) {
+  const Extent& extent = write.extent;
+  HostMemory copy = allocate_host_memory(extent.bytes());
+  std::byte* to = copy.get();
+  for (u64 slice = 0; slice < extent.slices; ++slice) {
+    for (u64 row = 0; row < extent.rows; ++row, to += extent.row_bytes) {
+      const u64 offset = slice * write.from.slice_pitch + row * write.from.row_pitch;
+      std::memcpy(to, static_cast<const std::byte*>(write.source) + offset, extent.row_bytes);
+    }
+  }
+  return copy;
+}
+
+}  // namespace
+
+// The destructor callbacks tell the application that its host memory is free, so they wait for the
+// last commands that used the object.
+struct Memory::DestructorCallbacks {
+  Context* context;
+  cl_mem handle;
+  std::vector<Ticket> last_uses;  // by device
+  std::vector<std::pair<DestructorCallback, void*>> functions;
+
+  void run() const {
+    for (size_t i = 0; i < last_uses.size(); ++i) context->engine(i).wait(last_uses[i]);
+    for (auto callback = functions.rbegin(); callback != functions.rend(); ++callback) {
+      callback->first(handle, callback->second);
+    }
+  }
+};
+
+Memory::Memory(Context& context, const Description& description)
+    : InContext(context),
+      description_(description),
+      size_(bytes_of(description.extent, description.host_pitches)),
+      mappings_((flags() & CL_MEM_ALLOC_HOST_PTR) != 0) {
+  const size_t devices = context.devices().size();
+  const u64 bytes = bytes_of(description.extent, description.device_pitches);
+  contents_ = std::make_shared<Contents>(devices, bytes, bytes - description.extent.bytes());
+  // This takes no room yet, but lets the pool size its slabs for what is coming.
+  if (devices == 1) contents().storage_on(0, context.engine(0));
+  if (given_pointer() != nullptr) take_initial_contents();
+}
+
+Memory::Memory(Memory& parent, cl_mem_flags flags, const ByteRange& range)
+    : InContext(parent.context()),
+      description_{.flags = flags, .extent = {range.size()}},
+      size_(range.size()),
+      parent_(parent),
+      origin_(range.begin),
+      contents_(parent.contents_),
+      mappings_(&parent.mappings_) {
+  if (parent.host_pointer() != nullptr) {
+    description_.host_pointer = static_cast<std::byte*>(parent.host_pointer()) + origin_;
+  }
+}
+
+void Memory::take_initial_contents() {
+  const Extent& extent = description_.extent;
+  WriteCommand upload{.source = given_pointer(),
+                      .from = place({}, host_pitches()),
+                      .to = place({}, device_pitches()),
+                      .extent = extent};
+  if (host_pointer() != nullptr) {
+    contents().initial = {upload, nullptr};
+    return;
+  }
+
+  if (context().devices().size() == 1 && extent.bytes() >= kDirectUploadBytes) {
+    Engine& engine = context().engine(0);
+    upload.destination = &contents().storage_on(0, engine);
+    if (const auto failure = engine.wait(engine.submit(upload))) throw GpuError(*failure);
+    return;
+  }
+  const HostMemory copy = packed_copy(upload);
+  upload.source = copy.get();
+  upload.from = {0, extent.row_bytes, extent.row_bytes * extent.rows};
+  contents().initial = {upload, copy};
+}
+
+Memory::~Memory() {
+  if (!destructor_callbacks_) return;
+  bool in_use = false;
+  for (size_t i = 0; i < destructor_callbacks_->last_uses.size(); ++i) {
+    destructor_callbacks_->last_uses[i] = contents().on_device[i].last_use;
+    in_use |= !context().engine(i).peek(destructor_callbacks_->last_uses[i]).done;
+  }
+  in_use ? context().callbacks().post(deferred_destructors_, context())
+         : destructor_callbacks_->run();
+}
+
+void Memory::add_destructor_callback(DestructorCallback function, void* user_data) {
+  const std::lock_guard lock(destructor_mutex_);
+  if (!destructor_callbacks_) {
+    auto callbacks = std::make_shared<DestructorCallbacks>(DestructorCallbacks{
+        &context(), handle(), std::vector<Ticket>(context().devices().size()), {}});
+    deferred_destructors_ = context().callbacks().prepare([callbacks] { callbacks->run(); });
+    destructor_callbacks_ = callbacks;
+  }
+  destructor_callbacks_->functions.emplace_back(function, user_data);
+}
+
+}  // namespace r600cl::runtime

@@ -1,0 +1,93 @@
+// What buffers and images share.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include <CL/cl.h>
+
+#include "runtime/core/context.h"
+#include "runtime/core/memory/contents.h"
+#include "runtime/core/memory/mappings.h"
+#include "runtime/core/memory/region.h"
+#include "runtime/core/queue/callbacks.h"
+
+namespace r600cl::runtime {
+
+using DestructorCallback = void(CL_CALLBACK*)(cl_mem memory, void* user_data);
+
+// A submitted command does not hold its memory objects: an engine lets storage be destroyed while
+// it is in use, and can then hand the space to the very next command.
+class Memory : public InContext<Kind::Memory, cl_mem> {
+ public:
+  struct Description {
+    cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;
+    cl_mem_flags flags = 0;
+    Extent extent;           // a buffer is one row
+    Pitches device_pitches;  // of its contents
+    void* host_pointer = nullptr;
+    Pitches host_pitches;  // of that memory, and of maps
+  };
+
+  ~Memory() override;
+
+  cl_mem_object_type type() const { return description_.type; }
+  cl_mem_flags flags() const { return description_.flags; }
+  const Pitches& device_pitches() const { return description_.device_pitches; }
+  const Pitches& host_pitches() const { return description_.host_pitches; }
+
+  // In host memory.
+  u64 size() const { return size_; }
+
+  // Null without CL_MEM_USE_HOST_PTR.
+  void* host_pointer() const {
+    return (flags() & CL_MEM_USE_HOST_PTR) != 0 ? given_pointer() : nullptr;
+  }
+  // Only for CL_MEM_HOST_PTR, which in OpenCL 1.1 also tells what the contents were copied from.
+  void* given_pointer() const { return description_.host_pointer; }
+
+  // A sub-buffer has a parent, whose contents it shares from origin() on.
+  Memory* parent() const { return parent_.get(); }
+  Memory& root() { return parent_ ? *parent_ : *this; }
+  u64 origin() const { return origin_; }
+  ByteRange range() const {
+    return parent_ ? ByteRange{origin_, origin_ + size_} : contents().whole();
+  }
+  Contents& contents() const { return *contents_; }
+  Mappings& mappings() { return mappings_; }
+
+  void add_destructor_callback(DestructorCallback function, void* user_data);
+
+ protected:
+  Memory(Context& context, const Description& description);
+  Memory(Memory& parent, cl_mem_flags flags, const ByteRange& range);
+
+ private:
+  struct DestructorCallbacks;
+
+  void take_initial_contents();
+
+  Description description_;
+  u64 size_;
+  Ref<Memory> parent_;
+  u64 origin_ = 0;
+  std::shared_ptr<Contents> contents_;
+  Mappings mappings_;
+
+  std::mutex destructor_mutex_;
+  std::shared_ptr<DestructorCallbacks> destructor_callbacks_;  // null without destructor callbacks
+  CallbackList deferred_destructors_;  // runs it, if commands still use the object at its end
+};
+
+class Buffer : public Memory {
+ public:
+  Buffer(Context& context, cl_mem_flags flags, u64 size, void* host_pointer)
+      : Memory(context, {.flags = flags, .extent = {size}, .host_pointer = host_pointer}) {}
+  Buffer(Buffer& parent, cl_mem_flags flags, const ByteRange& range)
+      : Memory(parent, flags, range) {}
+
+  static bool matches(const Memory& memory) { return memory.type() == CL_MEM_OBJECT_BUFFER; }
+};
+
+}  // namespace r600cl::runtime

@@ -1,0 +1,144 @@
+#include "runtime/gpu/launch/launcher.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/gpu/launch/arguments.h"
+#include "runtime/gpu/launch/variant_choice.h"
+
+namespace r600cl::runtime {
+namespace {
+
+using compiler::LaunchHeader;
+using enum Failure::Kind;
+
+LaunchHeader header_of(const LaunchRange& range, const Sizes& local) {
+  LaunchHeader header{.global_size = range.global,
+                      .work_dim = range.dimensions,
+                      .global_offset = range.offset,
+                      .group_size = local[0] * local[1] * local[2]};
+  for (size_t axis = 0; axis < 3; ++axis) {
+    header.dimensions[axis] = {.local_size = local[axis],
+                               .first_global_id = range.offset[axis],
+                               .group_count = range.global[axis] / local[axis]};
+  }
+  return header;
+}
+
+}  // namespace
+
+Launcher::Launcher(const Gpu& gpu, DeviceMemory& memory, Submitter& submitter)
+    : gpu_(gpu),
+      memory_(memory),
+      submitter_(submitter),
+      placeholder_(memory.create_copy(std::make_shared<Block::Bytes>())) {}
+
+Ticket Launcher::submit(const LaunchCommand& command, ProgramImage& image, Interval* timing) {
+  const GpuFacts& facts = gpu_.facts();
+  Task task(std::in_place_type<Launch>);
+  auto& launch = std::get<Launch>(task);
+  launch.kernel = {image.program, &image.program->kernels[command.kernel]};
+  const bool disjoint = are_disjoint(*launch.kernel, command.arguments);
+  choose_work_groups(command.range, disjoint, launch);
+  lay_out_values(command.arguments, launch);
+  if (launch.local_bytes > facts.chip->local_bytes()) {
+    throw GpuError({OutOfResources, "the launch needs more local memory than the GPU has"});
+  }
+  place_arguments(command, image, launch);
+  lay_out_addresses(*facts.chip, command.arguments, launch);
+  choose_variant(launch, disjoint, facts);
+  provide_buffers(launch);
+  if (launch.variant->is_preemptible) provide_slicer(launch);
+
+  const ProgramImage::VariantCode& code =
+      image.upload(command.kernel, *launch.variant, memory_, submitter_);
+  launch.code = image.memory;
+  launch.code_offset = code.offset;
+
+  const compiler::Kernel& kernel = *launch.kernel;
+  const Ticket ticket = submitter_.push(std::move(task), timing);
+  for (size_t i = 0; i < kernel.arguments.size(); ++i) {
+    Block* const block = block_of(command.arguments[i]);
+    if (block != nullptr && kernel.arguments[i].written) block->last_write = ticket;
+  }
+  return ticket;
+}
+
+void Launcher::choose_work_groups(const LaunchRange& range, bool disjoint, Launch& launch) const {
+  const compiler::Kernel& kernel = *launch.kernel;
+  Sizes local = range.local[0] != 0 ? range.local : kernel.required_group_size;
+  if (local[0] == 0) {
+    // Small enough for the best code, and for the code that serves if that does not.
+    const compiler::Variant* const best = kernel.best_variant(1, disjoint);
+    const u32 most =
+        std::clamp(std::min(best != nullptr ? best->max_group_size : 1, kernel.max_group_size()),
+                   1U, compiler::kMaxGroupSize);
+    local = choose_work_group_size(range.global, most, gpu_.facts().chip->wave_lanes,
+                                   gpu_.facts().compute_units);
+  }
+  launch.header = header_of(range, local);
+  const auto& dimensions = launch.header.dimensions;
+  launch.work_groups = WorkGroupCursor(
+      {dimensions[0].group_count, dimensions[1].group_count, dimensions[2].group_count});
+}
+
+void Launcher::place_arguments(const LaunchCommand& command, const ProgramImage& image,
+                               Launch& launch) {
+  const compiler::Kernel& kernel = *launch.kernel;
+  in_slab_.clear();
+  textures_.clear();
+  for (size_t i = 0; i < kernel.arguments.size(); ++i) {
+    Block* const block = block_of(command.arguments[i]);
+    if (block == nullptr) continue;
+    require_intact(*block);
+    const compiler::Argument& declared = kernel.arguments[i];
+    const bool by_address =
+        declared.is_buffer() || declared.kind == compiler::ArgumentKind::WriteImage2D;
+    (by_address ? in_slab_ : textures_).push_back(block);
+  }
+  if (kernel.uses_constants) in_slab_.push_back(image.constants);
+  if (in_slab_.empty()) in_slab_.push_back(&placeholder_);
+
+  memory_.place(in_slab_, textures_);
+  launch.slab = DeviceMemory::slab_of(*in_slab_.front());
+  if (kernel.uses_constants) launch.header.constants_base = image.constants->offset();
+}
+
+void Launcher::provide_buffers(Launch& launch) {
+  if (launch.variant->uses_return_buffer) {
+    if (!return_buffer_) {
+      return_buffer_ =
+          memory_.create_object(pm4::return_buffer_bytes(gpu_.facts().chip->shader_engines));
+    }
+    launch.return_buffer = return_buffer_;
+  }
+
+  const u32 private_bytes = launch.variant->private_bytes;
+  if (private_bytes == 0) return;
+  // Whole blocks of items, as each row of the buffer is rounded up to those.
+  constexpr u32 kItemsPerBlock = pm4::kBlockBytes / compiler::kPrivateRowBytes;
+  const u32 items = launch.header.group_size;
+  const u32 most_items = round_down(compiler::kPrivateBufferBudget / private_bytes, kItemsPerBlock);
+  launch.max_dispatch_work_groups =
+      std::clamp<u64>(most_items / items, 1, launch.shape.work_groups);
+  const u64 bytes =
+      compiler::private_buffer_bytes(private_bytes, launch.max_dispatch_work_groups * items);
+  if (!private_buffer_ || private_buffer_->size() < bytes) {
+    private_buffer_.reset();
+    private_buffer_ = memory_.create_object(std::bit_ceil(bytes));
+  }
+  launch.private_buffer = private_buffer_;
+  launch.header.private_stride = compiler::private_stride(launch.max_dispatch_work_groups * items);
+}
+
+void Launcher::provide_slicer(Launch& launch) {
+  // Both are the host's memory, of which the machines of APUs have little.
+  const SaveAreaLayout layout(launch, (gpu_.facts().chip->is_apu ? 4 : 16) * kMiB);
+  if (!save_area_ || save_area_->size() < layout.bytes) {
+    save_area_.reset();
+    save_area_ = memory_.create_mapped(std::bit_ceil(layout.bytes));
+  }
+  launch.slicer = std::make_unique<TimeSlicer>(layout, save_area_, gpu_.facts().clock_mhz);
+}
+
+}  // namespace r600cl::runtime

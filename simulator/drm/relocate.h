@@ -1,0 +1,14 @@
+// Turns the offsets in a submission into addresses, as Linux's checker does. It refuses what
+// it cannot relocate, but leaves the lists of forbidden registers to Linux's own checker in the
+// tests.
+#pragma once
+
+#include "hardware/family.h"
+#include "simulator/processor/submission.h"
+
+namespace r600cl::sim {
+
+// Throws IoctlError. Afterwards every packet is well formed.
+void relocate(const hw::Chip& chip, Submission& submission, bool keep_tiling_flags);
+
+}  // namespace r600cl::sim

@@ -1,0 +1,177 @@
+// The platform, devices, contexts and queues.
+#include "tests/runtime/api/helpers.h"
+
+namespace r600cl::test {
+namespace {
+
+cl_platform_id platform() {
+  return query<cl_platform_id>(clGetDeviceInfo, find_devices().front(), CL_DEVICE_PLATFORM);
+}
+
+cl_context_properties property(const void* handle) {
+  return reinterpret_cast<cl_context_properties>(handle);
+}
+
+TEST(Platform, DescribesItself) {
+  const auto text = [](cl_platform_info name) {
+    return query<std::string>(clGetPlatformInfo, platform(), name);
+  };
+  EXPECT_EQ(text(CL_PLATFORM_NAME), "r600cl");
+  EXPECT_EQ(text(CL_PLATFORM_PROFILE), "FULL_PROFILE");
+  EXPECT_THAT(text(CL_PLATFORM_VERSION), testing::StartsWith("OpenCL 1.1 "));
+  EXPECT_THAT(text(CL_PLATFORM_EXTENSIONS), HasSubstr("cl_khr_icd"));
+  EXPECT_EQ(clUnloadCompiler(), CL_SUCCESS);
+  EXPECT_EQ(clUnloadPlatformCompiler(platform()), CL_SUCCESS);
+}
+
+TEST(Platform, ListsDevicesByType) {
+  const cl_icd_dispatch& driver = table_of(platform());
+  cl_uint count = 0;
+  cl_device_id first = nullptr;
+  cl_platform_id listed = nullptr;
+  const auto list = [&](cl_device_type type) {
+    return driver.clGetDeviceIDs(platform(), type, 1, &first, &count);
+  };
+  EXPECT_EQ(list(CL_DEVICE_TYPE_GPU), CL_SUCCESS);
+  EXPECT_EQ(count, 2);
+  EXPECT_EQ(list(CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU), CL_SUCCESS);
+  EXPECT_EQ(count, 1);
+  EXPECT_EQ(first, find_devices().front());
+  EXPECT_EQ(list(CL_DEVICE_TYPE_CPU), CL_DEVICE_NOT_FOUND);
+  EXPECT_EQ(list(0), CL_INVALID_DEVICE_TYPE);
+  EXPECT_EQ(list(1 << 20), CL_INVALID_DEVICE_TYPE);
+  EXPECT_EQ(driver.clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_ALL, 0, &first, &count),
+            CL_INVALID_VALUE);
+  EXPECT_EQ(driver.clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_ALL, 1, nullptr, nullptr),
+            CL_INVALID_VALUE);
+  EXPECT_EQ(driver.clGetPlatformIDs(0, &listed, &count), CL_INVALID_VALUE);
+  EXPECT_EQ(driver.clGetPlatformIDs(1, nullptr, nullptr), CL_INVALID_VALUE);
+}
+
+TEST(Device, AnswersEveryQueryOfItsVersion) {
+  const cl_device_id device = find_devices().front();
+  for (cl_device_info name = CL_DEVICE_TYPE; name <= CL_DEVICE_OPENCL_C_VERSION; ++name) {
+    size_t size = 0;
+    EXPECT_EQ(clGetDeviceInfo(device, name, 0, nullptr, &size),
+              name == CL_DEVICE_HALF_FP_CONFIG ? CL_INVALID_VALUE : CL_SUCCESS)
+        << std::hex << name;
+  }
+  EXPECT_EQ(query<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE), CL_DEVICE_TYPE_GPU);
+  EXPECT_EQ(query<std::string>(clGetDeviceInfo, device, CL_DEVICE_VENDOR), "AMD");
+  EXPECT_THAT(query<std::string>(clGetDeviceInfo, device, CL_DEVICE_VERSION),
+              testing::StartsWith("OpenCL 1.1 "));
+  EXPECT_EQ(clRetainDevice(device), CL_SUCCESS);
+  EXPECT_EQ(clReleaseDevice(device), CL_SUCCESS);
+}
+
+TEST(Context, KeepsItsPropertiesAndIgnoresRepeatedDevices) {
+  using Properties = std::array<cl_context_properties, 3>;
+  const Properties properties{CL_CONTEXT_PLATFORM, property(platform()), 0};
+  const std::vector<cl_device_id> twice(2, find_devices().back());
+  const Context context(
+      create(clCreateContext, properties.data(), 2, twice.data(), nullptr, nullptr));
+  EXPECT_EQ(query<Properties>(clGetContextInfo, context, CL_CONTEXT_PROPERTIES), properties);
+  EXPECT_EQ(query<cl_uint>(clGetContextInfo, context, CL_CONTEXT_NUM_DEVICES), 1);
+  EXPECT_EQ(query<cl_device_id>(clGetContextInfo, context, CL_CONTEXT_DEVICES), twice[0]);
+
+  const Context all(create(clCreateContextFromType, nullptr, CL_DEVICE_TYPE_ALL, nullptr, nullptr));
+  EXPECT_EQ(query<cl_uint>(clGetContextInfo, all, CL_CONTEXT_NUM_DEVICES), 2);
+}
+
+TEST(Context, RefusesBadArguments) {
+  const cl_device_id device = find_devices().front();
+  const cl_icd_dispatch& driver = table_of(device);
+  const auto with = [&](std::vector<cl_context_properties> properties) {
+    properties.push_back(0);
+    const cl_int error =
+        error_of(driver.clCreateContext, properties.data(), 1, &device, nullptr, nullptr);
+    EXPECT_EQ(error_of(driver.clCreateContextFromType, properties.data(), CL_DEVICE_TYPE_GPU,
+                       nullptr, nullptr),
+              error);
+    return error;
+  };
+  const cl_context_properties ours = property(platform());
+  EXPECT_EQ(with({CL_CONTEXT_PLATFORM, property(device)}), CL_INVALID_PLATFORM);
+  EXPECT_EQ(with({CL_CONTEXT_PLATFORM, ours, CL_CONTEXT_PLATFORM, ours}), CL_INVALID_PROPERTY);
+  EXPECT_EQ(with({CL_DEVICE_NAME, 1}), CL_INVALID_PROPERTY);
+
+  int data = 0;
+  EXPECT_EQ(error_of(driver.clCreateContext, nullptr, 0, &device, nullptr, nullptr),
+            CL_INVALID_VALUE);
+  EXPECT_EQ(error_of(driver.clCreateContext, nullptr, 1, nullptr, nullptr, nullptr),
+            CL_INVALID_VALUE);
+  EXPECT_EQ(error_of(driver.clCreateContext, nullptr, 1, &device, nullptr, &data),
+            CL_INVALID_VALUE);
+  const auto from_type = [&](cl_device_type type, void* user_data) {
+    return error_of(driver.clCreateContextFromType, nullptr, type, nullptr, user_data);
+  };
+  EXPECT_EQ(from_type(CL_DEVICE_TYPE_GPU, &data), CL_INVALID_VALUE);
+  EXPECT_EQ(from_type(CL_DEVICE_TYPE_CPU, nullptr), CL_DEVICE_NOT_FOUND);
+  EXPECT_EQ(from_type(0, nullptr), CL_INVALID_DEVICE_TYPE);
+}
+
+TEST(Context, TellsItsCallbackWhyACallFailed) {
+  std::string heard;
+  const auto listen = [](const char* sentence, const void*, size_t, void* to) {
+    *static_cast<std::string*>(to) = sentence;
+  };
+  const cl_device_id device = find_devices().front();
+  const Context context(create(clCreateContext, nullptr, 1, &device, +listen, &heard));
+  const Queue queue = new_queue(context, device);
+  const Buffer buffer(create(clCreateBuffer, context, 0, 16, nullptr));
+  EXPECT_EQ(heard, "");
+
+  Bytes host(32);
+  clEnqueueReadBuffer(queue, buffer, CL_TRUE, 8, 12, host.data(), NO_EVENTS);
+  EXPECT_EQ(heard, "clEnqueueReadBuffer: 12 bytes at offset 8 do not fit a buffer of 16.");
+  clFinish(reinterpret_cast<cl_command_queue>(buffer.get()));
+  EXPECT_EQ(heard, "clFinish: the command queue is NULL, released, or an object of another kind.");
+  clBuildProgram(unbuilt_program(context, "kernel void k() { oops; }"), 0, nullptr, "", nullptr,
+                 nullptr);
+  EXPECT_THAT(heard, AllOf(HasSubstr("clBuildProgram: "), HasSubstr("identifier 'oops'")));
+
+  const Program program = unbuilt_program(context, kKernels);
+  check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+  const Kernel step(create(clCreateKernel, program, "step"));
+  clSetKernelArg(step, 1, 8, host.data());
+  EXPECT_EQ(heard, "clSetKernelArg: argument 1 (n) of kernel step takes 4 bytes, not 8.");
+  clEnqueueTask(queue, step, NO_EVENTS);
+  EXPECT_EQ(heard, "clEnqueueTask: argument 0 (data) of kernel step is not set.");
+  clSVMAlloc(context, 0, 4, 4);
+  EXPECT_THAT(heard, HasSubstr("later version of OpenCL"));
+  error_of(clCreateContextFromType, nullptr, CL_DEVICE_TYPE_CPU, +listen, &heard);
+  EXPECT_EQ(heard, "clCreateContextFromType: there is no device of that type.");
+}
+
+TEST(Context, LivesAsLongAsItsObjects) {
+  auto cl = std::make_unique<Session>();
+  const Queue queue = new_queue(cl->context(), cl->device());
+  const Buffer buffer = cl->buffer(Words{2});
+  const Kernel step = cl->kernel(kKernels, "step");
+  cl.reset();
+  enqueue_step(queue, step, buffer, 1, 1);
+  u32 result = 0;
+  check(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 4, &result, NO_EVENTS));
+  EXPECT_EQ(result, 7);
+}
+
+TEST(Queue, HasTheDeviceAndPropertiesThatItWasGiven) {
+  const Session cl;
+  const std::array<cl_queue_properties, 3> list{CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
+  const Queue queue(
+      create(clCreateCommandQueueWithProperties, cl.context(), cl.device(), list.data()));
+  EXPECT_EQ(query<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT), cl.context());
+  EXPECT_EQ(query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE), cl.device());
+  EXPECT_EQ(query<cl_bitfield>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES), list[1]);
+
+  const auto error = [&](cl_device_id device, cl_bitfield properties) {
+    return error_of(clCreateCommandQueue, cl.context(), device, properties);
+  };
+  EXPECT_EQ(error(find_devices().back(), 0), CL_INVALID_DEVICE);
+  EXPECT_EQ(error(cl.device(), 1 << 10), CL_INVALID_VALUE);
+  EXPECT_EQ(error(cl.device(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+            CL_INVALID_QUEUE_PROPERTIES);
+}
+
+}  // namespace
+}  // namespace r600cl::test

@@ -1,0 +1,104 @@
+#include "tools/commands/inventory.h"
+
+#include <fmt/format.h>
+
+#include "support/installation.h"
+#include "tools/commands/commands.h"
+#include "tools/common/chips.h"
+#include "tools/common/files.h"
+#include "tools/opencl/session.h"
+#include "winsys/discovery.h"
+
+namespace r600cl::tool {
+namespace {
+
+using opencl::query;
+
+Json describe_device(cl_device_id device) {
+  return {
+      {"name", query<std::string>(clGetDeviceInfo, device, CL_DEVICE_NAME)},
+      {"driver_version", query<std::string>(clGetDeviceInfo, device, CL_DRIVER_VERSION)},
+      {"compute_units", query<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS)},
+      {"clock_mhz", query<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_MAX_CLOCK_FREQUENCY)},
+      {"memory_mib", query<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_SIZE) / kMiB},
+      {"largest_buffer_mib",
+       query<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE) / kMiB}};
+}
+
+Json describe_card(const winsys::DeviceInfo& card) {
+  return {{"node", card.location},
+          {"chip", card.chip->name},
+          {"pci_id", fmt::format("{:04x}:{:04x}", hw::kAmdPciVendor, card.pci_id)},
+          {"kernel_interface", fmt::format("2.{}", card.driver_minor)},
+          {"vram_mib", card.vram_bytes / kMiB},
+          {"gart_mib", card.gart_bytes / kMiB}};
+}
+
+}  // namespace
+
+void use_own_driver() {
+  setenv("OCL_ICD_VENDORS", (private_directory() + "/libr600cl.so").c_str(), 1);
+}
+
+Json take_inventory() {
+  const std::vector<std::string>& wanted = wanted_devices();
+  const auto real = static_cast<size_t>(std::ranges::count(wanted, "drm"));
+  const bool wants_cards = wanted.empty() || real > 0;
+  winsys::Cards cards = wants_cards ? winsys::find_cards() : winsys::Cards{};
+  const bool simulates = real < wanted.size();
+  if (wants_cards && !cards.has_any_of_ours()) {
+    cards.problems.emplace_back(winsys::kNoCard);
+  } else if (cards.devices.empty() && !simulates) {
+    cards.problems.emplace_back("There is no usable card. R600CL_DEVICE=sim:cedar simulates one.");
+  }
+
+  Json inventory = {{"devices", Json::array()},
+                    {"cards", Json::array()},
+                    {"problems", cards.problems},
+                    {"passed_over", cards.passed_over}};
+  for (const auto& card : cards.devices) inventory["cards"].push_back(describe_card(card->info()));
+  if (simulates || !cards.devices.empty()) {
+    use_own_driver();
+    for (cl_device_id device : opencl::find_devices()) {
+      inventory["devices"].push_back(describe_device(device));
+    }
+  }
+  return inventory;
+}
+
+std::string inventory_text(const Json& inventory) {
+  std::string text;
+  const auto add_paragraph = [&](const std::string& lines) {
+    text += (text.empty() ? "" : "\n") + lines;
+  };
+  if (!inventory["devices"].empty()) {
+    add_paragraph(table_text({{"Device", "name"},
+                              {"Compute units", "compute_units"},
+                              {"MHz", "clock_mhz"},
+                              {"Memory MiB", "memory_mib"},
+                              {"Largest buffer MiB", "largest_buffer_mib"}},
+                             inventory["devices"]));
+  }
+  if (!inventory["cards"].empty()) {
+    add_paragraph(table_text({{"Card", "node"},
+                              {"Chip", "chip"},
+                              {"PCI id", "pci_id"},
+                              {"radeon", "kernel_interface"},
+                              {"VRAM MiB", "vram_mib"},
+                              {"GART MiB", "gart_mib"}},
+                             inventory["cards"]));
+  }
+  for (const char* kind : {"problems", "passed_over"}) {
+    for (const Json& sentence : inventory[kind]) add_paragraph(sentence.get<std::string>() + '\n');
+  }
+  return text;
+}
+
+int devices(const DevicesOptions& options) {
+  if (options.any_card) return winsys::find_cards().has_any_of_ours() ? 0 : 1;
+  const Json inventory = take_inventory();
+  write_file("-", options.json ? json_text(inventory) : inventory_text(inventory));
+  return inventory["devices"].empty() ? 1 : 0;
+}
+
+}  // namespace r600cl::tool
