@@ -122,7 +122,7 @@ u16 read_hexadecimal(const std::string& path) {
   return value;
 }
 
-// Without firmware, Debian's Linux does not take a card at all, so it has no render node.
+// Without firmware, Linux on Debian does not take a card at all, so it has no render node.
 void add_cards_without_driver(Cards& cards) {
   for (const std::string& address : pci_addresses()) {
     const std::string folder = fmt::format("{}/{}/", kPciDirectory, address);

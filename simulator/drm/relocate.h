@@ -1,6 +1,6 @@
-// Turns the offsets in a submission into addresses, as Linux's checker does. It refuses what
-// it cannot relocate, but leaves the lists of forbidden registers to Linux's own checker in the
-// tests.
+// Turns the offsets in a submission into addresses, as Linux's command stream checker does. It
+// refuses what it cannot relocate, but leaves the lists of forbidden registers to the real checker,
+// which the tests run.
 #pragma once
 
 #include "hardware/family.h"

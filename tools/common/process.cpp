@@ -83,7 +83,7 @@ Captured run_captured(const std::vector<std::string>& command, std::chrono::seco
   }
   close(ends[0]);
 
-  // A process that is stuck in Linux on a hung card may never end, so it is not waited for.
+  // A process that is stuck in an ioctl on a hung card may never end, so it is not waited for.
   if (captured.timed_out) {
     kill(child, SIGKILL);
   } else {

@@ -76,8 +76,8 @@ class Memory : public InContext<Kind::Memory, cl_mem> {
   Mappings mappings_;
 
   std::mutex destructor_mutex_;
-  std::shared_ptr<DestructorCallbacks> destructor_callbacks_;  // null without destructor callbacks
-  CallbackList deferred_destructors_;  // runs it, if commands still use the object at its end
+  std::shared_ptr<DestructorCallbacks> destructor_callbacks_;  // null if there are none
+  CallbackList deferred_destructors_;  // runs them later, if commands still use the object
 };
 
 class Buffer : public Memory {

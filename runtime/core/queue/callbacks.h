@@ -29,9 +29,10 @@ class Callbacks : public std::enable_shared_from_this<Callbacks> {
   // Empties the list.
   void post(CallbackList& callbacks, Object& subject) noexcept;
 
-  // Lets the callbacks that are due run first, as many programs expect of a call that blocks.
-  // OpenCL does not promise it, and a callback may be waiting for the caller; so this gives up
-  // after a moment, and never waits again.
+  // Lets the callbacks that are due run before a blocking call returns. OpenCL does not promise
+  // that, but programs assume it: Boost.Compute's test_event.cpp of 2014 sets a callback on a
+  // marker, calls clFinish, and at once reads what the callback wrote. A callback may also be
+  // waiting for the caller, so this gives up after half a second, and then never waits again.
   void wait_for_due() noexcept;
 
   void close() noexcept;

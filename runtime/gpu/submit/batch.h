@@ -36,7 +36,8 @@ class Batch {
   // There is always room left for a few timestamps. An empty batch takes any one command.
   bool has_room(const Needs& needs) const;
 
-  // An upper bound on the time that the GPU can need. Work must add to it, and keep to the limits.
+  // The most time that the GPU can need: a proven bound for shaders, and a cautious guess for
+  // transfers. Work must add to it, and keep to the limits.
   const TimeLimits& limits() const { return limits_; }
   u64 worst_case_ns() const { return worst_case_ns_; }
   void add_work(u64 ns) { worst_case_ns_ += std::max<u64>(ns, 1); }

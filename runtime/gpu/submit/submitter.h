@@ -70,7 +70,7 @@ class Submitter {
     std::shared_ptr<Batch> batch;  // shared with the threads that wait for it
     u64 last_ticket = 0;           // done when this is
     bool has_ended = false;        // Linux says so, or cannot say
-    bool follows_failure = false;  // it follows a failure, so its results do not count
+    bool follows_failure = false;  // so its results do not count
     bool needs_review = false;     // it ends with a time slice
     std::optional<Failure> error;
   };

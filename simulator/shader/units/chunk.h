@@ -60,8 +60,7 @@ R600CL_LANES Chunk field_of(Chunk dwords, Chunk lowest, u32 bits, bool is_signed
   return __builtin_bit_cast(Chunk, as_signed(at_top) >> static_cast<i32>(32 - bits));
 }
 
-// Turns four chunks into four others, so that each work-group of four lanes forms a transposed
-// matrix.
+// Turns four chunks into four others, so that each four lanes form a transposed matrix.
 R600CL_LANES void transpose_quads(std::array<Chunk, 4>& chunks) {
   const auto zip = [&](Chunk a, Chunk b, u32 to) __attribute__((always_inline)) {
     chunks[to] =
