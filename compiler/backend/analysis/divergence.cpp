@@ -1,5 +1,9 @@
 // Divergence starts at local ids and at memory that the dispatch can write. It spreads to whatever
 // is computed from them, and to the results of ifs and loops that they control.
+//
+// Local memory is no source where it is read between two barriers with no write between them, which
+// is how a group broadcasts a value: up to the first divergent barrier, all read it in that
+// interval.
 #include "compiler/backend/analysis/divergence.h"
 
 #include <algorithm>
@@ -50,13 +54,27 @@ class Divergence {
                             : ir::effects_of(instruction).any();
   }
 
+  void spread(const ir::Block& block) {
+    const auto writes_local = [](const ir::Instruction& instruction) {
+      return ir::effects_of(instruction).local == ir::Effect::Writes;
+    };
+    const auto end = block.instructions.end();
+    bool is_local_memory_constant = false;
+    for (auto at = block.instructions.begin(); at != end; ++at) {
+      if (writes_local(*at)) {
+        const auto next = std::find_if(at + 1, end, writes_local);
+        is_local_memory_constant = at->is<ir::Barrier>() && next != end && next->is<ir::Barrier>();
+      }
+      const bool is_broadcast = is_local_memory_constant && at->is<ir::Lds>();
+      for (const ir::Value result : at->results)
+        mark(result, (is_source(*at) && !is_broadcast) || any(at->operands));
+    }
+  }
+
   void spread(const ir::Region& region) {
     for (const ir::Node& node : region) {
       if (const auto* block = std::get_if<ir::Block>(&node)) {
-        for (const ir::Instruction& instruction : block->instructions) {
-          for (const ir::Value result : instruction.results)
-            mark(result, is_source(instruction) || any(instruction.operands));
-        }
+        spread(*block);
       } else if (const auto* branch = std::get_if<ir::If>(&node)) {
         spread(branch->then_region);
         spread(branch->else_region);

@@ -44,6 +44,18 @@ TEST(Variants, OnlyOverlappingBuffersPayForOrder) {
   EXPECT_TRUE(!variants[1].assumes_disjoint_buffers && variants[1].uses_uncached_view);
 }
 
+TEST(Variants, OnlyBarriersThatMayDivergeAreDrained) {
+  const auto drains = [](const std::string& reading) {
+    const std::string start = "%id = local_id.x; store.local.32 4, %id; barrier; ";
+    return variants_of(start + reading + "; if SETNE_INT %x, 0 { store.local.32 8, 1; barrier }")[0]
+        .has_local_marks;
+  };
+  EXPECT_FALSE(drains("%x = load.local.32 0; barrier"));
+  EXPECT_TRUE(drains("%x = load.local.32 0"));
+  EXPECT_TRUE(drains("%x = load.local.32 0; store.local.32 %id, 1; barrier"));
+  EXPECT_TRUE(drains("%at = LSHL_INT %id, 2; %x = load.local.32 %at; barrier"));
+}
+
 TEST(Variants, ABoundedCounterIsMultipliedIn24Bits) {
   const auto variants = variants_of(
       "loop (%i = 0) { %s = MULLO_INT %i, %i; store.local.32 0, %s; barrier; %j = ADD_INT %i, 1; "
