@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "compiler/binary/known.h"
+#include "compiler/binary/recurrence.h"
 #include "hardware/isa/evaluate.h"
 
 namespace r600cl::compiler {
@@ -88,14 +89,16 @@ Known trips_by_shifting(const BoundTerm& term, std::span<const Known, 4> in) {
   return trips(kUnbounded);
 }
 
-Known value_of(const BoundTerm& term, std::span<const Known> earlier,
+Known value_of(std::span<const BoundTerm> terms, std::span<const Known> earlier,
                std::span<const u32> parameters) {
+  const BoundTerm& term = terms[earlier.size()];
   const auto& numbers = term.operands;
   std::array<Known, 4> in;
   for (u32 i = 0; i < term.terms_used(); ++i) in[i] = earlier[numbers[i]];
   switch (term.kind) {
     case Kind::Range: return {numbers[0], i64{numbers[0]} + numbers[1], numbers[2]};
     case Kind::Parameter: return Known::exactly(parameters[numbers[0]]);
+    case Kind::State: return {};
     case Kind::Below: {
       const i64 count = in[0].as_unsigned().high;
       return count == kUnbounded ? Known() : Known(0, std::max<i64>(count - 1, 0));
@@ -106,6 +109,8 @@ Known value_of(const BoundTerm& term, std::span<const Known> earlier,
     case Kind::SteppedTrips:
       return term.op == SetEInt ? trips_to_equality(in[1], in[3]) : trips_to_inequality(term, in);
     case Kind::ShiftedTrips: return trips_by_shifting(term, in);
+    case Kind::RecurrenceTrips:
+      return trips(recurrence_trips(term, terms, earlier).value_or(kUnbounded));
   }
   return {};
 }
@@ -115,11 +120,13 @@ Known value_of(const BoundTerm& term, std::span<const Known> earlier,
 u32 BoundTerm::terms_used() const {
   switch (kind) {
     case Kind::Range:
-    case Kind::Parameter: return 0;
+    case Kind::Parameter:
+    case Kind::State: return 0;
     case Kind::Below: return 1;
     case Kind::Either:
     case Kind::Quotient: return 2;
     case Kind::Alu: return hw::info(op).operands;
+    case Kind::RecurrenceTrips: return 3;
     default: return operands.size();
   }
 }
@@ -127,7 +134,7 @@ u32 BoundTerm::terms_used() const {
 bool TimeBound::is_valid(size_t parameter_dwords) const {
   for (size_t i = 0; i < terms.size(); ++i) {
     const BoundTerm& term = terms[i];
-    if (term.kind > Kind::ShiftedTrips || static_cast<size_t>(term.op) >= hw::kAluOps.size() ||
+    if (term.kind > Kind::RecurrenceTrips || static_cast<size_t>(term.op) >= hw::kAluOps.size() ||
         (term.kind == Kind::Parameter && term.operands[0] >= parameter_dwords) ||
         std::ranges::any_of(std::span(term.operands).first(term.terms_used()),
                             [&](u32 used) { return used >= i; })) {
@@ -147,7 +154,7 @@ bool TimeBound::is_valid(size_t parameter_dwords) const {
 double TimeBound::wavefront_cycles(std::span<const u32> parameters) const {
   std::vector<Known> values;
   values.reserve(terms.size());
-  for (const BoundTerm& term : terms) values.push_back(value_of(term, values, parameters));
+  while (values.size() < terms.size()) values.push_back(value_of(terms, values, parameters));
 
   auto total = static_cast<double>(cycles);
   std::vector<double> runs;  // of each loop's body, in all

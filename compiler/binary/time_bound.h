@@ -20,6 +20,7 @@ struct BoundTerm {
     // The operands are numbers.
     Range,      // `operands[1]` + 1 dwords from `operands[0]` on, with the bits `operands[2]` clear
     Parameter,  // that dword of constant buffer 0
+    State,      // a loop's variable, as a RecurrenceTrips goes through its values
     // The operands are earlier terms.
     Below,     // from zero to one less than the operand
     Either,    // one of two
@@ -29,6 +30,9 @@ struct BoundTerm {
     // counter and a limit. Operands: the counter as first tested, its step, the limit, and
     SteppedTrips,  // the limit less the first, which may be known better than either
     ShiftedTrips,  // the opcode, as a Range, that shifts the counter by its step
+    // The same for recurrence.h. Operands: the first value of the State, its next, and a term that
+    // is not zero when the loop ends.
+    RecurrenceTrips,
   };
 
   Kind kind = Kind::Range;
@@ -58,7 +62,7 @@ struct TimeBound {
   u64 cycles = 0;  // of what lies outside all loops
   std::vector<Loop> loops;
   std::vector<BoundTerm> terms;
-  bool is_tight = true;  // no long loop can end before its count
+  bool is_tight = true;  // no long loop can end far before its count
 
   // Whether all indices are in range, in a constant buffer of this many dwords.
   [[nodiscard]] bool is_valid(size_t parameter_dwords) const;

@@ -25,6 +25,30 @@ constexpr u32 kMaxDepth = 32;
 // What is known of a value in general is of use as a bound if its range is narrower than this.
 constexpr i64 kUsefulRange = i64{1} << 24;
 
+// The arithmetic of a trip that follows from one variable of the loop and from invariants.
+struct Recurrence {
+  static constexpr size_t kMaxValues = 24;
+
+  const Varying& varying;
+  ir::Value variable;
+  std::vector<u32> values{};  // each after those that it uses
+  size_t visits = 0;
+
+  // Adds what these need, and tells whether that is all such arithmetic.
+  bool covers(const Values& known, std::initializer_list<Operand> operands) {
+    return std::ranges::all_of(operands, [&](Operand operand) {
+      if (operand.has_modifiers()) return false;
+      if (!varying.contains(operand) || operand == variable ||
+          std::ranges::find(values, operand.bits) != values.end())
+        return true;
+      const Expression e = known.definition(operand);
+      if (e.op == Nop || ++visits > kMaxValues || !covers(known, {e.a, e.b, e.c})) return false;
+      values.push_back(operand.bits);
+      return true;
+    });
+  }
+};
+
 class FormulaWriter {
  public:
   FormulaWriter(ir::Function& function, const Values& values)
@@ -41,6 +65,33 @@ class FormulaWriter {
     for (const Limit& limit : limits_of(loop, values_))
       least = lesser(least, trips_to(limit, loop));
     return trips_[&loop] = least;
+  }
+
+  // For a loop with an exit that depends on one of its variables alone.
+  Term trips_of_recurrence(const ir::Loop& loop) {
+    const Varying varying(loop);
+    for (const ir::Node& node : loop.body) {
+      const auto* exit = std::get_if<ir::Break>(&node);
+      if (exit == nullptr) continue;
+      const auto& [compare, operands] = exit->condition;
+      for (const ir::Loop::Phi& phi : loop.phis) {
+        Recurrence recurrence{varying, phi.result};
+        if (!recurrence.covers(values_, {operands[0], operands[1], phi.next})) continue;
+        const Term first = term_of(phi.initial);
+        if (!first) continue;
+        std::unordered_map<u32, Term> terms{{phi.result.id, add({Kind::State})}};
+        const auto term = [&](Operand x) {
+          return varying.contains(x) ? terms[x.bits] : term_of(x);
+        };
+        for (const u32 id : recurrence.values) {
+          const Expression e = values_.definition(ir::Value{id});
+          terms[id] = alu(e.op, term(e.a), term(e.b), term(e.c));
+        }
+        const Term ends = alu(compare, term(operands[0]), term(operands[1]));
+        return add({Kind::RecurrenceTrips}, {first, term(phi.next), ends});
+      }
+    }
+    return std::nullopt;
   }
 
  private:
@@ -237,6 +288,8 @@ void write_trip_formulas(ir::Function& function, const Values& values) {
     if (loop == nullptr || (loop->max_trips != 0 && loop->max_trips <= kFewTrips)) return;
     if (const Term trips = writer.trips_of(*loop)) {
       loop->counted = {.term = *trips, .is_exact = ends_only_by_counting(*loop, values)};
+    } else if (const Term few = writer.trips_of_recurrence(*loop)) {
+      loop->counted = {.term = *few};
     }
   });
 }

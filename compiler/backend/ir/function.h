@@ -62,7 +62,7 @@ struct Loop {
   struct Counted {
     uint32_t term = 0;      // in Function::bound_terms
     uint32_t unrolled = 1;  // of those trips in one of this loop
-    bool is_exact = true;   // nothing else ends the loop
+    bool is_exact = true;   // nothing ends the loop far sooner
     friend bool operator==(const Counted&, const Counted&) = default;
   };
 

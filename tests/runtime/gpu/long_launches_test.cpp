@@ -175,6 +175,7 @@ TEST_F(TimeSlices, CountedLoopsAreProvenShortForTheLaunchInHand) {
       "for (uint d = 1; d < n; d <<= 1) for (int i = 0; i < n / 4; ++i)",
       "for (int i = 0; i < n; i += 4 * one) for (int j = 0; j < min(i, 8); ++j)",
       "for (int i = 0; i < n && at != 5; ++i) if (i == one - 2) break; else",
+      "for (uint i = id - n; (i = ((int)i < 0 ? 0 : 4 * one) - i) >= 3 * one;)",
       "for (global const uint* p = next; p != next + n; ++p)",
   };
   const Buffer sink = cl.buffer(4);
