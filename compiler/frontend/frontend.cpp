@@ -8,6 +8,7 @@
 
 #include "compiler/frontend/arguments.h"
 #include "compiler/frontend/error.h"
+#include "compiler/frontend/exit_tests.h"
 #include "compiler/frontend/folding.h"
 #include "compiler/frontend/form.h"
 #include "compiler/frontend/images.h"
@@ -103,6 +104,7 @@ class Lowering {
       if (std::exchange(loops, count_loops(*kernel.function)) == loops) break;
     }
     run(Stage::Eliminate, kernel);
+    order_exit_tests(*kernel.function);
     list("optimising", kernel);
   }
 

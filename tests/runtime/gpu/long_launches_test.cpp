@@ -176,6 +176,7 @@ TEST_F(TimeSlices, CountedLoopsAreProvenShortForTheLaunchInHand) {
       "for (int i = 0; i < n; i += 4 * one) for (int j = 0; j < min(i, 8); ++j)",
       "for (int i = 0; i < n && at != 5; ++i) if (i == one - 2) break; else",
       "for (uint i = id - n; (i = ((int)i < 0 ? 0 : 4 * one) - i) >= 3 * one;)",
+      "_Pragma(\"unroll\") for (int i = 0; i < max(n - 6 * id, 1); ++i)",
       "for (global const uint* p = next; p != next + n; ++p)",
   };
   const Buffer sink = cl.buffer(4);
