@@ -101,24 +101,26 @@ class Divergence {
   bool has_grown_ = false;
 };
 
-bool has_divergent_barrier(const ir::Node& node, const Divergence& divergence) {
-  if (divergence.parts(node)) return ir::contains<ir::Barrier>(node);
-  bool found = false;
-  ir::for_each_child(node, [&](const ir::Region& child) {
-    for (const ir::Node& part : child) found = found || has_divergent_barrier(part, divergence);
-  });
-  return found;
+const ir::Node* first_in(const ir::Region& region, const Divergence& divergence) {
+  for (const ir::Node& node : region) {
+    const ir::Node* found = nullptr;
+    if (divergence.parts(node)) {
+      if (ir::contains<ir::Barrier>(node)) return &node;
+      continue;
+    }
+    ir::for_each_child(node, [&](const ir::Region& child) {
+      if (found == nullptr) found = first_in(child, divergence);
+    });
+    if (found != nullptr) return std::holds_alternative<ir::Loop>(node) ? &node : found;
+  }
+  return nullptr;
 }
 
 }  // namespace
 
-std::optional<size_t> first_divergent_barrier(const ir::Function& function) {
-  if (!ir::contains<ir::Barrier>(function.body)) return std::nullopt;
-  const Divergence divergence(function);
-  for (size_t i = 0; i < function.body.size(); ++i) {
-    if (has_divergent_barrier(function.body[i], divergence)) return i;
-  }
-  return std::nullopt;
+const ir::Node* first_divergent_barrier(const ir::Function& function) {
+  if (!ir::contains<ir::Barrier>(function.body)) return nullptr;
+  return first_in(function.body, Divergence(function));
 }
 
 }  // namespace r600cl::backend

@@ -86,8 +86,9 @@ void add(std::vector<Variant>& variants, const Candidate& candidate, const Optio
   const bool is_bounded = !is_long || (can_be_bounded(function) && size <= kLargestToBuildTwice);
   if (is_bounded) add_sizes(variants, candidate, options, false);
   // Preemptible code also serves where a drain finds no room in local memory.
-  const bool is_needed = is_long ? !is_bounded || candidate.is_first || candidate.is_last
-                                 : candidate.is_last && first_divergent_barrier(function);
+  const bool is_needed = is_long
+                             ? !is_bounded || candidate.is_first || candidate.is_last
+                             : candidate.is_last && first_divergent_barrier(function) != nullptr;
   if (is_needed) add_sizes(variants, candidate, options, true);
 }
 

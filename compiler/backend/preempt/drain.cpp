@@ -7,6 +7,21 @@
 #include "compiler/backend/preempt/passes.h"
 
 namespace r600cl::backend {
+namespace {
+
+// In program order. `first` becomes null once it is reached.
+void double_barriers_from(const ir::Node*& first, ir::Region& region) {
+  for (ir::Node& node : region) {
+    if (&node == first) first = nullptr;
+    if (first == nullptr) {
+      double_barriers(node);
+    } else {
+      ir::for_each_child(node, [&](ir::Region& child) { double_barriers_from(first, child); });
+    }
+  }
+}
+
+}  // namespace
 
 void double_barriers(ir::Node& node) {
   ir::for_each_child(node, [](ir::Region& child) {
@@ -36,9 +51,9 @@ void append_drain(const ir::Builder& b,
 
 // Here the marks are bytes of local memory, behind the kernel's own.
 void drain_barriers(ir::Function& function, u32 control_dword) {
-  const std::optional<size_t> first = first_divergent_barrier(function);
-  if (!first) return;
-  for (ir::Node& node : std::span(function.body).subspan(*first)) double_barriers(node);
+  const ir::Node* first = first_divergent_barrier(function);
+  if (first == nullptr) return;
+  double_barriers_from(first, function.body);
 
   const Control control(control_dword);
   ir::Operand mark;

@@ -79,7 +79,7 @@ class Transformer {
         chip_(chip),
         control_(control),
         has_votes_(ir::contains<ir::Barrier>(function.body)),
-        drains_(first_divergent_barrier(function).has_value()) {}
+        drains_(first_divergent_barrier(function) != nullptr) {}
 
   void run() {
     function_.saves_local_memory = ir::contains<ir::Lds>(function_.body) &&

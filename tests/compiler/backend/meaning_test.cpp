@@ -104,7 +104,8 @@ class Trial {
       const double bound = code.time.wavefront_cycles(run.constants) + slicing.quantum;
       if (std::isfinite(bound) && !code.time.terms.empty()) changed_.insert(kBoundedByFormula);
       // A wavefront that drains the barriers of others takes no time of its own.
-      if (static_cast<double>(run.longest_wavefront) > bound && !first_divergent_barrier(function))
+      if (static_cast<double>(run.longest_wavefront) > bound &&
+          first_divergent_barrier(function) == nullptr)
         throw std::runtime_error("a wavefront runs for longer than its bound");
       return run.slab == example.expected.slab;
     });
