@@ -201,7 +201,10 @@ class FormulaWriter {
     const Term start = term_of(carried.phi->initial);
     const Expression next = values_.definition(carried.phi->next);
     if ((next.op == LshrInt || next.op == AshrInt) && next.a == carried.phi->result) {
-      return add({Kind::Either}, {start, alu(next.op, start, exactly(31))});
+      // It lies between its start and zero, and any of its bits may be set.
+      const Term any = range(Known());
+      if (next.op == LshrInt) return alu(MinUint, any, start);
+      return alu(MaxInt, alu(MinInt, any, alu(MaxInt, start, exactly(0))), alu(MinInt, start, exactly(0)));
     }
     const Term step = step_of(*carried.phi);
     if (!step || !start) return std::nullopt;

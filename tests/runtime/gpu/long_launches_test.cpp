@@ -163,6 +163,26 @@ TEST_F(TimeSlices, AShortLaunchTakesOneSubmissionThoughNothingProvesItShort) {
   EXPECT_EQ((traffic() - before).dispatches, 1);
 }
 
+// The inner loop is long only while the outer counter is on its way from its start to its end.
+TEST_F(TimeSlices, ABoundCoversEveryValueOfAShiftedCounter) {
+  const std::array<std::pair<const char*, u32>, 3> cases{{
+      {"for (uint e = start; e != 0; e >>= 1) REPEAT(e & 1)", 1024},
+      {"for (uint e = start; e != 0; e >>= 1) REPEAT(e >> 30 == 1)", 0xffff'fff0},
+      {"for (int e = start; e != -1; e >>= 1) REPEAT(e & 1 ^ e >> 1 & 1)", 0xffff'fc00},
+  }};
+  for (const auto& [loop, start] : cases) {
+    const Kernel shifted = cl.kernel(fmt::format(R"(
+        #define REPEAT(when) \
+          for (uint i = 0; i < ((when) ? {} : 0); ++i, ++trips) for (int k = 0; k < 16; ++k)
+        kernel void shifted(global const uint* next, global uint* out, uint start) {{
+          uint at = 0, trips = 0;
+          {} at = next[at];
+          *out = trips + at;
+        }})", kManyTrips, loop), "shifted");
+    chase(shifted, start, kManyTrips, 1);
+  }
+}
+
 // Only launches that need no preemption can share a submission.
 TEST_F(TimeSlices, CountedLoopsAreProvenShortForTheLaunchInHand) {
   const std::array loops = {
