@@ -23,19 +23,22 @@ bool is_atomic(const Value* value) {
   return llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(value);
 }
 
+const Value* pointer_of(const Instruction& access) {
+  return is_atomic(&access) ? access.getOperand(0) : llvm::getLoadStorePointerOperand(&access);
+}
+
 // Null unless it is an access to global or local memory.
 const Value* shared_pointer(const Instruction& access) {
-  const Value* pointer =
-      is_atomic(&access) ? access.getOperand(0) : llvm::getLoadStorePointerOperand(&access);
+  const Value* pointer = pointer_of(access);
   if (pointer == nullptr) return nullptr;
   const unsigned space = pointer->getType()->getPointerAddressSpace();
   return space == kGlobalSpace || space == kLocalSpace ? pointer : nullptr;
 }
 
 bool may_share_object(const Instruction& a, const Instruction& b) {
-  const auto is_named = llvm::IsaPred<llvm::Argument, llvm::GlobalVariable>;
-  const Value* one = llvm::getUnderlyingObject(shared_pointer(a), 0);
-  const Value* other = llvm::getUnderlyingObject(shared_pointer(b), 0);
+  const auto is_named = llvm::IsaPred<llvm::Argument, llvm::GlobalVariable, llvm::AllocaInst>;
+  const Value* one = llvm::getUnderlyingObject(pointer_of(a), 0);
+  const Value* other = llvm::getUnderlyingObject(pointer_of(b), 0);
   return one->getType() == other->getType() && (one == other || !is_named(one) || !is_named(other));
 }
 
@@ -49,13 +52,22 @@ class Cycles {
   explicit Cycles(llvm::Function& function) : dominators_(function) { cycles_.compute(function); }
 
   bool is_polled(const Instruction& read) const {
+    const llvm::Cycle* retry = nullptr;  // as a whole, such a cycle is just another atomic
     for (const llvm::Cycle* cycle = cycles_.getCycle(read.getParent()); cycle != nullptr;
          cycle = cycle->getParentCycle()) {
-      if (is_lock_free(*cycle)) return false;
+      if (is_lock_free(*cycle)) {
+        retry = cycle;
+        continue;
+      }
       const bool reads_again = is_atomic(&read) || !varies_in(shared_pointer(read), *cycle);
-      if (reads_again && decides_exit(read, *cycle)) return true;
+      if (reads_again && decides_exit(read, *cycle, retry)) return true;
     }
     return false;
+  }
+
+  // A swap can take a lock in one round of an outer loop, and release it in the next.
+  bool may_release_itself(const Instruction& poll) const {
+    return llvm::isa<llvm::AtomicCmpXchgInst>(poll) && cycles_.getCycleDepth(poll.getParent()) > 1;
   }
 
  private:
@@ -70,8 +82,26 @@ class Cycles {
     sources.insert(address);
     for (size_t i = 0; i < sources.size(); ++i) {
       if (!is_in(sources[i], cycle)) continue;
-      if (llvm::isa<llvm::PHINode>(sources[i])) return true;
-      sources.insert_range(llvm::cast<Instruction>(sources[i])->operand_values());
+      if (!llvm::isa<llvm::PHINode>(sources[i])) {
+        sources.insert_range(llvm::cast<Instruction>(sources[i])->operand_values());
+      } else if (!may_stay(sources[i], cycle)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // Whether some path round the cycle gives a phi its own value again.
+  static bool may_stay(const Value* phi, const llvm::Cycle& cycle) {
+    llvm::SetVector<const Value*> copies;
+    copies.insert(phi);
+    for (size_t i = 0; i < copies.size(); ++i) {
+      for (const llvm::User* user : copies[i]->users()) {
+        if (user == phi) return true;
+        const bool may_copy = llvm::isa<llvm::PHINode, llvm::SelectInst>(user) ||
+                              match(user, m_c_Add(m_Value(), m_ZExt(m_Cmp())));
+        if (may_copy && is_in(user, cycle)) copies.insert(user);
+      }
     }
     return false;
   }
@@ -110,21 +140,32 @@ class Cycles {
                                : nullptr;
         expected = without_casts(expected);
         return swap != nullptr && without_casts(swap->getCompareOperand()) == expected &&
-               llvm::isa<llvm::PHINode, llvm::LoadInst>(expected) && is_in(expected, cycle) &&
-               reads_same_word(*llvm::cast<Instruction>(expected), *swap);
+               is_in(expected, cycle) && is_fresh(expected, *swap, cycle);
       };
       return runs_on_each_trip(block, cycle) && (confirms(left, right) || confirms(right, left));
     });
   }
 
-  // A load of something else could be a ticket, for whose turn the loop waits.
-  static bool reads_same_word(const Instruction& expected, const Instruction& swap) {
-    return llvm::isa<llvm::PHINode>(expected) ||
-           (shared_pointer(expected) != nullptr && may_share_object(expected, swap));
+  // Whether each retry expects what the word was last seen to hold. Anything else could be a ticket
+  // or a free lock's value, for which the loop waits.
+  static bool is_fresh(const Value* expected, const Instruction& swap, const llvm::Cycle& cycle) {
+    const auto was_read = [&](const Value* value) {
+      value = without_casts(value);
+      const auto* load = llvm::dyn_cast<llvm::LoadInst>(value);
+      return match(value, m_ExtractValue(m_Specific(&swap))) ||
+             (load != nullptr && shared_pointer(*load) != nullptr && may_share_object(*load, swap));
+    };
+    const auto* phi = llvm::dyn_cast<llvm::PHINode>(expected);
+    if (phi == nullptr) return was_read(expected);
+    return llvm::all_of(phi->blocks(), [&](const BasicBlock* from) {
+      return !cycle.contains(from) || was_read(phi->getIncomingValueForBlock(from));
+    });
   }
 
   // By data, or by control: once a branch depends on the read, so may any flag that paths set.
-  bool decides_exit(const Instruction& read, const llvm::Cycle& cycle) const {
+  // The branches of `retry` do not count.
+  bool decides_exit(const Instruction& read, const llvm::Cycle& cycle,
+                    const llvm::Cycle* retry) const {
     llvm::SetVector<const Value*> dependent;
     dependent.insert(&read);
     bool branches = false;
@@ -132,13 +173,26 @@ class Cycles {
       for (const llvm::User* user : dependent[i]->users()) {
         if (is_in(user, cycle)) dependent.insert(user);
       }
-      if (llvm::cast<Instruction>(dependent[i])->isTerminator() && !std::exchange(branches, true))
+      const auto* instruction = llvm::cast<Instruction>(dependent[i]);
+      if (llvm::isa<llvm::StoreInst>(instruction)) add_loads(*instruction, cycle, dependent);
+      const bool retries = retry != nullptr && is_in(instruction, *retry);
+      if (instruction->isTerminator() && !retries && !std::exchange(branches, true))
         add_flags(cycle, dependent);
     }
     return llvm::any_of(exits(cycle), [&](const BasicBlock* block) {
       return dependent.contains(block->getTerminator()) ||
              (branches && !runs_on_each_trip(block, cycle));
     });
+  }
+
+  static void add_loads(const Instruction& store, const llvm::Cycle& cycle,
+                        llvm::SetVector<const Value*>& dependent) {
+    for (const BasicBlock* block : cycle.blocks()) {
+      for (const Instruction& load : *block) {
+        if (llvm::isa<llvm::LoadInst>(load) && may_share_object(load, store))
+          dependent.insert(&load);
+      }
+    }
   }
 
   static void add_flags(const llvm::Cycle& cycle, llvm::SetVector<const Value*>& dependent) {
@@ -162,6 +216,26 @@ void insert_fence(Instruction* before, u32 flags) {
   builder.CreateCall(fence, builder.getInt32(flags))->setCallingConv(declaration->getCallingConv());
 }
 
+// A volatile word that is polled or released races with other wavefronts. Only atomics may.
+void make_atomic(Instruction& access) {
+  if (is_atomic(&access) || !access.isVolatile()) return;
+  llvm::Type* type = llvm::getLoadStoreType(&access);
+  const llvm::Align word(sizeof(u32));
+  if ((!type->isIntegerTy(32) && !type->isFloatTy()) || llvm::getLoadStoreAlignment(&access) < word)
+    return;
+  llvm::IRBuilder<> builder(&access);
+  const bool reads = llvm::isa<llvm::LoadInst>(access);
+  Value* old = builder.CreateAtomicRMW(
+      reads ? llvm::AtomicRMWInst::Or : llvm::AtomicRMWInst::Xchg,
+      llvm::getLoadStorePointerOperand(&access),
+      reads ? builder.getInt32(0)
+            : builder.CreateBitCast(access.getOperand(0), builder.getInt32Ty()),
+      word, llvm::AtomicOrdering::Monotonic);
+  llvm::cast<llvm::AtomicRMWInst>(old)->setVolatile(true);
+  if (reads) access.replaceAllUsesWith(builder.CreateBitCast(old, type));
+  access.eraseFromParent();
+}
+
 }  // namespace
 
 bool fence_busy_waits(Kernel& kernel) {
@@ -178,17 +252,21 @@ bool fence_busy_waits(Kernel& kernel) {
   const Cycles cycles(*kernel.function);
   std::erase_if(polls, [&](const Instruction* poll) {
     const auto may_release = [&](const Instruction* write) {
-      return write != poll && may_share_object(*poll, *write);
+      return write != poll ? may_share_object(*poll, *write) : cycles.may_release_itself(*poll);
     };
     return !cycles.is_polled(*poll) || llvm::none_of(writes, may_release);
   });
+  llvm::SetVector<Instruction*> synchronising(llvm::from_range, polls);
   for (Instruction* write : writes) {
-    if (llvm::any_of(polls,
-                     [&](const Instruction* poll) { return may_share_object(*poll, *write); }))
-      insert_fence(write, compiler::kAllFences);
+    if (llvm::none_of(polls,
+                      [&](const Instruction* poll) { return may_share_object(*poll, *write); }))
+      continue;
+    insert_fence(write, compiler::kAllFences);
+    synchronising.insert(write);
   }
   for (Instruction* poll : polls)
     insert_fence(poll->getNextNode(), compiler::kAllFences | compiler::kPollFence);
+  for (Instruction* access : synchronising) make_atomic(*access);
   return !polls.empty();
 }
 

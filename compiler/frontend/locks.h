@@ -14,7 +14,7 @@ namespace r600cl::frontend {
 
 // Finds busy waits: cycles that end on what an atomic or a volatile load reads, from memory that
 // the kernel also writes elsewhere. Puts a fence with kPollFence after each such read, and a plain
-// one before each write to that memory. Tells whether there were any.
+// one before each write to that memory, and makes both atomic. Tells whether there were any.
 bool fence_busy_waits(Kernel& kernel);
 
 }  // namespace r600cl::frontend

@@ -12,8 +12,8 @@
 //                                       }
 //
 // Everything from the first wait to the last such write is cut into stages (lower/stages.h), so
-// each work-item still runs its own instructions in their order. No wait can be moved beyond a
-// barrier, but neither can a valid program wait for a write that follows one.
+// each work-item still runs its own instructions in their order. No valid program waits for a write
+// that follows a barrier, so each part of the kernel between its outermost barriers is taken alone.
 #include <algorithm>
 #include <unordered_map>
 
@@ -27,8 +27,15 @@
 namespace r600cl::backend {
 namespace {
 
+bool is_barrier(const ir::Node& node) {
+  return std::holds_alternative<ir::Block>(node) && ir::contains<ir::Barrier>(node);
+}
+
+// A loop with a barrier on each trip keeps its lanes together.
 bool is_wait(const ir::Node& node) {
-  return std::holds_alternative<ir::Loop>(node) && ir::count_instructions(node, ir::is_poll) != 0;
+  const auto* loop = std::get_if<ir::Loop>(&node);
+  return loop != nullptr && ir::count_instructions(node, ir::is_poll) != 0 &&
+         std::ranges::none_of(loop->body, is_barrier);
 }
 
 bool has_wait(const ir::Node& node) {
@@ -60,12 +67,11 @@ class Interleaver {
     ir::Region result;
     ir::Region phase;  // since the last barrier
     for (ir::Node& node : split(std::move(region))) {
-      if (!std::holds_alternative<ir::Break>(node) && !ir::contains<ir::Barrier>(node)) {
+      if (!is_barrier(node)) {
         phase.push_back(std::move(node));
         continue;
       }
       interleave(std::exchange(phase, {}), result);
-      ir::for_each_child(node, [&](ir::Region& child) { run(child); });
       ir::append(result, std::move(node));
     }
     interleave(std::move(phase), result);
@@ -85,7 +91,7 @@ class Interleaver {
     return ir::count_instructions(node, [&](const ir::Instruction& i) { return may_release(i); });
   }
 
-  // Ends a block after each release, and before each barrier.
+  // Ends a block after each release, and gives each barrier its own.
   ir::Region split(ir::Region nodes) const {
     ir::Region parts;
     for (ir::Node& node : nodes) {
@@ -98,7 +104,7 @@ class Interleaver {
       for (const ir::Instruction& instruction : block->instructions) {
         if (starts_block || instruction.is<ir::Barrier>()) parts.emplace_back(ir::Block{});
         std::get<ir::Block>(parts.back()).instructions.push_back(instruction);
-        starts_block = may_release(instruction);
+        starts_block = may_release(instruction) || instruction.is<ir::Barrier>();
       }
     }
     return parts;
@@ -118,13 +124,16 @@ class Interleaver {
     for (ir::Node& node : std::span(end, phase.end())) ir::append(out, std::move(node));
   }
 
-  // A wait that holds all the releases itself already gives each lane its turn.
+  // A wait that holds all the releases itself already gives each lane its turn, unless a lane must
+  // leave it and enter it again to release.
   bool can_starve(const ir::Region& range) const {
     size_t releases = 0;
     for (const ir::Node& node : range) releases += releases_in(node);
     bool found = false;
     ir::for_each_node(range, [&](const ir::Node& node) {
-      found = found || (is_wait(node) && releases_in(node) < releases);
+      found = found ||
+              (is_wait(node) && (releases_in(node) < releases ||
+                                 std::ranges::any_of(std::get<ir::Loop>(node).body, has_wait)));
     });
     return found;
   }
@@ -153,7 +162,7 @@ class Interleaver {
     whole.body.emplace_back(std::move(end));
     ir::Node root(std::move(whole));
     cut_into_stages(function_, root, out, [](ir::Node& node, ir::Region& stage) {
-      if (has_wait(node)) return false;
+      if (has_wait(node) || ir::contains<ir::Barrier>(node)) return false;
       ir::append(stage, std::move(node));
       return true;
     });

@@ -13,6 +13,9 @@ namespace {
 using ir::literal;
 using ir::Operand;
 
+// Added to the number of the stage that follows a barrier, until that has been passed.
+constexpr u32 kAtBarrier = 1U << 30;
+
 class Flattener {
  public:
   Flattener(ir::Function& function, ir::Node& root, const KeepWhole& keep_whole)
@@ -45,9 +48,12 @@ class Flattener {
       const ir::Condition is_next = is_at(b, stage.label);
       b.region().emplace_back(ir::If{.condition = is_next, .then_region = std::move(stage.code)});
     }
+    if (has_barriers_) loop = until_barrier(std::move(loop), end);
     if (cuts_loops_) {
-      const ir::Condition is_done = is_at(b, end);
+      const ir::Builder last(function_, loop.body);
+      const ir::Condition is_done = is_at(last, end);
       loop.body.emplace_back(ir::Break{.condition = is_done});
+      if (has_barriers_) pass_barrier(last);
       out.emplace_back(std::move(loop));
     }
     for (const ir::Value result : results) before.define(result, load(before, variable_of(result)));
@@ -84,10 +90,25 @@ class Flattener {
     return {hw::AluOp::SetEInt, {load(b, next_stage_), literal(label)}};
   }
 
+  ir::Loop until_barrier(ir::Loop stages, u32 end) {
+    const ir::Builder b(function_, stages.body);
+    const Operand waits = b.bit_and(load(b, next_stage_), literal(kAtBarrier));
+    const Operand pauses = b.bit_or(waits, b.test(is_at(b, end)));
+    stages.body.emplace_back(ir::Break{.condition = ir::where_set(pauses)});
+    ir::Loop outer;
+    outer.body.emplace_back(std::move(stages));
+    return outer;
+  }
+
+  void pass_barrier(const ir::Builder& b) const {
+    b.emit(ir::Barrier{}, {});
+    store(b, next_stage_, b.bit_and(load(b, next_stage_), literal(~kAtBarrier)));
+  }
+
   void give(ir::Value phi, Operand value) { store(here(), variable_of(phi), value); }
-  void jump(u32 label) {
+  void jump(u32 label, u32 flags = 0) {
     stages_.back().successors = {label};
-    store(here(), next_stage_, literal(label));
+    store(here(), next_stage_, literal(label | flags));
   }
   void branch(const ir::Condition& condition, u32 taken, u32 otherwise) {
     stages_.back().successors = {taken, otherwise};
@@ -101,6 +122,7 @@ class Flattener {
 
   void cut(ir::Node& node) {
     if (auto* loop = std::get_if<ir::Loop>(&node)) return cut(*loop);
+    if (const auto* block = std::get_if<ir::Block>(&node)) return cut(*block);
     auto& choice = std::get<ir::If>(node);
     const std::array arms{new_label(), new_label()};
     const u32 after = new_label();
@@ -113,6 +135,19 @@ class Flattener {
       jump(after);
     }
     begin(after);
+  }
+
+  void cut(const ir::Block& block) {
+    for (const ir::Instruction& instruction : block.instructions) {
+      if (instruction.is<ir::Barrier>()) {
+        has_barriers_ = true;
+        const u32 after = new_label();
+        jump(after, kAtBarrier);
+        begin(after);
+      } else {
+        here().append(instruction);
+      }
+    }
   }
 
   void cut(ir::Loop& loop) {
@@ -201,6 +236,7 @@ class Flattener {
   ir::Node& root_;
   const KeepWhole& keep_whole_;
   bool cuts_loops_;
+  bool has_barriers_ = false;
   ir::Access next_stage_;
   u32 labels_ = 0;
   std::vector<Stage> stages_;

@@ -4,6 +4,9 @@
 // if on that number. If the root is a loop, one loop goes round all the stages. Values that cross
 // stages go through new private arrays, which the caller has promote_arrays turn into phis. All of
 // those are live round that loop, so values share them where they can.
+//
+// A work-item that comes to a barrier leaves that loop. A second loop around it holds the only
+// barrier, so a wavefront arrives there once, when none of its lanes has anything else to do.
 #pragma once
 
 #include <functional>
@@ -13,7 +16,8 @@
 namespace r600cl::backend {
 
 // Is offered each node inside what is being cut. It either appends the node, or code that does the
-// same, to the stage; or gives false to have it cut too. Only a root that is a loop lets loops be.
+// same, to the stage; or gives false to have it cut too. Only a root that is a loop lets loops
+// and barriers be.
 using KeepWhole = std::function<bool(ir::Node& node, ir::Region& stage)>;
 
 // Appends to `out` what replaces `root`, an if or a loop.

@@ -36,6 +36,22 @@ constexpr auto kLocks = std::to_array<Lock>({
     {"in_both_arms", R"(if (id % 3 == 0) { while (atomic_xchg(lock, 1)) {} }
                         else { while (atomic_cmpxchg(lock, 0, 2)) {} }
                         WORK; atomic_xchg(lock, 0);)"},
+    {"own_fetch_or", R"(uint old;
+                        do do old = *lock; while (atomic_cmpxchg(lock, old, old | 1) != old);
+                        while (old & 1);
+                        WORK; atomic_and(lock, ~1);)"},
+    {"sequence",
+     R"(for (uint even = 0; atomic_cmpxchg(lock, even, even + 1) != even;) even = *lock & ~1;
+                    WORK; atomic_inc(lock);)"},
+    {"volatile_flag", R"(for (volatile bool got = false; !got;) got = !atomic_xchg(lock, 1);
+                         WORK; atomic_xchg(lock, 0);)"},
+    {"volatile_tickets", R"(const uint mine = atomic_inc(lock);
+                            while (lock[1] != mine) {}
+                            WORK; lock[1] = mine + 1;)"},
+    {"one_swap", R"(for (uint held = 0; held < 2; ++held) {
+                      while (atomic_cmpxchg(lock, held, !held) != held) {}
+                      if (!held) WORK;
+                    })"},
 });
 
 class OwnBackEndLocks : public testing::TestWithParam<Lock> {
@@ -85,6 +101,31 @@ TEST_P(OwnBackEndLocks, InLocalMemory) {
 
 INSTANTIATE_TEST_SUITE_P(, OwnBackEndLocks, testing::ValuesIn(kLocks),
                          [](const auto& info) { return std::string(info.param.name); });
+
+TEST(OwnBackEndWaits, AReleaseMayStandInABranchBesideABarrier) {
+  constexpr u32 kItems = 96;
+  const Session cl;
+  for (const std::string body : {
+           "LOCK; if (*sum > 1000 * n) { UNLOCK; return; } *sum += 2; UNLOCK; SYNC; done[id] = 1;",
+           R"(for (uint i = 0;; ++i) { LOCK; if (i == n) { UNLOCK; break; } ++*sum; UNLOCK; SYNC; }
+              done[id] = 1;)",
+           "LOCK; if (n == 2) { *sum += 2; UNLOCK; SYNC; done[id] = *sum == 192; } else UNLOCK;",
+           "if (n == 2) { SYNC; LOCK } else { LOCK } *sum += 2; UNLOCK; done[id] = 1;",
+       }) {
+    const Kernel kernel = cl.kernel(R"(
+        #define LOCK while (atomic_xchg(lock, 1)) {}
+        #define UNLOCK atomic_xchg(lock, 0)
+        #define SYNC barrier(CLK_GLOBAL_MEM_FENCE)
+        kernel void test(global uint* lock, global uint* sum, global uint* done, uint n) {
+          const uint id = get_global_id(0);)" +
+                                        body + "}",
+                                    "test");
+    const Buffer sum = cl.buffer(Words(1)), done = cl.buffer(Words(kItems));
+    cl.launch(kernel, {kItems}, {kItems}, cl.buffer(Words(1)), sum, done, 2U);
+    EXPECT_EQ(cl.read<u32>(sum), Words{2 * kItems}) << body;
+    EXPECT_EQ(cl.read<u32>(done), Words(kItems, 1)) << body;
+  }
+}
 
 TEST(OwnBackEndWaits, AWorkItemMayWaitForAWriteInTheOtherArmOfAnIf) {
   const Session cl;
