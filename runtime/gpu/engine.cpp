@@ -38,15 +38,16 @@ class Transfers {
     require_intact(source);
     place({&source});
     return state_.submitter.push(
-        Transfer::read(rows_of(source, read.from), read.destination, read.to, read.extent),
-        timing_);
+        Transfer::read(rows_of(source, read.from), read.destination, read.to, read.extent), timing_,
+        {&source.last_write, 1});
   }
 
   Ticket operator()(const WriteCommand& write) const {
     Block& target = writable(*write.destination, write.extent);
     place({&target});
     return overwrite(
-        target, Transfer::write(write.source, write.from, rows_of(target, write.to), write.extent));
+        target, write.extent,
+        Transfer::write(write.source, write.from, rows_of(target, write.to), write.extent));
   }
 
   Ticket operator()(const CopyCommand& copy) const {
@@ -55,13 +56,16 @@ class Transfers {
     Block& target = writable(*copy.destination, copy.extent);
     place({&source, &target});
     return overwrite(
-        target, Transfer::copy(rows_of(source, copy.from), rows_of(target, copy.to), copy.extent));
+        target, copy.extent,
+        Transfer::copy(rows_of(source, copy.from), rows_of(target, copy.to), copy.extent),
+        source.last_write);
   }
 
   Ticket operator()(const FillCommand& fill) const {
     Block& target = writable(*fill.destination, fill.extent);
     place({&target});
-    return overwrite(target, Transfer::fill(fill.pattern, rows_of(target, fill.to), fill.extent));
+    return overwrite(target, fill.extent,
+                     Transfer::fill(fill.pattern, rows_of(target, fill.to), fill.extent));
   }
 
  private:
@@ -81,8 +85,11 @@ class Transfers {
 
   void place(std::initializer_list<pool::Block*> blocks) const { state_.memory.place({}, blocks); }
 
-  Ticket overwrite(Block& target, Transfer transfer) const {
-    target.last_write = state_.submitter.push(std::move(transfer), timing_);
+  Ticket overwrite(Block& target, const Extent& extent, Transfer transfer,
+                   Ticket source = {}) const {
+    const bool keeps_some = extent.bytes() < target.meaningful_bytes;
+    const std::array inputs{source, keeps_some ? target.last_write : Ticket{}};
+    target.last_write = state_.submitter.push(std::move(transfer), timing_, inputs);
     target.lost_because = nullptr;
     return target.last_write;
   }

@@ -6,9 +6,10 @@
 // that starts on first need passes it on.
 //
 // Failures. submit() throws GpuError or std::bad_alloc for a command that fails at once. A later
-// failure fails that command and every one submitted after it up to that moment. Storage that a
-// failed command was to write is then lost, and after a reset so is all storage in VRAM. Using lost
-// storage throws MemoryLost, until one write, copy or fill replaces all of it. The engine goes on.
+// failure fails that command and every one submitted after it up to that moment; but a launch that
+// runs out of time fails only those that need its results. Storage that a failed command was to
+// write is then lost, and after a reset so is all storage in VRAM. Using lost storage throws
+// MemoryLost, until one write, copy or fill replaces all of it. The engine goes on.
 #pragma once
 
 #include <compare>

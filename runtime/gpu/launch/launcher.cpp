@@ -56,7 +56,7 @@ Ticket Launcher::submit(const LaunchCommand& command, ProgramImage& image, Inter
   launch.code_offset = code.offset;
 
   const compiler::Kernel& kernel = *launch.kernel;
-  const Ticket ticket = submitter_.push(std::move(task), timing);
+  const Ticket ticket = submitter_.push(std::move(task), timing, inputs_);
   for (size_t i = 0; i < kernel.arguments.size(); ++i) {
     Block* const block = block_of(command.arguments[i]);
     if (block != nullptr && kernel.arguments[i].written) block->last_write = ticket;
@@ -87,10 +87,12 @@ void Launcher::place_arguments(const LaunchCommand& command, const ProgramImage&
   const compiler::Kernel& kernel = *launch.kernel;
   in_slab_.clear();
   textures_.clear();
+  inputs_.clear();
   for (size_t i = 0; i < kernel.arguments.size(); ++i) {
     Block* const block = block_of(command.arguments[i]);
     if (block == nullptr) continue;
     require_intact(*block);
+    inputs_.push_back(block->last_write);
     const compiler::Argument& declared = kernel.arguments[i];
     const bool by_address =
         declared.is_buffer() || declared.kind == compiler::ArgumentKind::WriteImage2D;

@@ -31,6 +31,7 @@ class Launcher {
   // Kept for their capacity.
   std::vector<pool::Block*> in_slab_;
   std::vector<pool::Block*> textures_;
+  std::vector<Ticket> inputs_;
 };
 
 }  // namespace r600cl::runtime

@@ -171,7 +171,8 @@ void DeviceMemory::apply_damage() noexcept {
   ++epoch_;
   for (Block& block : blocks_) {
     const bool lost =
-        block.last_write >= damage->first_failed || (damage->vram_lost && block.slab() != nullptr);
+        (block.last_write >= damage->first_failed && submitter_.fails(block.last_write)) ||
+        (damage->vram_lost && block.slab() != nullptr);
     if (!lost && !block.original) continue;
     pool_.discard(block);
     block.saved.reset();
@@ -272,6 +273,7 @@ void DeviceMemory::save(pool::Blocks blocks) {
 
 void DeviceMemory::finish(Ticket ticket) {
   if (const std::optional<Failure> failure = submitter_.wait(ticket)) throw GpuError(*failure);
+  submitter_.throw_if_damaged();  // what was moved may have been lost meanwhile
 }
 
 }  // namespace r600cl::runtime

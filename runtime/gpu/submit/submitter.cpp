@@ -39,7 +39,7 @@ Submitter::Submitter(const Gpu& gpu) : gpu_(gpu), uses_vram_(!gpu.facts().chip->
 
 Submitter::~Submitter() { shut_down(); }
 
-Ticket Submitter::push(Task&& task, Interval* timing) {
+Ticket Submitter::push(Task&& task, Interval* timing, std::span<const Ticket> inputs) {
   Lock lock(mutex_);
   while (backlog_.size() >= kMaxBacklog) {
     wait_for_oldest(lock);
@@ -48,7 +48,10 @@ Ticket Submitter::push(Task&& task, Interval* timing) {
   if (damage_) throw GpuError(damage_->failure);
   if (!resets_) resets_ = gpu_.count_resets();
   if (failures_.size() == failures_.capacity()) failures_.reserve(2 * failures_.size() + 1);
-  backlog_.emplace_back(std::move(task), pushed_ + 1, timing);
+  // Only a task that waits in the backlog can be behind a launch that fails alone.
+  if (backlog_.empty()) inputs = {};
+  backlog_.emplace_back(std::move(task), pushed_ + 1, timing,
+                        std::vector(inputs.begin(), inputs.end()));
   const Ticket ticket{++pushed_};
   advance();
   return ticket;
@@ -62,6 +65,16 @@ std::optional<Damage> Submitter::take_damage() noexcept {
     advance();
   }
   return std::exchange(damage_, std::nullopt);
+}
+
+void Submitter::throw_if_damaged() const {
+  const Lock lock(mutex_);
+  if (damage_) throw GpuError(damage_->failure);
+}
+
+bool Submitter::fails(Ticket ticket) const noexcept {
+  const Lock lock(mutex_);
+  return failure_of_ticket(ticket.number).has_value();
 }
 
 void Submitter::flush() noexcept {
@@ -254,8 +267,31 @@ void Submitter::review(const Batch& batch) noexcept {
   Launch& launch = *std::get_if<Launch>(&job.task);
   job.awaits_review = false;
   const TimeSlicer::Outcome outcome = launch.slicer->review(launch, batch);
-  if (outcome == TimeSlicer::Outcome::OutOfTime) failing_ = kOutOfTime;
-  if (outcome == TimeSlicer::Outcome::Finished) done_ = job.ticket;
+  if (outcome == TimeSlicer::Outcome::OutOfTime) fail_with_dependents(kOutOfTime);
+  if (outcome != TimeSlicer::Outcome::Unfinished && !failing_) done_ = job.ticket;
+}
+
+// Nothing behind the first job has been sent, so all that does not need its results can go on.
+void Submitter::fail_with_dependents(const Failure& failure) noexcept {
+  try {
+    failures_.reserve(failures_.size() + backlog_.size() + 1);
+  } catch (const std::bad_alloc&) {
+    failing_ = failure;
+    return;
+  }
+  const u64 first = backlog_.front().ticket;
+  const auto is_spoilt = [&](Ticket input) {
+    return input.number >= first && failure_of_ticket(input.number);
+  };
+  for (Job& job : backlog_) {
+    if (job.ticket != first && std::ranges::none_of(job.inputs, is_spoilt)) continue;
+    job.task = MarkerCommand{};
+    job.timing = nullptr;
+    const auto place = std::ranges::lower_bound(failures_, job.ticket, {}, &FailedTickets::last);
+    failures_.insert(place, {.first = job.ticket, .last = job.ticket, .failure = failure});
+  }
+  has_failed_ = true;
+  if (!damage_) damage_ = Damage{.failure = failure, .first_failed = {first}};
 }
 
 // Waiting for a killed submission succeeds, and later ones run on whatever is left of VRAM. Only
@@ -294,6 +330,7 @@ void Submitter::apply_failure() noexcept {
   backlog_.clear();
   open_ = {};
   if (done_ < pushed_) {
+    std::erase_if(failures_, [&](const FailedTickets& range) { return range.first > done_; });
     failures_.push_back({.first = done_ + 1, .last = pushed_, .failure = failure});
     has_failed_ = true;
     done_ = pushed_;

@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <thread>
 #include <variant>
 #include <vector>
@@ -24,7 +25,7 @@ using Task = std::variant<MarkerCommand, Transfer, Launch>;
 // What a failure did to memory.
 struct Damage {
   Failure failure;
-  Ticket first_failed;  // this task and all later ones may have run in part, or not at all
+  Ticket first_failed;  // a failed task may have run in part, or not at all
   bool vram_lost = false;
 };
 
@@ -37,8 +38,12 @@ class Submitter {
 
   // After a failure this throws it, until the damage has been taken: a task that was prepared in
   // ignorance of the damage could read lost memory.
-  Ticket push(Task&& task, Interval* timing = nullptr);
+  // `inputs` are the tasks that last wrote what this one needs.
+  Ticket push(Task&& task, Interval* timing = nullptr, std::span<const Ticket> inputs = {});
   std::optional<Damage> take_damage() noexcept;
+  void throw_if_damaged() const;
+  // Also true of a task that is not done yet, but is known to fail.
+  bool fails(Ticket ticket) const noexcept;
 
   // As in Engine.
   void flush() noexcept;
@@ -62,6 +67,7 @@ class Submitter {
     Task task;
     u64 ticket = 0;
     Interval* timing = nullptr;
+    std::vector<Ticket> inputs;
     bool has_started = false;
     bool awaits_review = false;  // a time slice of it is in flight, and nothing may follow yet
   };
@@ -92,6 +98,7 @@ class Submitter {
   void review(const Batch& batch) noexcept;
   std::optional<Failure> check_completion(const Submission& submission) noexcept;
   void fail_in_flight(const Failure& failure) noexcept;
+  void fail_with_dependents(const Failure& failure) noexcept;
   void apply_failure() noexcept;
   std::optional<Failure> failure_of_ticket(u64 ticket) const noexcept;
 

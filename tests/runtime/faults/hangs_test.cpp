@@ -131,14 +131,26 @@ TEST(EndlessKernel, IsSeenByACallback) {
   EXPECT_EQ(told.get_future().get(), CL_OUT_OF_RESOURCES);
 }
 
-TEST(EndlessKernel, FailsTheCommandsBehindItAndSparesOtherBuffers) {
+TEST(EndlessKernel, FailsOnlyTheCommandsThatNeedItsResults) {
   const Client client;
-  const Buffer later = client.cl.buffer(Words(kItems, 1));
-  const std::array events = {client.endless(), client.endless(),
-                             client.enqueue("increment", later)};
-  for (const Event& event : events) EXPECT_LT(outcome_of(event), 0);
-  EXPECT_EQ(client.try_to_read(later), CL_OUT_OF_RESOURCES);
-  client.expect_to_work(client.data, 2);
+  const Words ones(kItems, 1);
+  const Buffer spoilt = client.cl.buffer(ones), copy = client.cl.buffer(ones);
+  const Buffer replaced = client.cl.buffer(ones), fresh = client.cl.buffer(ones);
+  cl_command_queue queue = client.cl.queue();
+  std::vector<Event> failing{client.enqueue("endless", spoilt),
+                             client.enqueue("endless", replaced)};
+  check(clEnqueueCopyBuffer(queue, spoilt, copy, 0, 0, 4, 0, nullptr, nullptr));
+  failing.push_back(client.enqueue("increment", copy));
+  check(clEnqueueFillBuffer(queue, replaced, &Client::kOne, 4, 0, kItems * 4, 0, nullptr, nullptr));
+  for (const Buffer* buffer : {&fresh, &client.data})
+    EXPECT_EQ(outcome_of(client.enqueue("increment", *buffer)), CL_COMPLETE);
+
+  for (const Event& event : failing) EXPECT_LT(outcome_of(event), 0);
+  EXPECT_EQ(clFinish(queue), CL_OUT_OF_RESOURCES);
+  EXPECT_EQ(client.try_to_read(copy), CL_OUT_OF_RESOURCES);
+  client.expect_to_work(replaced, 1);
+  client.expect_to_work(fresh, 2);
+  client.expect_to_work(client.data, 3);
 }
 
 TEST(EndlessKernel, LosesWhatTheKernelWasWritingUntilAllOfItIsReplaced) {
