@@ -57,6 +57,7 @@ void Mappings::add(MappingSet& mappings) noexcept {
   const std::lock_guard lock(shared_->mutex);
   for (auto& [key, mapping] : mappings) {
     if (key.writable) shared_->writable.insert(mapping);
+    has_only_rows_ = has_only_rows_ && key.size[1] * key.size[2] == 1;
   }
   live_.merge(mappings);
 }
@@ -69,13 +70,13 @@ Mappings::Unmapped Mappings::remove(const void* pointer) {
   const auto is_here = [&](auto entry) {
     return entry != live_.end() && entry->first.pointer == pointer;
   };
-  for (auto entry = live_.lower_bound({pointer, true}); is_here(entry);) {
-    if (has_contents(entry->second)) {
-      unmapped.to_write.push_back(entry->second);
-      entry = live_.upper_bound(entry->first);
-    } else {
-      ++entry;
-    }
+  // From the largest down. Among single rows, that one contains the rest.
+  const auto first = live_.lower_bound({pointer, true});
+  for (auto entry = live_.upper_bound({pointer, true, ~u64{0}}); entry != first;) {
+    const auto& [key, mapping] = *--entry;
+    if (!has_contents(mapping)) continue;
+    unmapped.to_write.push_back(mapping);
+    entry = has_only_rows_ ? first : live_.lower_bound(key);
   }
   if (const auto least = live_.lower_bound({pointer}); is_here(least)) {
     if (least->first.writable) shared_->writable.erase(least->second);

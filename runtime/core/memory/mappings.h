@@ -67,6 +67,7 @@ class Mappings {
 
   std::shared_ptr<Shared> shared_;  // with the parent and its other sub-buffers
   MappingSet live_;
+  bool has_only_rows_ = true;
 };
 
 }  // namespace r600cl::runtime
