@@ -48,7 +48,7 @@ class OneBoot(unittest.TestCase):
             prefix="a folder's, name", dir=BUILD))
         cls.finished = boot('--radeon', 'lockup_timeout=1234', 'BARTS', 'sh', '-c', cls.SCRIPT,
                             'sh', *cls.WORDS, stdin=cls.INPUT, cwd=cls.folder,
-                            R600CL_BUILD_OPTIONS="-DA='1 2'\n")
+                            R600CL_BUILD_OPTIONS="-DA='1 2'\n", R600CL_DEVICE='sim:cedar')
 
     def written(self, name):
         return pathlib.Path(self.folder, name).read_text()
