@@ -5,6 +5,8 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "compiler/frontend/intrinsics.h"
+
 namespace r600cl::frontend {
 namespace {
 
@@ -40,6 +42,19 @@ void spare_padding(llvm::StoreInst& store) {
   store.setOperand(0, llvm::IRBuilder<>(&store).CreateShuffleVector(value, {0, 1, 2}));
 }
 
+// The load that matches it, which could otherwise not take its value from such a store.
+void spare_padding(llvm::LoadInst& load) {
+  const auto* type = llvm::dyn_cast<llvm::FixedVectorType>(load.getType());
+  auto* three =
+      load.hasOneUse() ? llvm::dyn_cast<llvm::ShuffleVectorInst>(load.user_back()) : nullptr;
+  if (type == nullptr || type->getNumElements() != 4 || type->getScalarSizeInBits() != 32 ||
+      three == nullptr || !llvm::equal(three->getShuffleMask(), std::array{0, 1, 2}) ||
+      three->getOperand(0) != &load || load.getPointerAddressSpace() != kPrivateSpace)
+    return;
+  load.mutateType(three->getType());
+  three->setOperand(1, llvm::PoisonValue::get(three->getType()));
+}
+
 // LLVM obeys `#pragma unroll N` however large N is, but a plain `#pragma unroll` within bounds.
 void bound_unrolling(llvm::MDNode& loop) {
   const llvm::MDNode* hint = llvm::findOptionMDForLoopID(&loop, "llvm.loop.unroll.count");
@@ -61,6 +76,7 @@ void prepare_callee(llvm::Function& function) {
     if (instruction.isIntDivRem()) guard_divisor(instruction);
     if (instruction.getOpcode() == llvm::Instruction::Mul) let_large_product_wrap(instruction);
     if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) spare_padding(*store);
+    if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) spare_padding(*load);
     if (auto* loop = instruction.getMetadata(llvm::LLVMContext::MD_loop)) bound_unrolling(*loop);
   }
 }
