@@ -76,6 +76,10 @@ class Checker : public clang::ConstDynamicRecursiveASTVisitor {
       report(cast->getExprLoc(),
              "this integer was made from %0, and as %1 would point into another address space")
           << origin->getType() << cast->getType().getUnqualifiedType() << cast->getSourceRange();
+    } else if (origin == nullptr && memory_of(cast->getType()) != clang::LangAS::opencl_global) {
+      report(cast->getExprLoc(),
+             "nothing shows that this integer is an address in the space of %0; cast it if it is")
+          << cast->getType().getUnqualifiedType() << cast->getSourceRange();
     }
     return true;
   }

@@ -35,6 +35,8 @@ TEST(PointerConversions, ThatChangeAnAccessAreErrorsThatSayWhy) {
       {"*f4 = fract(*f4, f)", "(128 bits)"},
       {"clear(l)", "'clear' has no form"},
       {"int* p = (size_t)i + 4; *p = 0", "another address space"},
+      {"size_t a; a = (size_t)i; int* p = a; *p = 0", "cast it if it is"},
+      {"local int* p = (size_t)i & ~3; *p = 0", "cast it if it is"},
       {"uint address = i; local int* p = address; *p = 0", "another address space"},
       {"ushort address = i; *(global int*)address = 0", "too narrow"},
       {"local int* p = i", "changes address space"},

@@ -1,6 +1,5 @@
-// portable_kernels KIND FIRST COUNT   runs the kernels of those seeds on the first device and on
-// the
-//                                     host, and names those that differ
+// portable_kernels KIND FIRST COUNT   runs the kernels of those seeds on the first device
+//                                     and on the host, and names those that differ
 // portable_kernels KIND SEED          prints the kernel
 // KIND is `graphs` or `aggregates`.
 #include <map>
