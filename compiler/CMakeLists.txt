@@ -17,4 +17,4 @@ r600cl_precompile(r600cl_llvm_headers
     llvm/Transforms/Utils/Local.h)
 target_link_libraries(r600cl_llvm_headers PUBLIC r600cl_llvm)
 
-r600cl_add_folders(binary library frontend backend llvm_backend worker client)
+r600cl_add_folders(abi binary protocol library frontend backend llvm_backend worker client)

@@ -65,8 +65,9 @@ struct Chip {
   // The most local memory that one work-group can have.
   constexpr u32 local_bytes() const { return lds_dwords * 4; }
 
-  // Lanes by which a group's wavefronts are counted and its registers budgeted. Only CAICOS differs
-  // from wave_lanes: sources disagree on its width, and the narrower reading is safe for both.
+  // Lanes by which a work-group's wavefronts are counted and its registers budgeted. Only CAICOS
+  // differs from wave_lanes: sources disagree on its width, and the narrower reading is safe for
+  // both.
   constexpr u32 budget_lanes() const { return 16 * pipes; }
   constexpr u32 budget_waves(u32 work_items) const { return divide_up(work_items, budget_lanes()); }
 };

@@ -44,12 +44,12 @@ ExecutionCounts& ExecutionCounts::operator+=(const ExecutionCounts& other) {
   return *this;
 }
 
-u32 wavefronts_per_simd(const Chip& chip, const GroupFootprint& group, u32 wavefront_limit) {
+u32 occupancy(const Chip& chip, const WorkGroupFootprint& group, u32 wavefront_limit) {
   const u32 per_group = divide_up(std::max(group.work_items, 1U), chip.wave_lanes);
   const auto share = [](u32 pool, u32 need) { return need == 0 ? ~u32{0} : pool / need; };
   const u32 engine_wavefronts =
       std::min({chip.wave_slots, wavefront_limit, share(chip.stack_entries, group.stack_entries)});
-  // The SIMDs of an engine share its pools, so one group may take more than an even share.
+  // The SIMDs of an engine share its pools, so one work-group may take more than an even share.
   const u32 by_engine = std::max(engine_wavefronts / chip.simds_per_engine / per_group,
                                  engine_wavefronts >= per_group ? 1U : 0U);
   return per_group * std::min({kGroupsPerSimd, share(kGprsPerSimd, group.gprs) / per_group,
@@ -61,12 +61,12 @@ std::string_view name(Bound bound) {
   return kNames.at(static_cast<size_t>(bound));
 }
 
-ModelledTime model_time(const Chip& chip, const GroupFootprint& group,
+ModelledTime model_time(const Chip& chip, const WorkGroupFootprint& group,
                         const ExecutionCounts& counts, u32 wavefront_limit) {
-  ModelledTime time{.wavefronts_per_simd = wavefronts_per_simd(chip, group, wavefront_limit)};
+  ModelledTime time{.wavefronts_per_simd = occupancy(chip, group, wavefront_limit)};
   if (counts.wavefronts == 0 || counts.work_groups == 0) return time;
 
-  // Groups are dealt out evenly, and the SIMD with the most of them finishes last.
+  // Work-groups are dealt out evenly, and the SIMD with the most of them finishes last.
   const double share =
       double(divide_up(counts.work_groups, chip.simds())) / double(counts.work_groups);
   const double wavefronts = std::round(share * double(counts.wavefronts));
@@ -87,13 +87,13 @@ ModelledTime model_time(const Chip& chip, const GroupFootprint& group,
   return time;
 }
 
-double slowdown(const Chip& chip, const GroupFootprint& group, const ExecutionCounts& counts,
+double slowdown(const Chip& chip, const WorkGroupFootprint& group, const ExecutionCounts& counts,
                 u64 groups, u32 wavefront_limit) {
   const u64 alone =
       wavefront_cycles(counts.alu_groups, counts.cf_instructions, counts.memory_waits);
   const u64 launched =
       divide_up<u64>(groups, chip.simds()) * divide_up(group.work_items, chip.wave_lanes);
-  const u64 resident = std::min<u64>(launched, wavefronts_per_simd(chip, group, wavefront_limit));
+  const u64 resident = std::min<u64>(launched, occupancy(chip, group, wavefront_limit));
   const double busy =
       std::max({kAluGroupCycles * double(counts.alu_groups) + double(counts.lds_stall_cycles),
                 kFetchCycles * double(counts.fetches),

@@ -41,7 +41,7 @@ constexpr u64 wavefront_cycles(u64 alu_groups, u64 cf_instructions, u64 memory_w
 }
 
 // What one work-group occupies while it runs.
-struct GroupFootprint {
+struct WorkGroupFootprint {
   u32 work_items = 1;
   u32 gprs = 1;
   u32 stack_entries = 0;  // STACK_SIZE
@@ -50,10 +50,10 @@ struct GroupFootprint {
 
 inline constexpr u32 kNoWavefrontLimit = ~u32{0};
 
-// How many wavefronts share a SIMD, in whole groups; zero if not even one group fits.
-// `wavefront_limit` is what the registers allow compute on each shader engine.
-u32 wavefronts_per_simd(const Chip& chip, const GroupFootprint& group,
-                        u32 wavefront_limit = kNoWavefrontLimit);
+// Occupancy: how many wavefronts share a SIMD, in whole work-groups; zero if not even one
+// work-group fits. `wavefront_limit` is what the registers allow compute on each shader engine.
+u32 occupancy(const Chip& chip, const WorkGroupFootprint& group,
+              u32 wavefront_limit = kNoWavefrontLimit);
 
 enum class Bound : u8 { Alu, Fetch, Latency, Memory };
 
@@ -66,12 +66,12 @@ struct ModelledTime {
   u32 wavefronts_per_simd = 0;
 };
 
-ModelledTime model_time(const Chip& chip, const GroupFootprint& group,
+ModelledTime model_time(const Chip& chip, const WorkGroupFootprint& group,
                         const ExecutionCounts& counts, u32 wavefront_limit = kNoWavefrontLimit);
 
 // How many times longer than wavefront_cycles() a wavefront takes among the others of a dispatch of
 // `groups`, if they all do work like that counted. At least 1.
-double slowdown(const Chip& chip, const GroupFootprint& group, const ExecutionCounts& counts,
+double slowdown(const Chip& chip, const WorkGroupFootprint& group, const ExecutionCounts& counts,
                 u64 groups, u32 wavefront_limit = kNoWavefrontLimit);
 
 // The most that one wavefront's instructions can add to the time of its SIMD, whatever their

@@ -3,9 +3,9 @@
 
 #include <vector>
 
+#include "compiler/abi/program.h"
 #include "compiler/backend/error.h"
 #include "compiler/backend/options.h"
-#include "compiler/binary/program.h"
 
 namespace llvm {
 class Function;

@@ -5,15 +5,14 @@
 
 #include <fmt/format.h>
 
-#include "compiler/binary/abi.h"
+#include "compiler/abi/abi.h"
+#include "compiler/abi/preemption.h"
 #include "compiler/binary/container.h"
-#include "compiler/binary/preemption.h"
+#include "hardware/isa/alu.h"
+#include "hardware/isa/stack.h"
 
 namespace r600cl::compiler {
 namespace {
-
-constexpr u32 kGprsInEncoding = 128;
-constexpr u32 kMaxStackSize = 255;
 
 void require(bool holds, std::string_view what) {
   if (!holds) throw FormatError(fmt::format("the program binary has a wrong {}", what));
@@ -47,14 +46,15 @@ void check(const Argument& argument, const Kernel& kernel, const hw::Chip& chip)
 
 void check(const Variant& variant, const Kernel& kernel) {
   require(!variant.code.empty() && variant.code.size() % 2 == 0, "length of code");
-  require(variant.gprs >= 1 && variant.gprs <= kGprsInEncoding, "register count");
-  require(variant.stack_size <= kMaxStackSize, "stack size");
-  require(variant.max_group_size >= 1 && variant.max_group_size <= kMaxGroupSize, "group size");
+  require(variant.gprs >= 1 && variant.gprs <= hw::kGprs, "register count");
+  require(variant.stack_size <= hw::kMaxStackSize, "stack size");
+  require(variant.max_work_group_size >= 1 && variant.max_work_group_size <= kMaxWorkGroupSize,
+          "group size");
   require(
       variant.private_bytes <= kMaxPrivateBytes && variant.private_bytes % kPrivateRowBytes == 0,
       "size of private memory");
-  for (const ParameterLimit& limit : variant.limits) {
-    require(limit.dword < kernel.parameter_bytes / 4 && limit.alignment > 0, "parameter limit");
+  for (const ParameterAssumption& assumed : variant.assumptions) {
+    require(assumed.dword < kernel.parameter_bytes / 4 && assumed.alignment > 0, "parameter limit");
   }
   require(variant.saved_bytes <= kMaxSavedBytes && variant.saved_bytes % kSavedRowBytes == 0,
           "size of saved values");
@@ -75,10 +75,10 @@ void check(const Kernel& kernel, const hw::Chip& chip) {
             "sampler");
   }
 
-  const auto unset = std::ranges::count(kernel.required_group_size, 0U);
+  const auto unset = std::ranges::count(kernel.required_work_group_size, 0U);
   require(unset == 0 || unset == 3, "required group size");
   for (const Variant& variant : kernel.variants) check(variant, kernel);
-  require(kernel.max_group_size() > 0, "list of variants");
+  require(kernel.max_work_group_size() > 0, "list of variants");
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/binary/program.h"
+#include "compiler/abi/program.h"
 #include "compiler/binary/recipe.h"
 #include "support/types.h"
 

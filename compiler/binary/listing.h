@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "compiler/binary/program.h"
+#include "compiler/abi/program.h"
 
 namespace r600cl::compiler {
 

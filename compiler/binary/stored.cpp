@@ -36,7 +36,7 @@ compiler::SamplerSlot read(const SamplerSlot& slot) {
   return {.bits = slot.argument_or_bits()};
 }
 
-compiler::ParameterLimit read(const ParameterLimit& limit) {
+compiler::ParameterAssumption read(const ParameterAssumption& limit) {
   return {limit.dword(), limit.least(), limit.most(), limit.alignment()};
 }
 
@@ -85,13 +85,13 @@ auto read_all(const Items* items) {
 Offset<Variant> write(Builder& out, const compiler::Variant& variant) {
   const auto& [groups, slots, fetches, clauses, control_flow] = variant.counts;
   const StaticCounts counts(groups, slots, fetches, clauses, control_flow);
-  std::vector<ParameterLimit> limits;
-  for (const auto& [dword, least, most, alignment] : variant.limits) {
+  std::vector<ParameterAssumption> limits;
+  for (const auto& [dword, least, most, alignment] : variant.assumptions) {
     limits.emplace_back(dword, least, most, alignment);
   }
   const auto code = out.CreateVector(variant.code);
   const auto time = write(out, variant.time);
-  return CreateVariant(out, code, variant.gprs, variant.stack_size, variant.max_group_size,
+  return CreateVariant(out, code, variant.gprs, variant.stack_size, variant.max_work_group_size,
                        variant.spills, variant.private_bytes, variant.assumes_disjoint_buffers,
                        variant.uses_uncached_view, variant.uses_return_buffer, &counts,
                        out.CreateVectorOfStructs(limits), time, variant.is_preemptible,
@@ -104,7 +104,7 @@ compiler::Variant read(const Variant& variant) {
   return {.code = {variant.code()->begin(), variant.code()->end()},
           .gprs = variant.gprs(),
           .stack_size = variant.stack_size(),
-          .max_group_size = variant.max_group_size(),
+          .max_work_group_size = variant.max_work_group_size(),
           .spills = variant.spills(),
           .private_bytes = variant.private_bytes(),
           .assumes_disjoint_buffers = variant.assumes_disjoint_buffers(),
@@ -112,7 +112,7 @@ compiler::Variant read(const Variant& variant) {
           .uses_return_buffer = variant.uses_return_buffer(),
           .counts = {counts.alu_groups(), counts.alu_slots(), counts.fetches(),
                      counts.fetch_clauses(), counts.control_flow()},
-          .limits = read_all(variant.limits()),
+          .assumptions = read_all(variant.assumptions()),
           .time = {time.cycles(), read_all(time.loops()), read_all(time.terms()), time.is_tight()},
           .is_preemptible = variant.is_preemptible(),
           .saves_local_memory = variant.saves_local_memory(),
@@ -125,8 +125,8 @@ Offset<Kernel> write(Builder& out, const compiler::Kernel& kernel) {
   for (const compiler::SamplerSlot& slot : kernel.samplers) {
     slots.emplace_back(slot.argument.has_value(), slot.argument.value_or(slot.bits));
   }
-  const auto& [x, y, z] = kernel.required_group_size;
-  const GroupSize required(x, y, z);
+  const auto& [x, y, z] = kernel.required_work_group_size;
+  const WorkGroupSize required(x, y, z);
   const auto name = out.CreateString(kernel.name);
   const auto arguments = write_all(out, kernel.arguments);
   const auto samplers = out.CreateVectorOfStructs(slots);
@@ -136,11 +136,11 @@ Offset<Kernel> write(Builder& out, const compiler::Kernel& kernel) {
 }
 
 compiler::Kernel read(const Kernel& kernel) {
-  const GroupSize& required = *kernel.required_group_size();
+  const WorkGroupSize& required = *kernel.required_work_group_size();
   return {.name = kernel.name()->str(),
           .arguments = read_all(kernel.arguments()),
           .parameter_bytes = kernel.parameter_bytes(),
-          .required_group_size = {required.x(), required.y(), required.z()},
+          .required_work_group_size = {required.x(), required.y(), required.z()},
           .local_bytes = kernel.local_bytes(),
           .uses_constants = kernel.uses_constants(),
           .indexes_parameters = kernel.indexes_parameters(),

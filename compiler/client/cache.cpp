@@ -20,8 +20,8 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "compiler/binary/files.h"
 #include "compiler/binary/identity.h"
+#include "compiler/protocol/files.h"
 
 namespace r600cl::compiler {
 namespace {

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "compiler/binary/container.h"
-#include "compiler/binary/options.h"
 #include "compiler/client/cache.h"
 #include "compiler/client/worker_pool.h"
+#include "compiler/protocol/options.h"
 #include "support/settings.h"
 
 namespace r600cl::compiler {

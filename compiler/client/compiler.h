@@ -12,8 +12,8 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/abi/program.h"
 #include "compiler/binary/identity.h"
-#include "compiler/binary/program.h"
 #include "hardware/family.h"
 
 namespace r600cl::compiler {

@@ -55,9 +55,9 @@ std::vector<std::string> worker_environment() {
   return entries;
 }
 
-// The child gets only these descriptors, default signals, and a process group of its own, which
-// keeps a Ctrl-C that the application handles from reaching it. Not a session: Linux would give
-// that a share of the processor of its own, however nice the application is. Returns an errno.
+// The child gets only these descriptors, default signals, and a process group of its own,
+// which keeps a Ctrl-C that the application handles from reaching it. Not a session: Linux would
+// give that a share of the processor of its own, however nice the application is. Returns an errno.
 int spawn(pid_t& pid, std::string path, int socket, int errors) {
   std::vector<std::string> entries = worker_environment();
   std::vector<char*> environment;

@@ -7,8 +7,8 @@
 
 #include <sys/types.h>
 
-#include "compiler/binary/files.h"
-#include "compiler/binary/messages.h"
+#include "compiler/protocol/files.h"
+#include "compiler/protocol/messages.h"
 
 namespace r600cl::compiler {
 

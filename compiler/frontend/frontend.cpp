@@ -6,18 +6,18 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Verifier.h>
 
-#include "compiler/frontend/arguments.h"
+#include "compiler/frontend/abi/arguments.h"
+#include "compiler/frontend/abi/images.h"
+#include "compiler/frontend/abi/parameters.h"
+#include "compiler/frontend/abi/variables.h"
+#include "compiler/frontend/builtins/replacements.h"
+#include "compiler/frontend/clang/parse.h"
 #include "compiler/frontend/error.h"
-#include "compiler/frontend/folding.h"
-#include "compiler/frontend/form.h"
-#include "compiler/frontend/images.h"
-#include "compiler/frontend/inlining.h"
-#include "compiler/frontend/locks.h"
-#include "compiler/frontend/parameters.h"
-#include "compiler/frontend/parse.h"
-#include "compiler/frontend/preparation.h"
-#include "compiler/frontend/replacements.h"
-#include "compiler/frontend/variables.h"
+#include "compiler/frontend/legalise.h"
+#include "compiler/frontend/optimise/folding.h"
+#include "compiler/frontend/optimise/inlining.h"
+#include "compiler/frontend/optimise/locks.h"
+#include "compiler/frontend/optimise/preparation.h"
 
 namespace r600cl::frontend {
 namespace {
@@ -78,7 +78,7 @@ class Lowering {
     run(Stage::Structure, kernel);
     if (is_irreducible(function)) run(Stage::MakeReducible, kernel);
     assign_samplers(kernel);
-    finish_form(kernel);
+    legalise(kernel);
     list("the front end", kernel);
     verify(function);
     return kernel;

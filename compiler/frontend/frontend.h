@@ -5,9 +5,9 @@
 #include <functional>
 
 #include "compiler/binary/recipe.h"
+#include "compiler/frontend/builtins/library.h"
 #include "compiler/frontend/kernel.h"
-#include "compiler/frontend/library.h"
-#include "compiler/frontend/optimizer.h"
+#include "compiler/frontend/optimise/optimizer.h"
 
 namespace r600cl::frontend {
 

@@ -1,6 +1,5 @@
 #include "compiler/frontend/intrinsics.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -17,35 +16,9 @@ std::optional<Intrinsic> find_intrinsic(llvm::StringRef name) {
     name = name.take_front(length);
   }
   if (name == "__translate_sampler_initializer") return Intrinsic::SamplerConstant;
-  if (!name.consume_front("__r600_")) return std::nullopt;
-  return llvm::StringSwitch<std::optional<Intrinsic>>(name)
-      .Case("parameter", Intrinsic::Parameter)
-      .Case("local_id", Intrinsic::LocalId)
-      .Case("group_id", Intrinsic::GroupId)
-      .Case("barrier", Intrinsic::Barrier)
-      .Case("fence", Intrinsic::Fence)
-      .Case("recip", Intrinsic::Recip)
-      .Case("rsqrt", Intrinsic::Rsqrt)
-      .Case("sqrt", Intrinsic::Sqrt)
-      .Case("exp2", Intrinsic::Exp2)
-      .Case("log2", Intrinsic::Log2)
-      .Case("sin", Intrinsic::Sin)
-      .Case("cos", Intrinsic::Cos)
-      .Case("fract", Intrinsic::Fract)
-      .Case("from_half", Intrinsic::FromHalf)
-      .Case("mul_uint24", Intrinsic::MulUint24)
-      .Case("mul_int24", Intrinsic::MulInt24)
-      .Case("texture_load", Intrinsic::TextureLoad)
-      .Case("texture_sample", Intrinsic::TextureSample)
-      .Case("has_fma", Intrinsic::HasFma)
-      .Case("image_record", Intrinsic::ImageRecord)
-      .Case("image_resource", Intrinsic::ImageResource)
-      .Case("image_texels", Intrinsic::ImageTexels)
-      .Case("sampler_slot", Intrinsic::SamplerSlot)
-      .Case("sampler_is_argument", Intrinsic::SamplerIsArgument)
-      .Case("sampler_bits", Intrinsic::SamplerBits)
-      .StartsWith("argument_handle", Intrinsic::ArgumentHandle)
-      .Default(std::nullopt);
+  if (name.starts_with("__r600_argument_handle")) return Intrinsic::ArgumentHandle;
+  const library::IntrinsicInfo* info = library::intrinsic_named(name);
+  return info != nullptr ? std::optional(info->intrinsic) : std::nullopt;
 }
 
 std::vector<IntrinsicCall> intrinsic_calls(llvm::Function& function) {

@@ -2,7 +2,7 @@
 
 #include <llvm/IR/Function.h>
 
-#include "compiler/binary/program.h"
+#include "compiler/abi/program.h"
 
 namespace r600cl::frontend {
 

@@ -27,21 +27,23 @@
 // Integers    No division or remainder is wider than 32 bits.
 #pragma once
 
+#include "compiler/abi/offsets.h"
+
 #define __R600_PURE __attribute__((const, nothrow, nomerge))
 #define __R600_OVERLOAD __attribute__((overloadable))
 
 // For the back ends. -----------------------------------------------------------------------------
 
-// The dword at a byte offset, a multiple of 4, in constant buffer 0 (compiler/binary/abi.h). The
+// The dword at a byte offset, a multiple of 4, in constant buffer 0 (compiler/abi/abi.h). The
 // offset is a constant, except where a struct argument is indexed at run time.
 __R600_PURE uint __r600_parameter(uint offset);
 
-// R0 and R1. `dimension` is the constant 0, 1 or 2. The group is counted within the dispatch.
+// R0 and R1. `dimension` is the constant 0, 1 or 2. The work-group is counted within the dispatch.
 __R600_PURE uint __r600_local_id(uint dimension);
 __R600_PURE uint __r600_group_id(uint dimension);
 
 // `flags` is a constant made of CLK_LOCAL_MEM_FENCE (1) and CLK_GLOBAL_MEM_FENCE (2). The
-// front end adds kPollFence of binary/abi.h to the fences that it puts into busy waits.
+// front end adds kPollFence of abi/abi.h to the fences that it puts into busy waits.
 __attribute__((convergent)) void __r600_barrier(uint flags);
 void __r600_fence(uint flags);
 
@@ -75,30 +77,6 @@ __R600_PURE __R600_OVERLOAD uint __r600_image_record(read_only image3d_t image);
 __R600_PURE __R600_OVERLOAD uint __r600_image_record(write_only image2d_t image);
 __R600_PURE __R600_OVERLOAD uint __r600_image_resource(read_only image2d_t image);
 __R600_PURE __R600_OVERLOAD uint __r600_image_resource(read_only image3d_t image);
-
-// Use as __r600_parameter(__r600_image_record(image) + __R600_IMAGE_WIDTH).
-enum {
-  __R600_IMAGE_WIDTH = 0,
-  __R600_IMAGE_HEIGHT = 4,
-  __R600_IMAGE_DEPTH = 8,
-  __R600_IMAGE_TEXEL_BYTES = 12,
-  __R600_IMAGE_CHANNEL_ORDER = 16,
-  __R600_IMAGE_CHANNEL_DATA_TYPE = 20,
-  __R600_IMAGE_BASE = 24,
-  __R600_IMAGE_ROW_PITCH = 28,
-  __R600_IMAGE_RARE_TYPE = 32,  // from here on, a written image's hw::TexelPacking
-  __R600_IMAGE_SCALE = 36,
-  __R600_IMAGE_LEAST = 40,
-  __R600_IMAGE_MOST = 44,
-  __R600_IMAGE_RED_ROTATION = 48,
-  __R600_IMAGE_GREEN_ROTATION = 52,
-  __R600_IMAGE_BLUE_ROTATION = 56,
-  __R600_IMAGE_ALPHA_ROTATION = 60,
-  __R600_IMAGE_RED_IN_FIRST_PAIR = 64,
-  __R600_IMAGE_BLUE_IN_SECOND_PAIR = 68,
-  __R600_IMAGE_FIRST_PAIR_IN_FIRST_DWORD = 72,
-  __R600_IMAGE_GREEN_IN_SECOND_DWORD = 76,
-};
 
 // The start of a written image in the slab. It overlaps no other argument.
 __R600_PURE global uchar* __r600_image_texels(write_only image2d_t image);

@@ -1,5 +1,5 @@
 // What the front end calls in place of operations that the hardware lacks
-// (compiler/frontend/replacements.cpp).
+// (compiler/frontend/builtins/replacements.cpp).
 #include "compiler/library/intrinsics.h"
 
 float __r600_fast_divide(float a, float b) { return a * __r600_recip(b); }

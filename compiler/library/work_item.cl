@@ -1,15 +1,10 @@
-// The work-item functions. They read the LaunchHeader (compiler/binary/abi.h), through which a
+// The work-item functions. They read the LaunchHeader (compiler/abi/abi.h), through which a
 // launch that was split into dispatches looks whole.
 #include "compiler/library/intrinsics.h"
 
-// Byte offsets in the LaunchHeader, of dimension d.
-#define LOCAL_SIZE(d) (16 * (d))
-#define FIRST_GLOBAL_ID(d) (16 * (d) + 4)
-#define FIRST_GROUP(d) (16 * (d) + 8)
-#define GROUP_COUNT(d) (16 * (d) + 12)
-#define GLOBAL_SIZE(d) (48 + 4 * (d))
-#define WORK_DIM 60
-#define GLOBAL_OFFSET(d) (64 + 4 * (d))
+// A field of the LaunchHeader, in dimension d.
+#define OF_DIMENSION(d, field) __r600_parameter(LAUNCH_DIMENSION_BYTES*(d) + LAUNCH_##field)
+#define OF_ARRAY(d, field) __r600_parameter(LAUNCH_##field + 4 * (d))
 
 // The intrinsics want a constant dimension, which a program need not give.
 #define BY_DIMENSION(name, beyond, value)       \
@@ -21,14 +16,13 @@
     return beyond;                              \
   }
 
-#define READ_LOCAL_SIZE(d) __r600_parameter(LOCAL_SIZE(d))
-#define READ_GROUP_COUNT(d) __r600_parameter(GROUP_COUNT(d))
-#define READ_GLOBAL_SIZE(d) __r600_parameter(GLOBAL_SIZE(d))
-#define READ_GLOBAL_OFFSET(d) __r600_parameter(GLOBAL_OFFSET(d))
-#define GROUP_ID(d) (__r600_parameter(FIRST_GROUP(d)) + __r600_group_id(d))
-#define GLOBAL_ID(d)                                              \
-  (__r600_group_id(d) * READ_LOCAL_SIZE(d) + __r600_local_id(d) + \
-   __r600_parameter(FIRST_GLOBAL_ID(d)))
+#define READ_LOCAL_SIZE(d) OF_DIMENSION(d, LOCAL_SIZE)
+#define READ_GROUP_COUNT(d) OF_DIMENSION(d, WORK_GROUP_COUNT)
+#define READ_GLOBAL_SIZE(d) OF_ARRAY(d, GLOBAL_SIZE)
+#define READ_GLOBAL_OFFSET(d) OF_ARRAY(d, GLOBAL_OFFSET)
+#define GROUP_ID(d) (OF_DIMENSION(d, FIRST_WORK_GROUP) + __r600_group_id(d))
+#define GLOBAL_ID(d) \
+  (__r600_group_id(d) * READ_LOCAL_SIZE(d) + __r600_local_id(d) + OF_DIMENSION(d, FIRST_GLOBAL_ID))
 
 BY_DIMENSION(get_local_size, 1, READ_LOCAL_SIZE)
 BY_DIMENSION(get_num_groups, 1, READ_GROUP_COUNT)
@@ -38,4 +32,4 @@ BY_DIMENSION(get_local_id, 0, __r600_local_id)
 BY_DIMENSION(get_group_id, 0, GROUP_ID)
 BY_DIMENSION(get_global_id, 0, GLOBAL_ID)
 
-__R600_OVERLOAD uint get_work_dim(void) { return __r600_parameter(WORK_DIM); }
+__R600_OVERLOAD uint get_work_dim(void) { return __r600_parameter(LAUNCH_WORK_DIM); }

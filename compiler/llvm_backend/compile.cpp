@@ -9,8 +9,8 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include "compiler/binary/abi.h"
-#include "compiler/binary/worst_case.h"
+#include "compiler/abi/abi.h"
+#include "compiler/abi/worst_case.h"
 #include "compiler/frontend/error.h"
 #include "compiler/llvm_backend/adapt.h"
 #include "compiler/llvm_backend/retarget.h"
@@ -109,10 +109,10 @@ compiler::StaticCounts count(const hw::Program& program) {
 }
 
 u32 largest_group(const hw::Chip& chip, const compiler::Variant& variant) {
-  for (u32 items = compiler::kMaxGroupSize; items > 0; items -= chip.budget_lanes()) {
-    const hw::GroupFootprint group{
+  for (u32 items = compiler::kMaxWorkGroupSize; items > 0; items -= chip.budget_lanes()) {
+    const hw::WorkGroupFootprint group{
         .work_items = items, .gprs = variant.gprs, .stack_entries = variant.stack_size};
-    if (hw::wavefronts_per_simd(chip, group) > 0) return items;
+    if (hw::occupancy(chip, group) > 0) return items;
   }
   throw ProgramError("LLVM's code needs more registers or stack than the device has");
 }
@@ -138,7 +138,7 @@ compiler::Variant compile(llvm::Function& kernel, const hw::Chip& chip) {
 
   // LLVM's own figure is too small on CEDAR and CAYMAN.
   variant.stack_size = hw::safe_stack_size(chip, *program);
-  variant.max_group_size = largest_group(chip, variant);
+  variant.max_work_group_size = largest_group(chip, variant);
   variant.counts = count(*program);
   // Nothing is known of its loops, and it cannot be preempted, so a long one is not guarded
   // against.

@@ -3,7 +3,7 @@
 // is.
 #pragma once
 
-#include "compiler/binary/program.h"
+#include "compiler/abi/program.h"
 
 namespace llvm {
 class Function;

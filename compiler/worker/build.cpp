@@ -23,12 +23,12 @@ constexpr std::string_view kFrontEnd = "frontend";
 Message failed(std::string_view log) { return {MessageKind::Failed, {log.begin(), log.end()}}; }
 
 // A required size that is too large fails at the launch, as the specification has it.
-u32 largest_group_needed(const compiler::Kernel& kernel) {
+u32 largest_work_group_needed(const compiler::Kernel& kernel) {
   u64 items = 1;
-  for (const u32 size : kernel.required_group_size) {
-    items = std::min<u64>(items * size, compiler::kMaxGroupSize);
+  for (const u32 size : kernel.required_work_group_size) {
+    items = std::min<u64>(items * size, compiler::kMaxWorkGroupSize);
   }
-  return items != 0 ? items : compiler::kMaxGroupSize;
+  return items != 0 ? items : compiler::kMaxWorkGroupSize;
 }
 
 std::vector<compiler::Variant> generate(const frontend::Kernel& kernel,
@@ -39,10 +39,11 @@ std::vector<compiler::Variant> generate(const frontend::Kernel& kernel,
   set_activity(fmt::format("generating code for kernel '{}'{}", kernel.info.name,
                            is_llvm ? " with LLVM's back end" : ""));
   if (is_llvm) return {llvm_backend::compile(*kernel.function, hw::chip_of(family))};
-  return backend::compile(*kernel.function, {.family = family,
-                                             .max_group_size = largest_group_needed(kernel.info),
-                                             .arguments = kernel.info.arguments,
-                                             .controls = controls});
+  return backend::compile(*kernel.function,
+                          {.family = family,
+                           .max_work_group_size = largest_work_group_needed(kernel.info),
+                           .arguments = kernel.info.arguments,
+                           .controls = controls});
 }
 
 // The driver reads the settings, but only the back end knows its passes.

@@ -1,8 +1,8 @@
 // One build: the front end, a back end for each kernel, and the program binary.
 #pragma once
 
-#include "compiler/binary/messages.h"
 #include "compiler/frontend/frontend.h"
+#include "compiler/protocol/messages.h"
 
 namespace r600cl::worker {
 

@@ -1,5 +1,5 @@
 // r600cl-compiler: builds programs for the driver that started it, one at a time, over the socket
-// that is its standard input (compiler/binary/messages.h).
+// that is its standard input (compiler/protocol/messages.h).
 #include <sys/stat.h>
 #include <unistd.h>
 

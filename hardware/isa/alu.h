@@ -70,7 +70,7 @@ enum class SourceKind : u8 {
 
 struct AluSource {
   u16 sel = 0;
-  u8 chan = 0;       // of a literal: which of the group's four
+  u8 chan = 0;       // of a literal: which of the ALU group's four
   bool rel = false;  // add AR.x to the register number
   bool neg = false;
   bool abs = false;  // before neg
@@ -114,7 +114,7 @@ struct AluSource {
   }
   constexpr unsigned kcache_index() const { return sel % kKcacheSetConstants; }
   constexpr u32 inline_value() const { return kInlineValues[sel - sel::kDoubleOneLow]; }
-  // Either select pops both queues, once, when the group ends.
+  // Either select pops both queues, once, when the ALU group ends.
   constexpr bool pops() const { return sel == sel::kLdsQueueAPop || sel == sel::kLdsQueueBPop; }
   constexpr bool is_queue_b() const { return sel == sel::kLdsQueueB || sel == sel::kLdsQueueBPop; }
 
@@ -174,7 +174,7 @@ struct AluGroup {
   bool operator==(const AluGroup&) const = default;
 };
 
-// `last` marks the end of a group. Throws std::out_of_range if a member cannot be encoded.
+// `last` marks the end of an ALU group. Throws std::out_of_range if a member cannot be encoded.
 std::array<u32, 2> encode(const AluInstruction& instruction, bool last);
 // Empty for an unknown opcode.
 std::optional<AluInstruction> decode_alu(std::span<const u32, 2> words);

@@ -24,7 +24,7 @@ enum class AluOp : u8 {
 // Op3 has no ABS, no output modifier and no write mask. Lds writes no register.
 enum class AluForm : u8 { Op2, Op3, Lds };
 
-// Where in a group an opcode may stand.
+// Where in an ALU group an opcode may stand.
 enum class SlotClass : u8 {
   None,    // the instruction set lacks it
   Any,     // one of x, y, z, w and, on Evergreen, t

@@ -15,12 +15,13 @@ struct ProgramResources {
   unsigned stack_size = 0;  // STACK_SIZE
 };
 
-// The first breach of a rule that is not ignored. The program has been decoded or laid out.
+// The first violation of a rule that is not ignored. The program has been decoded or laid out.
 // Takes time in proportion to the program's size.
 std::optional<Violation> check_program(const Program& program, const Chip& chip,
                                        ProgramResources resources, const RuleSet& ignored = {});
 
-// The first breach among the rules that concern one group alone: slots, forms, writes and ports.
+// The first violation among the rules that concern one ALU group alone: slots, forms, writes and
+// ports.
 std::optional<Violation> check_group(const AluGroup& group, const Chip& chip,
                                      const RuleSet& ignored = {});
 

@@ -1,4 +1,4 @@
-// The rules about what passes from one group to later ones of its clause.
+// The rules about what passes from one ALU group to later ones of its clause.
 #include <bitset>
 #include <deque>
 
@@ -15,7 +15,7 @@ class ClauseChecker {
   ClauseChecker(const std::array<KcacheSet, kKcacheSets>& kcache, unsigned gprs, Findings& findings)
       : kcache_(kcache), gprs_(gprs), findings_(findings) {}
 
-  // A group reads before it writes, so all its checks come before any of its effects.
+  // An ALU group reads before it writes, so all its checks come before any of its effects.
   void next(const AluGroup& group, bool last) {
     bool relative = false;
     bool loads_address = false;

@@ -19,7 +19,8 @@ std::string to_string(const Fetch& fetch);
 // One line a slot.
 std::string to_string(const AluGroup& group);
 
-// For a Violation: the CF instruction at `address`, and then group or fetch `item` of its clause.
+// For a Violation: the CF instruction at `address`, and then ALU group or fetch `item` of its
+// clause.
 std::string describe(const Program& program, size_t address);
 std::string describe(const Program& program, size_t address, size_t item);
 

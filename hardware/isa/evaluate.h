@@ -223,7 +223,7 @@ constexpr u32 count_lower_lanes(AluOp op, u32 mask, unsigned lane) {
 }
 
 // For info(op).across_slots(): doubles and dot products. Takes each slot's operands, after their
-// modifiers, and gives each slot's result. Both count from the first slot of the pair or group.
+// modifiers, and gives each slot's result. Both count from the first slot of the pair or ALU group.
 using SlotOperands = std::array<std::array<u32, 3>, kChannels>;
 std::array<u32, kChannels> evaluate_across_slots(AluOp op, const SlotOperands& operands);
 

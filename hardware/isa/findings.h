@@ -8,7 +8,7 @@
 
 namespace r600cl::hw {
 
-// Keeps the first breach of a rule that is not ignored.
+// Keeps the first violation of a rule that is not ignored.
 class Findings {
  public:
   explicit Findings(const RuleSet& ignored) : ignored_(ignored) {}
@@ -18,7 +18,7 @@ class Findings {
       first_ = Violation{rule, std::string(detail)};
   }
 
-  // Whether there is a breach. If it has no place yet, it gets the one that `where` gives.
+  // Whether there is a violation. If it has no place yet, it gets the one that `where` gives.
   bool found(auto&& where) {
     if (first_ && first_->where.empty()) first_->where = where();
     return first_.has_value();
@@ -32,7 +32,7 @@ class Findings {
 };
 
 void check_group(const AluGroup& group, const Chip& chip, Findings& findings);
-// The rules that link the groups of the ALU clause at `address`, and those of each group.
+// The rules that link the ALU groups of the ALU clause at `address`, and those of each ALU group.
 void check_alu_clause(const Program& program, size_t address, const Chip& chip, unsigned gprs,
                       Findings& findings);
 // Frames, jumps and the stack's size.

@@ -53,7 +53,7 @@ std::optional<Rule> reserve(Ports& ports, const AluInstruction& alu, unsigned sl
   return std::nullopt;
 }
 
-// Most groups that cannot be read fail this, which spares the search.
+// Most ALU groups that cannot be read fail this, which spares the search.
 bool has_enough_ports(const AluGroup& group) {
   std::array<std::array<u16, kCycles>, kChannels> registers{};
   for (const auto& alu : group.slots) {

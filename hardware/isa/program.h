@@ -27,14 +27,14 @@ bool ends_program(const CfInstruction& instruction, Isa isa);
 // Decodes up to the first CF instruction that ends the program, with the clauses that those
 // instructions start; `words` may go on beyond that. Safe on any input. A Violation says why the
 // words are no program at all. In a Program every opcode and operand select is a known one, every
-// jump stays inside `cf`, the last of `cf` ends it, and every group's slots are assigned.
+// jump stays inside `cf`, the last of `cf` ends it, and every ALU group's slots are assigned.
 std::variant<Program, Violation> decode_program(std::span<const u32> words, Isa isa);
 
 // Places the clauses after the CF list, setting their addresses and sizes.
 void lay_out(Program& program);
 
 // The machine code, with each clause at its address. Throws std::out_of_range for a value that
-// does not fit its field, and std::invalid_argument for a group that the hardware would read
+// does not fit its field, and std::invalid_argument for an ALU group that the hardware would read
 // into other slots.
 std::vector<u32> encode(const Program& program);
 

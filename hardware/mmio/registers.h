@@ -1,4 +1,4 @@
-// The registers that the kernel's driver reaches across the bus, under the names that Linux gives
+// The registers that Linux's radeon driver reaches across the bus, under the names that it gives
 // them. Each is followed by a namespace of its fields. No user's command stream may set them.
 #pragma once
 

@@ -38,7 +38,7 @@ constexpr ResourceType resource_type(std::span<const u32, kResourceWords> words)
 
 // Takes one relocation. The format and selects count only for fetches with USE_CONST_FIELDS.
 struct BufferResource {
-  u64 address = 0;  // the offset into its object, until the kernel relocates it
+  u64 address = 0;  // the offset into its object, until Linux relocates it
   u64 bytes = 1;    // 1 to 2^32
   u32 stride = 1;
   bool uncached = false;
@@ -87,7 +87,7 @@ struct BufferRat {
   u64 bytes = 4;
 
   constexpr RatWords words() const {
-    // The hardware ignores a buffer's pitch and slice; these are the least that the kernel accepts.
+    // The hardware ignores a buffer's pitch and slice; these are the least that Linux accepts.
     return {static_cast<u32>(address / kBlockBytes),
             cb_color::kPitchTileMax(7),
             0,

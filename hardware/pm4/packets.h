@@ -1,5 +1,5 @@
 // The PM4 packets of a compute driver. An address in a packet is an offset into a buffer object
-// until the kernel relocates it; each takes one Relocation packet, right after the packet.
+// until Linux relocates it; each takes one Relocation packet, right after the packet.
 #pragma once
 
 #include <array>
@@ -262,8 +262,9 @@ struct CpDma {
   }
 };
 
-// Our own use of NOP, which the chip skips: names the kernel of the dispatches that follow, for
-// dumps and profiles. The body is kMagic, a word of these fields, and the name padded with zeros.
+// Our own use of NOP, which the chip skips: names the OpenCL kernel of the dispatches that follow,
+// for dumps and profiles. The body is kMagic, a word of these fields, and the name padded with
+// zeros.
 namespace label {
 inline constexpr u32 kMagic = 0x6C633672;  // "r6cl"
 inline constexpr Field kLength{"LENGTH", 9, 0};

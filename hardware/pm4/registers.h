@@ -86,7 +86,7 @@ inline constexpr Field kEngineMe{"ENGINE_ME", 31};  // Cayman: not in the prefet
 inline constexpr Register kVgtPrimitiveType{"VGT_PRIMITIVE_TYPE", 0x8958};
 inline constexpr u32 kPointList = 1;
 
-inline constexpr Register kVgtNumIndices{"VGT_NUM_INDICES", 0x8970};  // work-items in a group
+inline constexpr Register kVgtNumIndices{"VGT_NUM_INDICES", 0x8970};  // work-items in a work-group
 inline constexpr RegisterArray kVgtComputeStart{"VGT_COMPUTE_START_#", 0x899C, 3};
 inline constexpr Register kVgtComputeThreadGroupSize{"VGT_COMPUTE_THREAD_GROUP_SIZE", 0x89AC};
 
@@ -340,7 +340,7 @@ inline constexpr RegisterArray kResource{"CS_RESOURCE_#", 0x30000 + (816 * 4 * k
                                          kResourceCount, 4 * kResourceWords};
 inline constexpr RegisterArray kSampler{"CS_SAMPLER_#", 0x3C000 + (90 * 4 * kSamplerWords),
                                         kSamplerCount, 4 * kSamplerWords};
-// To LOOP_START_DX10, the whole dword is the most trips that a loop may make.
+// To LOOP_START_DX10, the whole dword is the most iterations that a loop may make.
 inline constexpr RegisterArray kLoopConstant{"CS_LOOP_CONST_#", 0x3A200 + (160 * 4),
                                              kLoopConstantCount};
 

@@ -1,7 +1,7 @@
 #include <CL/cl.h>
 #include <fmt/core.h>
 
-#include "compiler/binary/abi.h"
+#include "compiler/abi/abi.h"
 #include "compiler/client/compiler.h"
 #include "hardware/texture/image.h"
 #include "runtime/api/answer.h"
@@ -37,7 +37,7 @@ std::string driver_version() {
 }
 
 void describe(const Device& device, cl_device_info name, const Answer& answer) {
-  using compiler::kMaxGroupSize;
+  using compiler::kMaxWorkGroupSize;
   const GpuFacts& facts = device.facts();
   switch (name) {
     case CL_DEVICE_TYPE: return answer.as<cl_device_type>(CL_DEVICE_TYPE_GPU);
@@ -65,9 +65,10 @@ void describe(const Device& device, cl_device_info name, const Answer& answer) {
     case CL_DEVICE_MAX_COMPUTE_UNITS: return answer.as<cl_uint>(facts.compute_units);
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return answer.as<cl_uint>(facts.clock_mhz);
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return answer.as<cl_uint>(3);
-    case CL_DEVICE_MAX_WORK_GROUP_SIZE: return answer.as<size_t>(kMaxGroupSize);
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE: return answer.as<size_t>(kMaxWorkGroupSize);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
-      return answer.as<std::array<size_t, 3>>({kMaxGroupSize, kMaxGroupSize, kMaxGroupSize});
+      return answer.as<std::array<size_t, 3>>(
+          {kMaxWorkGroupSize, kMaxWorkGroupSize, kMaxWorkGroupSize});
     case CL_DEVICE_MAX_PARAMETER_SIZE: return answer.as<size_t>(compiler::kMaxValueBytes);
 
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
@@ -92,7 +93,7 @@ void describe(const Device& device, cl_device_info name, const Answer& answer) {
     case CL_DEVICE_GLOBAL_MEM_SIZE: return answer.as<cl_ulong>(facts.memory_bytes);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return answer.as<cl_ulong>(facts.largest_allocation);
     case CL_DEVICE_HOST_UNIFIED_MEMORY: return answer.as<cl_bool>(device.chip().is_apu);
-    case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return answer.as<cl_uint>(8 * kStorageAlignment);
+    case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return answer.as<cl_uint>(8 * compiler::kBufferAlignment);
     case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return answer.as<cl_uint>(kLargestTypeBytes);
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE:
       return answer.as<cl_device_mem_cache_type>(CL_READ_ONLY_CACHE);

@@ -44,7 +44,7 @@ cl_int get_kernel_code_info(cl_kernel handle, cl_device_id device_handle, size_t
   const auto body = [&](Kernel& kernel) {
     const size_t device = checked_kernel_device(kernel, device_handle);
     const compiler::Kernel& compiled = *kernel.compiled_for(device);
-    require(work_group_size <= compiled.max_group_size(), CL_INVALID_WORK_GROUP_SIZE,
+    require(work_group_size <= compiled.max_work_group_size(), CL_INVALID_WORK_GROUP_SIZE,
             "the kernel cannot have work-groups of that size");
     describe_code(*compiled.best_variant(work_group_size),
                   kernel.context().devices()[device]->chip(), name, {size, value, size_ret});
@@ -77,9 +77,9 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device_handle,
     const compiler::Kernel& compiled = *kernel.compiled_for(device);
     const Answer answer(size, value, size_ret);
     switch (name) {
-      case CL_KERNEL_WORK_GROUP_SIZE: return answer.as<size_t>(compiled.max_group_size());
+      case CL_KERNEL_WORK_GROUP_SIZE: return answer.as<size_t>(compiled.max_work_group_size());
       case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: {
-        const auto [x, y, z] = compiled.required_group_size;
+        const auto [x, y, z] = compiled.required_work_group_size;
         return answer.as<std::array<size_t, 3>>({x, y, z});
       }
       case CL_KERNEL_LOCAL_MEM_SIZE: return answer.as<cl_ulong>(kernel.local_bytes(device));

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "compiler/binary/abi.h"
+#include "compiler/abi/abi.h"
 #include "runtime/api/enqueue.h"
 #include "runtime/api/entry.h"
 #include "runtime/core/kernel.h"
@@ -38,24 +38,24 @@ std::array<u32, 3> checked_local_size(const compiler::Kernel& kernel, const Laun
   if (local != nullptr) {
     work_group = {1, 1, 1};
     for (cl_uint i = 0; i < range.dimensions; ++i) {
-      require(local[i] <= compiler::kMaxGroupSize, CL_INVALID_WORK_ITEM_SIZE,
+      require(local[i] <= compiler::kMaxWorkGroupSize, CL_INVALID_WORK_ITEM_SIZE,
               "a local size is more than CL_DEVICE_MAX_WORK_ITEM_SIZES");
       require(local[i] != 0 && range.global[i] % local[i] == 0, CL_INVALID_WORK_GROUP_SIZE,
               "a local size does not divide the global size");
       work_group[i] = local[i];
     }
   }
-  if (const auto [x, y, z] = kernel.required_group_size;
-      x != 0 && work_group != kernel.required_group_size) {
+  if (const auto [x, y, z] = kernel.required_work_group_size;
+      x != 0 && work_group != kernel.required_work_group_size) {
     throw Error(
         CL_INVALID_WORK_GROUP_SIZE,
         fmt::format("kernel {} requires a local size of {} x {} x {}", kernel.name, x, y, z));
   }
   if (const u32 items = work_group[0] * work_group[1] * work_group[2];
-      items > kernel.max_group_size()) {
+      items > kernel.max_work_group_size()) {
     throw Error(CL_INVALID_WORK_GROUP_SIZE,
                 fmt::format("kernel {} can have {} work-items in a work-group, not {}", kernel.name,
-                            kernel.max_group_size(), items));
+                            kernel.max_work_group_size(), items));
   }
   return work_group;
 }

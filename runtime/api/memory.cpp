@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "compiler/abi/abi.h"
 #include "runtime/api/answer.h"
 #include "runtime/api/enqueue.h"
 #include "runtime/api/entry.h"
@@ -56,7 +57,7 @@ cl_mem clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
     require(size != 0, CL_INVALID_BUFFER_SIZE, "the region is empty");
     require(fits_within(origin, size, parent.size()), CL_INVALID_VALUE,
             "the region reaches beyond the end of the buffer");
-    require(origin % kStorageAlignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET,
+    require(origin % compiler::kBufferAlignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET,
             "the origin is not aligned to CL_DEVICE_MEM_BASE_ADDR_ALIGN");
     return make<Buffer>(parent, all_flags, ByteRange{origin, origin + size});
   });

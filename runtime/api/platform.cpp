@@ -3,7 +3,7 @@
 #include <CL/cl_ext.h>
 #include <fmt/format.h>
 
-#include "compiler/binary/language.h"
+#include "compiler/abi/language.h"
 #include "runtime/api/answer.h"
 #include "runtime/api/entry.h"
 #include "support/installation.h"

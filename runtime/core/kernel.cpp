@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "compiler/abi/abi.h"
 #include "runtime/core/error.h"
 #include "runtime/core/memory/image.h"
 #include "runtime/gpu/compare_exchange.h"
@@ -73,7 +74,7 @@ u64 Kernel::local_bytes(size_t device) const {
   for (size_t i = 0; i < arguments_.size(); ++i) {
     const compiler::Argument& parameter = compiled.arguments[i];
     if (parameter.kind != ArgumentKind::Local || !arguments_[i].is_set) continue;
-    end = round_up(end, parameter.alignment) + round_up(arguments_[i].number, 4);
+    compiler::place_local(end, arguments_[i].number, parameter.alignment);
   }
   return end;
 }

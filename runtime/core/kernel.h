@@ -6,7 +6,7 @@
 
 #include <CL/cl.h>
 
-#include "compiler/binary/program.h"
+#include "compiler/abi/program.h"
 #include "runtime/core/handles.h"
 #include "runtime/core/program.h"
 #include "runtime/core/queue/command.h"

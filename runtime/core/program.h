@@ -10,7 +10,7 @@
 
 #include <CL/cl.h>
 
-#include "compiler/binary/program.h"
+#include "compiler/abi/program.h"
 #include "runtime/core/context.h"
 #include "runtime/gpu/engine.h"
 

@@ -1,6 +1,6 @@
 #include "runtime/core/sampler.h"
 
-#include "compiler/binary/abi.h"
+#include "compiler/abi/abi.h"
 #include "runtime/core/error.h"
 
 namespace r600cl::runtime {

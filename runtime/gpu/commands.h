@@ -8,7 +8,7 @@
 #include <span>
 #include <variant>
 
-#include "compiler/binary/abi.h"
+#include "compiler/abi/abi.h"
 #include "support/types.h"
 
 namespace r600cl::runtime {

@@ -53,7 +53,7 @@ compiler::Variant trial_code() {
                          Control{.op = CfOp::WaitAck}, exchange(RatOp::CmpxchgIntRtn),
                          Control{.op = CfOp::WaitAck}, Control{.end_of_program = true}}};
   lay_out(program);
-  return {.code = encode(program), .gprs = 2, .max_group_size = 1, .uses_return_buffer = true};
+  return {.code = encode(program), .gprs = 2, .max_work_group_size = 1, .uses_return_buffer = true};
 }
 
 std::shared_ptr<const compiler::Program> trial_program(Family family) {

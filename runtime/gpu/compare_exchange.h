@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "compiler/binary/program.h"
+#include "compiler/abi/program.h"
 #include "runtime/gpu/gpu.h"
 
 namespace r600cl::runtime {

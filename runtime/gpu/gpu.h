@@ -17,9 +17,6 @@ class Device;
 
 namespace r600cl::runtime {
 
-// Every Storage starts at a multiple of this in its slab.
-inline constexpr u64 kStorageAlignment = 256;
-
 struct GpuFacts {
   const hw::Chip* chip = nullptr;  // also gives local memory, wavefront width and whether an APU
   std::string name;                // "AMD CEDAR", or "AMD CEDAR (simulated)"

@@ -113,7 +113,9 @@ u64 Pool::new_bytes(Blocks blocks) {
 }
 
 bool Pool::is_within_limits(Blocks together, Blocks anywhere) const {
-  const auto fits_a_slab = [&](u64 bytes) { return bytes + kAlignment <= limits_.largest_slab; };
+  const auto fits_a_slab = [&](u64 bytes) {
+    return bytes + compiler::kUnusedSlabBytes <= limits_.largest_slab;
+  };
   return live_bytes_ + new_bytes(distinct(together, anywhere)) <= limits_.live_bytes &&
          fits_a_slab(total_bytes(together)) &&
          std::ranges::all_of(anywhere, fits_a_slab, &Block::bytes);
@@ -229,7 +231,7 @@ Budget Pool::budget() const noexcept {
 }
 
 u64 Pool::slab_for(u64 bytes) const noexcept {
-  return round_up(bytes + kAlignment, limits_.slab_unit);
+  return round_up(bytes + compiler::kUnusedSlabBytes, limits_.slab_unit);
 }
 
 // For a new slab that takes the place of others of `replaced_bytes`. A guess spends half of what

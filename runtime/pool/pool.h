@@ -12,13 +12,14 @@
 #include <span>
 #include <vector>
 
+#include "compiler/abi/abi.h"
 #include "runtime/pool/range_allocator.h"
 #include "support/types.h"
 
 namespace r600cl::pool {
 
-// Of every block's offset and size. A slab's first such unit stays empty, as offset 0 is NULL.
-inline constexpr u64 kAlignment = 256;
+// Of every block's offset and size.
+inline constexpr u64 kAlignment = compiler::kBufferAlignment;
 
 struct Limits {
   u64 live_bytes = 0;        // of all blocks that have been used
@@ -65,7 +66,7 @@ class Block {
 // A backing derives from this to attach its memory.
 class Slab {
  public:
-  explicit Slab(u64 bytes) : bytes_(bytes), ranges_(kAlignment, bytes) {}
+  explicit Slab(u64 bytes) : bytes_(bytes), ranges_(compiler::kUnusedSlabBytes, bytes) {}
   Slab(const Slab&) = delete;
   Slab& operator=(const Slab&) = delete;
   virtual ~Slab() = default;

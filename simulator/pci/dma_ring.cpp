@@ -1,6 +1,6 @@
 #include "simulator/pci/dma_ring.h"
 
-#include "hardware/pm4/kernel_packets.h"
+#include "hardware/pm4/privileged_packets.h"
 #include "simulator/processor/transfers.h"
 
 namespace r600cl::sim::pci {
@@ -66,17 +66,17 @@ void DmaRing::execute(Cursor& cursor) {
     case Command::Fill: return transfer(header, kFillWords, cursor);
     case Command::Nop: return;
   }
-  switch (kCommand.as<KernelCommand>(header)) {
-    case KernelCommand::Write: return write(header, cursor);
-    case KernelCommand::IndirectBuffer: return run_indirect_buffer(cursor);
-    case KernelCommand::Semaphore: return use_semaphore(header, cursor);
-    case KernelCommand::Fence: {
+  switch (kCommand.as<PrivilegedCommand>(header)) {
+    case PrivilegedCommand::Write: return write(header, cursor);
+    case PrivilegedCommand::IndirectBuffer: return run_indirect_buffer(cursor);
+    case PrivilegedCommand::Semaphore: return use_semaphore(header, cursor);
+    case PrivilegedCommand::Fence: {
       const u64 address = cursor.take_address();
       card_.memory.word(address) = cursor.take();
       return;
     }
-    case KernelCommand::Trap: return trap();
-    case KernelCommand::RegisterWrite:  // flushes a cache that the simulated card does not have
+    case PrivilegedCommand::Trap: return trap();
+    case PrivilegedCommand::RegisterWrite:  // flushes a cache that the simulated card does not have
       cursor.take_qword();
       return;
   }

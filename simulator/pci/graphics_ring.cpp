@@ -1,6 +1,6 @@
 #include "simulator/pci/graphics_ring.h"
 
-#include "hardware/pm4/kernel_packets.h"
+#include "hardware/pm4/privileged_packets.h"
 
 namespace r600cl::sim::pci {
 namespace {
@@ -84,12 +84,12 @@ void GraphicsRing::step() {
 }
 
 void GraphicsRing::execute(const PacketView& packet) {
-  switch (static_cast<KernelOpcode>(packet.opcode)) {
-    case KernelOpcode::IndirectBuffer: return run_indirect_buffer(packet.body);
-    case KernelOpcode::MemSemaphore: return use_semaphore(packet.body);
-    case KernelOpcode::ModeControl:
-    case KernelOpcode::MeInitialize:
-    case KernelOpcode::PreambleControl: return;
+  switch (static_cast<PrivilegedOpcode>(packet.opcode)) {
+    case PrivilegedOpcode::IndirectBuffer: return run_indirect_buffer(packet.body);
+    case PrivilegedOpcode::MemSemaphore: return use_semaphore(packet.body);
+    case PrivilegedOpcode::ModeControl:
+    case PrivilegedOpcode::MeInitialize:
+    case PrivilegedOpcode::PreambleControl: return;
   }
   switch (packet.opcode) {
     case Opcode::SetConfigReg: return set_config_registers(packet);

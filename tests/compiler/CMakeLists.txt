@@ -6,6 +6,6 @@ add_test(NAME compiler.long COMMAND compiler_test --gtest_filter=Long*)
 set_tests_properties(compiler.long PROPERTIES LABELS long)
 
 r600cl_fuzzer(binary USES r600cl_compiler_binary)
-r600cl_fuzzer(options USES r600cl_compiler_binary)
+r600cl_fuzzer(options USES r600cl_compiler_protocol)
 
 r600cl_add_folders(*)

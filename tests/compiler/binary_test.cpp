@@ -1,4 +1,4 @@
-#include "compiler/binary/abi.h"
+#include "compiler/abi/abi.h"
 #include "compiler/binary/container.h"
 #include "tests/compiler/builds.h"
 
@@ -36,7 +36,7 @@ TEST(Binary, DescribesItsKernels) {
                                             {"vector", Value, 32, 16, false},
                                             {"pair", Value, 48, 16, false}}));
   EXPECT_EQ(kernel.arguments.at(3).alignment, 16);
-  EXPECT_EQ(kernel.required_group_size, (std::array<u32, 3>{8, 2, 1}));
+  EXPECT_EQ(kernel.required_work_group_size, (std::array<u32, 3>{8, 2, 1}));
   EXPECT_EQ(kernel.local_bytes, 12);
   EXPECT_TRUE(kernel.uses_constants);
 }
@@ -97,7 +97,7 @@ TEST(Binary, IsRefusedIfTheRuntimeWouldWriteOutOfBounds) {
   EXPECT_THAT(refusal([](Kernel& k) { k.arguments[6].size = ~0U; }), HasSubstr("argument offset"));
   EXPECT_THAT(refusal([](Kernel& k) { k.arguments[3].alignment = 0; }), HasSubstr("alignment"));
   EXPECT_THAT(refusal([](Kernel& k) { k.samplers = {{.argument = 9}}; }), HasSubstr("sampler"));
-  EXPECT_THAT(refusal([](Kernel& k) { k.variants[0].limits = {{.dword = 40}}; }),
+  EXPECT_THAT(refusal([](Kernel& k) { k.variants[0].assumptions = {{.dword = 40}}; }),
               HasSubstr("limit"));
   EXPECT_THAT(refusal([](Kernel& k) { k.variants.clear(); }), HasSubstr("variants"));
 }
@@ -105,10 +105,10 @@ TEST(Binary, IsRefusedIfTheRuntimeWouldWriteOutOfBounds) {
 TEST(Binary, OffersTheFirstVariantWhoseAssumptionsHold) {
   Binary binary = read_binary(sample());
   std::vector<Variant>& written = binary.program->kernels[0].variants;
-  const Variant plain{.code = {0, 0}, .gprs = 2, .max_group_size = 64};
+  const Variant plain{.code = {0, 0}, .gprs = 2, .max_work_group_size = 64};
   written = {plain, plain, plain};
-  written[0].limits = {{.dword = 1, .min = 8, .max = 16, .alignment = 4}};
-  written[0].max_group_size = 256;
+  written[0].assumptions = {{.dword = 1, .min = 8, .max = 16, .alignment = 4}};
+  written[0].max_work_group_size = 256;
   written[1].assumes_disjoint_buffers = true;
   const Kernel kernel = read_binary(write_binary(binary)).program->kernels[0];
   const auto choice = [&](bool disjoint, u32 value) {
@@ -122,7 +122,7 @@ TEST(Binary, OffersTheFirstVariantWhoseAssumptionsHold) {
   for (const u32 value : {4, 10, 20}) EXPECT_EQ(choice(true, value), 1);
   EXPECT_EQ(choice(false, 4), 2);
   EXPECT_EQ(kernel.best_variant(257), nullptr);
-  EXPECT_EQ(kernel.max_group_size(), 64);
+  EXPECT_EQ(kernel.max_work_group_size(), 64);
 }
 
 TEST(Binary, OfAnotherReleaseIsBuiltAgainWithoutItsFilesOnDisk) {

@@ -1,7 +1,7 @@
 // Build options are parsed or refused, and what was parsed means the same when written in quotes.
 #include <cstdlib>
 
-#include "compiler/binary/options.h"
+#include "compiler/protocol/options.h"
 #include "support/types.h"
 
 namespace {

@@ -1,7 +1,7 @@
 // Programs that ask for too much get a log, and leave the next build unharmed.
 #include <sys/resource.h>
 
-#include "compiler/binary/abi.h"
+#include "compiler/abi/abi.h"
 #include "tests/compiler/builds.h"
 #include "tests/harness/sanitizers.h"
 

@@ -1,4 +1,4 @@
-#include "compiler/binary/options.h"
+#include "compiler/protocol/options.h"
 
 #include "tests/compiler/builds.h"
 

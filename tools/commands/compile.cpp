@@ -25,12 +25,13 @@ std::string build_options(const CompileOptions& options) {
 }
 
 Json statistics(const compiler::Kernel& kernel, const hw::Chip& chip, u32 wanted_group_size) {
-  const auto [x, y, z] = kernel.required_group_size;
-  const u32 group_size = std::min(x != 0 ? x * y * z : wanted_group_size, kernel.max_group_size());
+  const auto [x, y, z] = kernel.required_work_group_size;
+  const u32 group_size =
+      std::min(x != 0 ? x * y * z : wanted_group_size, kernel.max_work_group_size());
   const compiler::Variant& variant = *kernel.best_variant(group_size);
   const compiler::StaticCounts& counts = variant.counts;
-  const hw::GroupFootprint footprint{group_size, variant.gprs, variant.stack_size,
-                                     kernel.local_bytes};
+  const hw::WorkGroupFootprint footprint{group_size, variant.gprs, variant.stack_size,
+                                         kernel.local_bytes};
   return {{"name", kernel.name},
           {"groups", counts.alu_groups},
           {"slots", counts.alu_slots},
@@ -41,7 +42,7 @@ Json statistics(const compiler::Kernel& kernel, const hw::Chip& chip, u32 wanted
           {"private_bytes", variant.private_bytes},
           {"local_bytes", kernel.local_bytes},
           {"group_size", group_size},
-          {"wavefronts_per_simd", hw::wavefronts_per_simd(chip, footprint)}};
+          {"wavefronts_per_simd", hw::occupancy(chip, footprint)}};
 }
 
 void print_statistics(const compiler::Program& program, const CompileOptions& options) {

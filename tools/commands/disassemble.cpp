@@ -69,9 +69,9 @@ void print_listing(const compiler::Program& program, bool as_json) {
   for (const compiler::Kernel& kernel : program.kernels) {
     for (const compiler::Variant& variant : kernel.variants) {
       records.push_back({{"name", kernel.name},
-                         {"largest_group", variant.max_group_size},
+                         {"largest_group", variant.max_work_group_size},
                          {"assumes_disjoint_buffers", variant.assumes_disjoint_buffers},
-                         {"assumes_usual_values", !variant.limits.empty()},
+                         {"assumes_usual_values", !variant.assumptions.empty()},
                          {"registers", variant.gprs},
                          {"listing", hw::disassemble(variant.code, hw::isa_of(chip))}});
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/binary/program.h"
+#include "compiler/abi/program.h"
 
 namespace r600cl::tool {
 

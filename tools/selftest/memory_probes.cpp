@@ -1,7 +1,7 @@
 // Whether the memory system needs the care that the compiler takes. Each probe takes some away.
 #include <fmt/format.h>
 
-#include "compiler/binary/abi.h"
+#include "compiler/abi/abi.h"
 #include "tools/selftest/edited_code.h"
 #include "tools/selftest/kernels.h"
 #include "tools/selftest/steps.h"

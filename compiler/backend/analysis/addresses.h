@@ -1,4 +1,5 @@
-// Whether accesses with different bases can overlap, from how far apart the bases are.
+// Alias analysis by linear expressions: whether accesses with different bases can overlap, from how
+// far apart the bases are.
 #pragma once
 
 #include <map>

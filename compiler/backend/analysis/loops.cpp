@@ -28,7 +28,8 @@ Varying::Varying(const ir::Loop& loop) {
   });
 }
 
-Repeater::Repeater(std::vector<ir::Loop::Phi> phis, const ir::Block& block, const ir::Builder& body)
+BodyCloner::BodyCloner(std::vector<ir::Loop::Phi> phis, const ir::Block& block,
+                       const ir::Builder& body)
     : old_phis_(std::move(phis)), block_(block), body_(body) {
   for (const ir::Loop::Phi& phi : old_phis_) {
     const ir::Value result = body.function().new_value();
@@ -36,7 +37,7 @@ Repeater::Repeater(std::vector<ir::Loop::Phi> phis, const ir::Block& block, cons
   }
 }
 
-void Repeater::add_trip() {
+void BodyCloner::add_iteration() {
   for (size_t i = 0; i < phis_.size(); ++i) copies_[old_phis_[i].result.id] = phis_[i].next;
   for (ir::Instruction instruction : block_.instructions) {
     for (ir::Operand& operand : instruction.operands) operand = copy_of(operand);
@@ -49,7 +50,7 @@ void Repeater::add_trip() {
   for (size_t i = 0; i < phis_.size(); ++i) phis_[i].next = copy_of(old_phis_[i].next);
 }
 
-ir::Operand Repeater::copy_of(ir::Operand operand) const {
+ir::Operand BodyCloner::copy_of(ir::Operand operand) const {
   const auto found = operand.is_value() ? copies_.find(operand.bits) : copies_.end();
   if (found == copies_.end()) return operand;
   operand.kind = found->second.kind;

@@ -10,7 +10,7 @@
 
 namespace r600cl::backend {
 
-// Which values may differ from one trip of a loop to the next: those that it defines.
+// Which values may differ from one iteration of a loop to the next: those that it defines.
 class Varying {
  public:
   explicit Varying(const ir::Loop& loop);
@@ -25,11 +25,11 @@ class Varying {
 };
 
 // Builds a longer body from copies of a loop's only block.
-class Repeater {
+class BodyCloner {
  public:
-  Repeater(std::vector<ir::Loop::Phi> phis, const ir::Block& block, const ir::Builder& body);
+  BodyCloner(std::vector<ir::Loop::Phi> phis, const ir::Block& block, const ir::Builder& body);
 
-  void add_trip();
+  void add_iteration();
   // In the latest copy.
   ir::Operand copy_of(ir::Operand operand) const;
   // Those of the longer loop, as far as it goes.

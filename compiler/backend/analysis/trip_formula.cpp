@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "compiler/backend/analysis/addresses.h"
+#include "compiler/backend/analysis/induction.h"
 #include "compiler/backend/analysis/loops.h"
-#include "compiler/backend/analysis/trips.h"
 #include "compiler/backend/ir/header.h"
 #include "compiler/backend/ir/walk.h"
 
@@ -38,7 +38,7 @@ class FormulaWriter {
   Term trips_of(const ir::Loop& loop) {
     if (const auto [entry, is_new] = trips_.try_emplace(&loop); !is_new) return entry->second;
     Term least;
-    for (const Limit& limit : limits_of(loop, values_))
+    for (const ExitCondition& limit : exit_conditions_of(loop, values_))
       least = lesser(least, trips_to(limit, loop));
     return trips_[&loop] = least;
   }
@@ -91,7 +91,8 @@ class FormulaWriter {
   // Two fields differ between the dispatches of a launch.
   Term parameter(Operand dword) {
     for (u32 d = 0; d < 3; ++d) {
-      if (dword == header::first_group(d)) return below(parameter(header::group_count(d)));
+      if (dword == header::first_work_group(d))
+        return below(parameter(header::work_group_count(d)));
       if (dword == header::first_global_id(d)) {
         return alu(AddInt, parameter(header::global_offset(d)),
                    below(parameter(header::global_size(d))));
@@ -123,7 +124,7 @@ class FormulaWriter {
     if (const auto* input = instruction->as<ir::Input>()) {
       const bool is_local = input->source == ir::Input::Source::LocalId;
       return below(parameter(is_local ? header::local_size(input->dimension)
-                                      : header::group_count(input->dimension)));
+                                      : header::work_group_count(input->dimension)));
     }
     if (instruction->is<ir::Divide>()) {
       return add({Kind::Quotient},
@@ -178,14 +179,14 @@ class FormulaWriter {
     return total;
   }
 
-  Term trips_to(const Limit& limit, const ir::Loop& loop) {
+  Term trips_to(const ExitCondition& limit, const ir::Loop& loop) {
     const Operand start = limit.phi->initial;
     BoundTerm term{.op = limit.test.op, .counter_is_second = !limit.is_first};
     const Term step = step_of(*limit.phi);
     if (!step) {
       const Expression next = values_.definition(limit.phi->next);
       const bool shifts = next.op == LshlInt || next.op == LshrInt || next.op == AshrInt;
-      if (!shifts || next.a != limit.phi->result || limit.lead != ir::kFalse) return std::nullopt;
+      if (!shifts || next.a != limit.phi->result || limit.offset != ir::kFalse) return std::nullopt;
       term.kind = Kind::ShiftedTrips;
       return add(term, {term_of(start), term_of(next.b), term_of(limit.bound()),
                         exactly(static_cast<u32>(next.op))});
@@ -193,11 +194,11 @@ class FormulaWriter {
 
     term.kind = Kind::SteppedTrips;
     const bool tests_next = (limit.is_first ? limit.test.a : limit.test.b) == limit.phi->next;
-    const Term lead = tests_next ? step : term_of(limit.lead);
+    const Term offset = tests_next ? step : term_of(limit.offset);
     const auto trips_until = [&](Operand bound) {
-      const Term distance = alu(SubInt, difference(bound, start), lead);
+      const Term distance = alu(SubInt, difference(bound, start), offset);
       if (term.op == SetEInt) return add(term, {distance, step, distance, distance});
-      return add(term, {alu(AddInt, term_of(start), lead), step, term_of(bound), distance});
+      return add(term, {alu(AddInt, term_of(start), offset), step, term_of(bound), distance});
     };
     if (term.op == SetNeInt || (term.op == SetEInt && Varying(loop).contains(limit.bound())))
       return std::nullopt;
@@ -222,7 +223,8 @@ class FormulaWriter {
 bool ends_only_by_counting(ir::Loop& loop, const Values& values) {
   const std::vector<ir::Break*> exits = breaks_of(loop);
   const ir::Condition& test = exits.front()->condition;
-  return exits.size() == 1 && std::ranges::any_of(limits_of(loop, values), [&](const Limit& limit) {
+  return exits.size() == 1 &&
+         std::ranges::any_of(exit_conditions_of(loop, values), [&](const ExitCondition& limit) {
            return limit.test == Expression{test.compare, test.operands[0], test.operands[1]};
          });
 }

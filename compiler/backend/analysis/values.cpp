@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/backend/analysis/trips.h"
+#include "compiler/backend/analysis/induction.h"
 #include "compiler/backend/ir/header.h"
 #include "compiler/backend/ir/walk.h"
 
@@ -92,10 +92,10 @@ Known Values::known(const Expression& expression) const {
   if (hw::info(expression.op).source != hw::AluType::Int) {
     return Known::result_of(expression.op, {}, {}, {});
   }
-  // Where a group starts in its dispatch.
-  const std::optional<u8> dimension = entry(expression.a).group_dimension;
+  // Where a work-group starts in its dispatch.
+  const std::optional<u8> dimension = entry(expression.a).work_group_dimension;
   if (expression.op == MulLoInt && dimension && expression.b == header::local_size(*dimension)) {
-    const i64 most = i64{compiler::kMaxDispatchGroups - 1} * compiler::kMaxGroupSize;
+    const i64 most = i64{compiler::kMaxDispatchWorkGroups - 1} * compiler::kMaxWorkGroupSize;
     return {0, std::min(most, known(header::global_size(*dimension)).as_unsigned().high)};
   }
   return Known::result_of(expression.op, known(expression.a), known(expression.b),
@@ -115,8 +115,8 @@ Known Values::known_result(const ir::Instruction& instruction) const {
       Overloaded{
           [](const ir::Input& input) {
             const bool is_local = input.source == ir::Input::Source::LocalId;
-            return Known(0,
-                         (is_local ? compiler::kMaxGroupSize : compiler::kMaxDispatchGroups) - 1);
+            return Known(
+                0, (is_local ? compiler::kMaxWorkGroupSize : compiler::kMaxDispatchWorkGroups) - 1);
           },
           [](const ir::Load& load) {
             return known_element(load.access.element_bytes, load.sign_extend);
@@ -152,7 +152,7 @@ void Values::note(const ir::Instruction& instruction) {
   for (const ir::Value value : instruction.results) {
     Entry& noted = entry_for(value);
     noted = {expression, result, noted.uses, uniform, {}};
-    if (input != nullptr && uniform) noted.group_dimension = input->dimension;
+    if (input != nullptr && uniform) noted.work_group_dimension = input->dimension;
   }
 }
 
@@ -172,9 +172,9 @@ void Values::analyse(const ir::Region& region) {
     } else if (const auto* loop = std::get_if<ir::Loop>(&node)) {
       // Nothing is known yet of what the body computes, so a step or a bound from there tells
       // nothing.
-      const u32 trips = most_trips(*loop, *this);
+      const std::optional<u32> trips = prove_max_trips(*loop, *this);
       for (const ir::Loop::Phi& phi : loop->phis) {
-        entries_[phi.result.id].known = known_counter(*loop, phi, trips, *this);
+        entries_[phi.result.id].known = known_induction_variable(*loop, phi, trips, *this);
       }
       analyse(loop->body);
       bool is_first = true;

@@ -1,11 +1,12 @@
-// How each value of a function is computed, how often it is used, and what is known of it.
+// Value tracking: how each value of a function is computed, how often it is used, and its range and
+// known bits.
 #pragma once
 
 #include <map>
 #include <vector>
 
+#include "compiler/abi/known.h"
 #include "compiler/backend/ir/function.h"
-#include "compiler/binary/known.h"
 
 namespace r600cl::backend {
 
@@ -43,12 +44,12 @@ class Values {
   Known known(const Expression& expression) const;
   // When the analysis was made.
   u32 uses(ir::Operand operand) const { return entry(operand).uses; }
-  // Whether it is plain that all the work-items of a group agree on it.
+  // Whether it is plain that all the work-items of a work-group agree on it.
   bool is_uniform(ir::Operand operand) const {
     return !operand.is_value() || entry(operand).is_uniform;
   }
 
-  // What the phi adds to itself on each trip, if that is all that it does. May vary.
+  // What the phi adds to itself in each iteration, if that is all that it does. May vary.
   std::optional<ir::Operand> step_of(const ir::Loop::Phi& phi) const;
 
   // For what a pass adds or changes.
@@ -69,7 +70,7 @@ class Values {
     Known known;
     u32 uses = 0;
     bool is_uniform = false;
-    std::optional<u8> group_dimension;  // of a group id
+    std::optional<u8> work_group_dimension;  // of a group id
   };
 
   const Entry& entry(ir::Operand operand) const;

@@ -1,4 +1,4 @@
-// LLVM's arithmetic, comparisons and conversions, one lane at a time.
+// LLVM's arithmetic, comparisons and conversions, one component at a time.
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/Operator.h>
@@ -14,7 +14,7 @@ using ir::Operand;
 using llvm::CmpInst;
 using llvm::Instruction;
 
-Scalar Translator::arithmetic(const llvm::User& user, unsigned opcode, const Lanes& in) {
+Scalar Translator::arithmetic(const llvm::User& user, unsigned opcode, const Components& in) {
   const ir::Builder& b = builder_;
   const Integers ints = integers();
   llvm::Type* const type = user.getType()->getScalarType();
@@ -78,7 +78,7 @@ Scalar Translator::arithmetic(const llvm::User& user, unsigned opcode, const Lan
   }
 }
 
-Scalar Translator::address(const llvm::GEPOperator& element, const Lanes& in) {
+Scalar Translator::address(const llvm::GEPOperator& element, const Components& in) {
   Operand sum = in[0].low();
   u32 fixed = 0;
   size_t operand = 1;

@@ -1,8 +1,7 @@
 // Calls of LLVM's intrinsics, and of the functions that stand for the hardware.
-#include <llvm/ADT/StringSwitch.h>
 
+#include "compiler/abi/abi.h"
 #include "compiler/backend/import/translator.h"
-#include "compiler/binary/abi.h"
 #include "hardware/isa/floats.h"
 
 namespace r600cl::backend {
@@ -13,7 +12,7 @@ using ir::literal;
 using ir::Operand;
 namespace intrinsic = llvm::Intrinsic;
 
-// The intrinsic that a reduction applies from lane to lane, if it is one of those.
+// The intrinsic that a reduction applies from component to component, if it is one of those.
 intrinsic::ID reduction_step(intrinsic::ID id) {
   switch (id) {
     case intrinsic::vector_reduce_smin: return intrinsic::smin;
@@ -28,7 +27,7 @@ intrinsic::ID reduction_step(intrinsic::ID id) {
 
 }  // namespace
 
-Lanes Translator::call(const llvm::CallInst& call) {
+Components Translator::call(const llvm::CallInst& call) {
   const auto* known = llvm::dyn_cast<llvm::IntrinsicInst>(&call);
   if (known == nullptr) return hardware_call(call);
   if (known->isAssumeLikeIntrinsic()) return {};
@@ -43,7 +42,7 @@ Lanes Translator::call(const llvm::CallInst& call) {
   if (widths.empty() || call.arg_empty() || call.getType()->isStructTy()) refuse(call);
   const intrinsic::ID id = reduction_step(known->getIntrinsicID());
   const bool on_floats = call.getArgOperand(0)->getType()->getScalarType()->isFloatTy();
-  const auto compute = [&](const Lanes& in) -> Scalar {
+  const auto compute = [&](const Components& in) -> Scalar {
     if (!on_floats) {
       if (const auto result = integer_intrinsic(id, in, widths[0])) return *result;
     } else if (const auto result = float_intrinsic(id, in)) {
@@ -52,18 +51,19 @@ Lanes Translator::call(const llvm::CallInst& call) {
     refuse(call);
   };
   if (!call.getCalledFunction()->getName().starts_with("llvm.vector.reduce.")) {
-    return each_lane(widths.size(), call.args(), compute);
+    return each_component(widths.size(), call.args(), compute);
   }
-  Lanes all;
-  for (const llvm::Use& argument : call.args()) llvm::append_range(all, lanes(argument));
+  Components all;
+  for (const llvm::Use& argument : call.args()) llvm::append_range(all, components(argument));
   for (size_t i = 1; i < all.size(); ++i) all[0] = compute({all[0], all[i]});
   return {all[0]};
 }
 
-Lanes Translator::hardware_call(const llvm::CallInst& call) {
+Components Translator::hardware_call(const llvm::CallInst& call) {
   const llvm::Function* callee = call.getCalledFunction();
-  llvm::StringRef name = callee == nullptr ? "" : callee->getName();
-  if (!name.consume_front("__r600_")) refuse(call);
+  const library::IntrinsicInfo* info =
+      callee == nullptr ? nullptr : library::intrinsic_named(callee->getName());
+  if (info == nullptr) refuse(call);
   std::array<Operand, 6> in;
   for (size_t i = 0; i < call.arg_size(); ++i) in.at(i) = word(call.getArgOperand(i));
   const auto fixed = [&](size_t index, u32 limit) {
@@ -71,58 +71,47 @@ Lanes Translator::hardware_call(const llvm::CallInst& call) {
     return static_cast<u8>(in[index].bits);
   };
   const auto emit = [&](const ir::Operation& what, const ir::Operands& operands, size_t count) {
-    Lanes result;
+    Components result;
     for (const ir::Value value : builder_.emit(what, operands, count))
       result.push_back(dword(value));
     return result;
   };
 
-  if (name == "local_id") return {dword(inputs_[0][fixed(0, 3)])};
-  if (name == "group_id") return {dword(inputs_[1][fixed(0, 3)])};
-  if (name == "parameter") {
-    if (in[0].is_literal()) return {dword(ir::constant(in[0].bits / 4))};
-    return emit(ir::Load{{.space = ir::Space::Arguments, .read_only = true}}, {in[0]}, 1);
+  using library::Intrinsic;
+  switch (info->intrinsic) {
+    case Intrinsic::LocalId: return {dword(inputs_[0][fixed(0, 3)])};
+    case Intrinsic::GroupId: return {dword(inputs_[1][fixed(0, 3)])};
+    case Intrinsic::Parameter:
+      if (in[0].is_literal()) return {dword(ir::constant(in[0].bits / 4))};
+      return emit(ir::Load{{.space = ir::Space::Arguments, .read_only = true}}, {in[0]}, 1);
+    case Intrinsic::Barrier:
+      if ((in[0].bits & compiler::kGlobalFence) != 0) emit(ir::Fence{}, {}, 0);
+      return emit(ir::Barrier{}, {}, 0);
+    case Intrinsic::Fence:
+      return emit(ir::Fence{.local_only = (in[0].bits & compiler::kGlobalFence) == 0,
+                            .polls = (in[0].bits & compiler::kPollFence) != 0},
+                  {}, 0);
+    case Intrinsic::TextureLoad:
+      return emit(ir::Texture{hw::TexOp::Ld, fixed(0, 256)}, {in[1], in[2], in[3], ir::kFalse}, 4);
+    case Intrinsic::TextureSample:
+      return emit(ir::Texture{hw::TexOp::SampleL, fixed(0, 256), fixed(1, 32), fixed(2, 2) != 0},
+                  {in[3], in[4], in[5], ir::kFalse}, 4);
+    default:
+      if (info->op == Nop) refuse(call);
+      return {dword(builder_.alu(info->op, in[0], in[1]))};
   }
-  if (name == "barrier" || name == "fence") {
-    const bool local_only = (in[0].bits & compiler::kGlobalFence) == 0;
-    const bool polls = name == "fence" && (in[0].bits & compiler::kPollFence) != 0;
-    if (name == "fence" || !local_only) emit(ir::Fence{local_only, polls}, {}, 0);
-    return name == "barrier" ? emit(ir::Barrier{}, {}, 0) : Lanes{};
-  }
-  if (name == "texture_load") {
-    return emit(ir::Texture{hw::TexOp::Ld, fixed(0, 256)}, {in[1], in[2], in[3], ir::kFalse}, 4);
-  }
-  if (name == "texture_sample") {
-    return emit(ir::Texture{hw::TexOp::SampleL, fixed(0, 256), fixed(1, 32), fixed(2, 2) != 0},
-                {in[3], in[4], in[5], ir::kFalse}, 4);
-  }
-  const hw::AluOp op = llvm::StringSwitch<hw::AluOp>(name)
-                           .Case("recip", RecipIeee)
-                           .Case("rsqrt", RecipSqrtIeee)
-                           .Case("sqrt", SqrtIeee)
-                           .Case("exp2", ExpIeee)
-                           .Case("log2", LogIeee)
-                           .Case("sin", Sin)
-                           .Case("cos", Cos)
-                           .Case("fract", Fract)
-                           .Case("from_half", Flt16ToFlt32)
-                           .Case("mul_uint24", MulUint24)
-                           .Case("mul_int24", MulInt24)
-                           .Default(Nop);
-  if (op == Nop) refuse(call);
-  return {dword(builder_.alu(op, in[0], in[1]))};
 }
 
 // Saturating operations too, which put a limit in place of a result that has overflowed.
-Lanes Translator::with_overflow(const llvm::BinaryOpIntrinsic& call) {
+Components Translator::with_overflow(const llvm::BinaryOpIntrinsic& call) {
   const Integers ints = integers();
   const Sign sign = call.isSigned() ? Sign::Signed : Sign::Unsigned;
   const bool subtracts = call.getBinaryOp() == llvm::Instruction::Sub;
   const bool multiplies = call.getBinaryOp() == llvm::Instruction::Mul;
   const bool saturates = llvm::isa<llvm::SaturatingInst>(call);
-  Lanes overflows;
+  Components overflows;
   const size_t count = widths_of(call.getLHS()->getType()).size();
-  Lanes results = each_lane(count, call.args(), [&](const Lanes& in) {
+  Components results = each_component(count, call.args(), [&](const Components& in) {
     const u32 bits = in[0].bits;
     const Scalar zero = Integers::constant(bits, 0);
     const Scalar ones = Integers::constant(bits, -1);
@@ -161,7 +150,8 @@ Lanes Translator::with_overflow(const llvm::BinaryOpIntrinsic& call) {
   return results;
 }
 
-std::optional<Scalar> Translator::integer_intrinsic(intrinsic::ID id, const Lanes& in, u32 bits) {
+std::optional<Scalar> Translator::integer_intrinsic(intrinsic::ID id, const Components& in,
+                                                    u32 bits) {
   const Integers ints = integers();
   const auto order = [&](Sign sign) {
     const Operand below = ints.greater(in[1], in[0], sign);
@@ -195,7 +185,7 @@ std::optional<Scalar> Translator::integer_intrinsic(intrinsic::ID id, const Lane
   }
 }
 
-std::optional<Operand> Translator::float_intrinsic(intrinsic::ID id, const Lanes& in) {
+std::optional<Operand> Translator::float_intrinsic(intrinsic::ID id, const Components& in) {
   const ir::Builder& b = builder_;
   const Operand x = in[0].low();
   const Operand y = in.size() > 1 ? in[1].low() : ir::kUndefined;

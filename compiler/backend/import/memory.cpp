@@ -77,22 +77,22 @@ std::optional<ir::AtomicOp> atomic_op(llvm::AtomicRMWInst::BinOp op) {
 
 }  // namespace
 
-Translator::Place Translator::place_of(const llvm::Value* pointer, llvm::MaybeAlign alignment,
-                                       bool is_volatile) {
+Translator::Pointer Translator::pointer_of(const llvm::Value* pointer, llvm::MaybeAlign alignment,
+                                           bool is_volatile) {
   const u32 zeros = llvm::computeKnownBits(pointer, layout_).countMinTrailingZeros();
   const u64 known = std::max(alignment.valueOrOne().value(), u64{1} << zeros);
   ir::Access access{.alignment = static_cast<u8>(std::min<u64>(known, kMaxAlignment))};
   switch (pointer->getType()->getPointerAddressSpace()) {
-    case kGlobal:
+    case library::kGlobalSpace:
       access.object = objects_.object_of(pointer);
       access.is_volatile = is_volatile;
       break;
-    case kConstant: access.read_only = true; break;
-    case kLocal:
+    case library::kConstantSpace: access.read_only = true; break;
+    case library::kLocalSpace:
       access.space = ir::Space::Local;
       access.is_volatile = is_volatile;
       break;
-    case kPrivate:
+    case library::kPrivateSpace:
       access.space = ir::Space::Private;
       access.object = objects_.object_of(pointer);
       break;
@@ -101,8 +101,8 @@ Translator::Place Translator::place_of(const llvm::Value* pointer, llvm::MaybeAl
   return {word(pointer), access};
 }
 
-Lanes Translator::load(const Place& from, llvm::Type* type) {
-  Lanes parts;
+Components Translator::load(const Pointer& from, llvm::Type* type) {
+  Components parts;
   if (type->isAggregateType()) {
     for (const Member& member : members_of(type, layout_)) {
       llvm::append_range(parts,
@@ -119,7 +119,7 @@ Lanes Translator::load(const Place& from, llvm::Type* type) {
   return integers().regroup(parts, widths);
 }
 
-void Translator::store(const Place& to, llvm::Type* type, const Lanes& data) {
+void Translator::store(const Pointer& to, llvm::Type* type, const Components& data) {
   if (type->isAggregateType()) {
     auto next = data.begin();
     for (const Member& member : members_of(type, layout_)) {
@@ -136,8 +136,8 @@ void Translator::store(const Place& to, llvm::Type* type, const Lanes& data) {
   }
 }
 
-Lanes Translator::atomic(const llvm::Instruction& instruction) {
-  const Place place = place_of(instruction.getOperand(0), llvm::Align(4), false);
+Components Translator::atomic(const llvm::Instruction& instruction) {
+  const Pointer place = pointer_of(instruction.getOperand(0), llvm::Align(4), false);
   const Scalar operand = scalar(instruction.getOperand(1));
   if (operand.bits != 32) refuse(instruction);
   if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
@@ -153,12 +153,12 @@ Lanes Translator::atomic(const llvm::Instruction& instruction) {
 }
 
 void Translator::transfer(const llvm::MemIntrinsic& call) {
-  const Place to = place_of(call.getRawDest(), call.getDestAlign(), call.isVolatile());
+  const Pointer to = pointer_of(call.getRawDest(), call.getDestAlign(), call.isVolatile());
   const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call);
-  Place from = to;
+  Pointer from = to;
   Operand pattern;
   if (copy != nullptr) {
-    from = place_of(copy->getRawSource(), copy->getSourceAlign(), call.isVolatile());
+    from = pointer_of(copy->getRawSource(), copy->getSourceAlign(), call.isVolatile());
   } else {
     const Operand byte =
         builder_.extract(word(llvm::cast<llvm::MemSetInst>(call).getValue()), 0, 8);
@@ -168,7 +168,7 @@ void Translator::transfer(const llvm::MemIntrinsic& call) {
 
   // All loads come first, so that the bytes may overlap.
   const auto move = [&](const ir::Builder& b, Operand position, u32 bytes, u32 alignment) {
-    const auto elements = [&](const Place& place) {
+    const auto elements = [&](const Pointer& place) {
       ir::Access access = place.access;
       access.alignment = llvm::MinAlign(access.alignment, alignment);
       return elements_of(access, bytes, unit);

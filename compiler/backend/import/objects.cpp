@@ -6,8 +6,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/abi/abi.h"
 #include "compiler/backend/error.h"
-#include "compiler/binary/abi.h"
 
 namespace r600cl::backend {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 // Keeps private pointers from NULL, and is as aligned as any type.
 constexpr u32 kPrivateArrayAlignment = 128;
 
-bool points_to(const llvm::Value* value, AddressSpace space) {
+bool points_to(const llvm::Value* value, unsigned space) {
   return value->getType()->isPointerTy() && value->getType()->getPointerAddressSpace() == space;
 }
 
@@ -64,12 +64,14 @@ void Objects::join_pointers(const llvm::Function& kernel) {
         is_traced = is_traced && !llvm::isa<llvm::GetElementPtrInst>(instruction);
       } else if (is_derived) {
         classes_.unionSets(&instruction, use);
-      } else if (points_to(use, kPrivate) && lets_escape(use)) {
+      } else if (points_to(use, library::kPrivateSpace) && lets_escape(use)) {
         escaped.push_back(use);
       }
     }
-    if (!is_traced && points_to(&instruction, kGlobal)) untraced_.push_back(&instruction);
-    if (!is_traced && points_to(&instruction, kPrivate)) untraced_private.push_back(&instruction);
+    if (!is_traced && points_to(&instruction, library::kGlobalSpace))
+      untraced_.push_back(&instruction);
+    if (!is_traced && points_to(&instruction, library::kPrivateSpace))
+      untraced_private.push_back(&instruction);
   }
   if (untraced_private.empty()) return;
   for (const auto* pointer : llvm::concat<const llvm::Value*>(escaped, untraced_private)) {
@@ -124,7 +126,8 @@ std::optional<u32> narrow_texels_of(const llvm::StoreInst& store) {
   if (image == nullptr || store.getValueOperand()->getType()->getPrimitiveSizeInBits() >= 32)
     return std::nullopt;
   const llvm::Function& kernel = *image->getParent();
-  if (!kernel.getAttributes().hasParamAttr(image->getArgNo(), "r600-image")) return std::nullopt;
+  if (!kernel.getAttributes().hasParamAttr(image->getArgNo(), library::kImageAttribute))
+    return std::nullopt;
   return ir::kFirstRestricted + kernel.arg_size() + image->getArgNo();
 }
 

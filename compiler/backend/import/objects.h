@@ -9,11 +9,10 @@
 #include <llvm/IR/Instructions.h>
 
 #include "compiler/backend/ir/function.h"
+#include "compiler/library/interface.h"
 #include "support/types.h"
 
 namespace r600cl::backend {
-
-enum AddressSpace : unsigned { kPrivate = 0, kGlobal = 1, kConstant = 2, kLocal = 3 };
 
 // Pointers that are computed from one another form a class, and each class is one object.
 class Objects {

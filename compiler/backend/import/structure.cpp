@@ -1,4 +1,9 @@
-// Turns a reducible control-flow graph into a tree, without copying a block.
+// Structurisation: turns a reducible control-flow graph into a tree of ifs and loops, without
+// copying a block.
+//
+//   A: br c, B, C        A
+//   B: br C         =>   if (c) B
+//   C: ...               C
 //
 // Blocks are emitted in the order of the dominator tree, each loop as one node of the graph around
 // it. At every point there is a set of pending edges: the blocks that work-items are waiting to

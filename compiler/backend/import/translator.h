@@ -14,7 +14,7 @@
 namespace r600cl::backend {
 
 // The scalars of a value, in order: one, a vector's elements, or those of an aggregate's members.
-using Lanes = std::vector<Scalar>;
+using Components = std::vector<Scalar>;
 
 class Translator {
  public:
@@ -33,54 +33,55 @@ class Translator {
   [[noreturn]] static void refuse(const llvm::Value& value);
   Integers integers() const { return Integers(builder_); }
   std::vector<u32> widths_of(llvm::Type* type) const;
-  Lanes lanes(const llvm::Value* value);
-  Scalar scalar(const llvm::Value* value) { return lanes(value).front(); }
-  Lanes constant(const llvm::Constant& value);
-  Lanes operation(const llvm::User& user);
-  Lanes rearrangement(const llvm::User& user, unsigned opcode);
-  // Calls compute(operands) for each of `count` lanes. A scalar operand serves all.
+  Components components(const llvm::Value* value);
+  Scalar scalar(const llvm::Value* value) { return components(value).front(); }
+  Components constant(const llvm::Constant& value);
+  Components operation(const llvm::User& user);
+  Components rearrangement(const llvm::User& user, unsigned opcode);
+  // Calls compute(operands) for each of `count` components. A scalar operand serves all.
   template <typename Operands, typename Compute>
-  Lanes each_lane(size_t count, const Operands& operands, const Compute& compute);
+  Components each_component(size_t count, const Operands& operands, const Compute& compute);
 
   // arithmetic.cpp
-  Scalar arithmetic(const llvm::User& user, unsigned opcode, const Lanes& in);
-  Scalar address(const llvm::GEPOperator& element, const Lanes& in);
+  Scalar arithmetic(const llvm::User& user, unsigned opcode, const Components& in);
+  Scalar address(const llvm::GEPOperator& element, const Components& in);
   Scalar product(const llvm::User& user, const Scalar& a, const Scalar& b);
   ir::Operand compare(llvm::CmpInst::Predicate predicate, const Scalar& a, const Scalar& b);
 
   // calls.cpp
-  Lanes call(const llvm::CallInst& call);
-  Lanes hardware_call(const llvm::CallInst& call);
-  Lanes with_overflow(const llvm::BinaryOpIntrinsic& call);
-  std::optional<Scalar> integer_intrinsic(llvm::Intrinsic::ID id, const Lanes& in, u32 bits);
-  std::optional<ir::Operand> float_intrinsic(llvm::Intrinsic::ID id, const Lanes& in);
+  Components call(const llvm::CallInst& call);
+  Components hardware_call(const llvm::CallInst& call);
+  Components with_overflow(const llvm::BinaryOpIntrinsic& call);
+  std::optional<Scalar> integer_intrinsic(llvm::Intrinsic::ID id, const Components& in, u32 bits);
+  std::optional<ir::Operand> float_intrinsic(llvm::Intrinsic::ID id, const Components& in);
 
   // memory.cpp
-  struct Place {
+  struct Pointer {
     ir::Operand address;
     ir::Access access;
   };
-  Place place_of(const llvm::Value* pointer, llvm::MaybeAlign alignment, bool is_volatile);
-  Lanes load(const Place& from, llvm::Type* type);
-  void store(const Place& to, llvm::Type* type, const Lanes& data);
-  Lanes atomic(const llvm::Instruction& instruction);
+  Pointer pointer_of(const llvm::Value* pointer, llvm::MaybeAlign alignment, bool is_volatile);
+  Components load(const Pointer& from, llvm::Type* type);
+  void store(const Pointer& to, llvm::Type* type, const Components& data);
+  Components atomic(const llvm::Instruction& instruction);
   void transfer(const llvm::MemIntrinsic& call);
 
   const llvm::DataLayout& layout_;
   Objects objects_;
   ir::Builder builder_;
-  llvm::DenseMap<const llvm::Value*, Lanes> values_;
+  llvm::DenseMap<const llvm::Value*, Components> values_;
   std::array<std::array<ir::Value, 3>, 2> inputs_;  // by Input::Source and dimension
 };
 
 template <typename Operands, typename Compute>
-Lanes Translator::each_lane(size_t count, const Operands& operands, const Compute& compute) {
-  std::vector<Lanes> all;
-  for (const llvm::Use& operand : operands) all.push_back(lanes(operand));
-  Lanes result;
-  Lanes in(all.size());
-  for (size_t lane = 0; lane < count; ++lane) {
-    for (size_t i = 0; i < all.size(); ++i) in[i] = all[i][all[i].size() == 1 ? 0 : lane];
+Components Translator::each_component(size_t count, const Operands& operands,
+                                      const Compute& compute) {
+  std::vector<Components> all;
+  for (const llvm::Use& operand : operands) all.push_back(components(operand));
+  Components result;
+  Components in(all.size());
+  for (size_t component = 0; component < count; ++component) {
+    for (size_t i = 0; i < all.size(); ++i) in[i] = all[i][all[i].size() == 1 ? 0 : component];
     result.push_back(compute(in));
   }
   return result;

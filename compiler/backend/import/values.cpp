@@ -1,4 +1,4 @@
-// Values as lanes of dwords: constants, phis, and the instructions that only move lanes about.
+// Values as lists of components: constants, phis, and the instructions that only rearrange them.
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/Support/raw_ostream.h>
@@ -12,14 +12,11 @@ namespace {
 
 using llvm::Instruction;
 
-// The runtime places every buffer and sub-buffer so.
-constexpr u32 kBufferAlignment = 256;
-
 void assume_launch_limits(ir::Function& function) {
-  function.assumptions[header::kConstantsBase.bits].alignment = kBufferAlignment;
+  function.assumptions[header::kConstantsBase.bits].alignment = compiler::kBufferAlignment;
   for (u32 dimension = 0; dimension < 3; ++dimension) {
-    function.assumptions[header::local_size(dimension).bits] = {1, compiler::kMaxGroupSize};
-    function.assumptions[header::group_count(dimension).bits].min = 1;
+    function.assumptions[header::local_size(dimension).bits] = {1, compiler::kMaxWorkGroupSize};
+    function.assumptions[header::work_group_count(dimension).bits].min = 1;
     function.assumptions[header::global_size(dimension).bits].min = 1;
   }
 }
@@ -57,10 +54,10 @@ Translator::Translator(const llvm::Function& kernel, ir::Function& function)
   for (const llvm::Argument& argument : kernel.args()) {
     u32 offset = 0;
     const llvm::Attribute place =
-        kernel.getAttributes().getParamAttr(argument.getArgNo(), "r600-offset");
+        kernel.getAttributes().getParamAttr(argument.getArgNo(), library::kOffsetAttribute);
     if (place.getValueAsString().getAsInteger(10, offset)) refuse(argument);
     values_[&argument] = {dword(ir::constant(offset / 4))};
-    function.assumptions[offset / 4].alignment = kBufferAlignment;
+    function.assumptions[offset / 4].alignment = compiler::kBufferAlignment;
   }
 }
 
@@ -74,7 +71,7 @@ void Translator::translate(const llvm::BasicBlock& block, ir::Region& region) {
   builder_ = ir::Builder(builder_.function(), region);
   for (const Instruction& instruction : block) {
     if (llvm::isa<llvm::PHINode>(instruction) || instruction.isTerminator()) continue;
-    Lanes result = operation(instruction);
+    Components result = operation(instruction);
     values_[&instruction] = std::move(result);
   }
 }
@@ -83,8 +80,8 @@ std::vector<ir::Operand> Translator::phi_inputs(const llvm::BasicBlock& from,
                                                 const llvm::BasicBlock& to) {
   std::vector<ir::Operand> words;
   for (const llvm::PHINode& phi : to.phis()) {
-    for (const Scalar& lane : lanes(phi.getIncomingValueForBlock(&from))) {
-      llvm::append_range(words, lane.words);
+    for (const Scalar& component : components(phi.getIncomingValueForBlock(&from))) {
+      llvm::append_range(words, component.words);
     }
   }
   return words;
@@ -93,7 +90,7 @@ std::vector<ir::Operand> Translator::phi_inputs(const llvm::BasicBlock& from,
 void Translator::bind_phis(const llvm::BasicBlock& block, const std::vector<ir::Operand>& words) {
   auto next = words.begin();
   for (const llvm::PHINode& phi : block.phis()) {
-    Lanes& bound = values_[&phi];
+    Components& bound = values_[&phi];
     for (const u32 bits : widths_of(phi.getType())) {
       bound.push_back({bits, {next, next + divide_up(bits, 32)}});
       next += divide_up(bits, 32);
@@ -116,15 +113,15 @@ std::vector<u32> Translator::widths_of(llvm::Type* type) const {
   return widths;
 }
 
-Lanes Translator::lanes(const llvm::Value* value) {
+Components Translator::components(const llvm::Value* value) {
   if (const auto* known = llvm::dyn_cast<llvm::Constant>(value)) return constant(*known);
   const auto found = values_.find(value);
   if (found == values_.end()) throw InternalError("a value is used before its definition");
   return found->second;
 }
 
-Lanes Translator::constant(const llvm::Constant& value) {
-  Lanes result;
+Components Translator::constant(const llvm::Constant& value) {
+  Components result;
   // LLVM may branch on what it has made of an undefined value, so that gets definite bits.
   if (value.isNullValue() || llvm::isa<llvm::UndefValue>(value)) {
     for (const u32 bits : widths_of(value.getType())) result.push_back(Integers::constant(bits, 0));
@@ -147,10 +144,10 @@ Lanes Translator::constant(const llvm::Constant& value) {
   return result;
 }
 
-Lanes Translator::operation(const llvm::User& user) {
+Components Translator::operation(const llvm::User& user) {
   const unsigned opcode = llvm::Operator::getOpcode(&user);
   const std::vector<u32> widths = widths_of(user.getType());
-  Lanes result;
+  Components result;
   switch (opcode) {
     case Instruction::ExtractElement:
     case Instruction::InsertElement:
@@ -165,37 +162,37 @@ Lanes Translator::operation(const llvm::User& user) {
     case Instruction::Fence: builder_.emit(ir::Fence{}, {}); return {};
     case Instruction::Store: {
       const auto& write = llvm::cast<llvm::StoreInst>(user);
-      Place place = place_of(write.getPointerOperand(), write.getAlign(), write.isVolatile());
+      Pointer place = pointer_of(write.getPointerOperand(), write.getAlign(), write.isVolatile());
       place.access.object = narrow_texels_of(write).value_or(place.access.object);
-      store(place, write.getValueOperand()->getType(), lanes(write.getValueOperand()));
+      store(place, write.getValueOperand()->getType(), components(write.getValueOperand()));
       return {};
     }
     case Instruction::Load: {
       const auto& read = llvm::cast<llvm::LoadInst>(user);
-      result = load(place_of(read.getPointerOperand(), read.getAlign(), read.isVolatile()),
+      result = load(pointer_of(read.getPointerOperand(), read.getAlign(), read.isVolatile()),
                     read.getType());
       break;
     }
     case Instruction::BitCast:
-      result = integers().regroup(lanes(user.getOperand(0)), widths);
+      result = integers().regroup(components(user.getOperand(0)), widths);
       break;
     case Instruction::Call: result = call(llvm::cast<llvm::CallInst>(user)); break;
     default:
-      result = each_lane(widths.size(), user.operands(),
-                         [&](const Lanes& in) { return arithmetic(user, opcode, in); });
+      result = each_component(widths.size(), user.operands(),
+                              [&](const Components& in) { return arithmetic(user, opcode, in); });
   }
-  for (Scalar& lane : result) {
-    if (lane.bits == 1 && !keeps_truth(opcode))
-      lane = truth(builder_.extract(lane.low(), 0, 1, true));
+  for (Scalar& component : result) {
+    if (component.bits == 1 && !keeps_truth(opcode))
+      component = truth(builder_.extract(component.low(), 0, 1, true));
   }
   return result;
 }
 
-Lanes Translator::rearrangement(const llvm::User& user, unsigned opcode) {
-  Lanes all = lanes(user.getOperand(0));
-  const auto is_lane = [&](const llvm::Value* index, size_t lane) {
+Components Translator::rearrangement(const llvm::User& user, unsigned opcode) {
+  Components all = components(user.getOperand(0));
+  const auto is_component = [&](const llvm::Value* index, size_t component) {
     const Scalar position = integers().resize(scalar(index), 32, Sign::Unsigned);
-    return builder_.alu(hw::AluOp::SetEInt, position.low(), ir::literal(lane));
+    return builder_.alu(hw::AluOp::SetEInt, position.low(), ir::literal(component));
   };
   const auto member_start = [&](llvm::ArrayRef<unsigned> indices) {
     size_t start = 0;
@@ -227,11 +224,11 @@ Lanes Translator::rearrangement(const llvm::User& user, unsigned opcode) {
   if (opcode == Instruction::InsertElement) {
     const Scalar element = scalar(user.getOperand(1));
     for (size_t i = 0; i < all.size(); ++i) {
-      all[i] = integers().select(is_lane(user.getOperand(2), i), element, all[i]);
+      all[i] = integers().select(is_component(user.getOperand(2), i), element, all[i]);
     }
   } else if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&user)) {
-    llvm::append_range(all, lanes(user.getOperand(1)));
-    Lanes chosen;
+    llvm::append_range(all, components(user.getOperand(1)));
+    Components chosen;
     for (const int index : shuffle->getShuffleMask()) {
       chosen.push_back(index < 0 ? Integers::constant(all[0].bits, 0) : all[index]);
     }
@@ -240,7 +237,7 @@ Lanes Translator::rearrangement(const llvm::User& user, unsigned opcode) {
     const auto start = member_start(extract->getIndices());
     return {start, start + std::ssize(widths_of(user.getType()))};
   } else if (const auto* insert = llvm::dyn_cast<llvm::InsertValueInst>(&user)) {
-    llvm::copy(lanes(insert->getInsertedValueOperand()), member_start(insert->getIndices()));
+    llvm::copy(components(insert->getInsertedValueOperand()), member_start(insert->getIndices()));
   } else if (opcode != Instruction::Freeze) {
     refuse(user);
   }

@@ -11,8 +11,8 @@
 #include <variant>
 #include <vector>
 
+#include "compiler/abi/time_bound.h"
 #include "compiler/backend/ir/instruction.h"
-#include "compiler/binary/time_bound.h"
 
 namespace r600cl::backend::ir {
 
@@ -58,10 +58,10 @@ struct Loop {
     friend bool operator==(const Phi&, const Phi&) = default;
   };
 
-  // A bound on the trips that each launch can work out.
+  // A bound on the trip count that each launch can work out.
   struct Counted {
     uint32_t term = 0;      // in Function::bound_terms
-    uint32_t unrolled = 1;  // of those trips in one of this loop
+    uint32_t unrolled = 1;  // of those iterations in one of this loop
     bool is_exact = true;   // nothing else ends the loop
     friend bool operator==(const Counted&, const Counted&) = default;
   };

@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
+#include "compiler/abi/abi.h"
 #include "compiler/backend/ir/operand.h"
-#include "compiler/binary/abi.h"
 
 namespace r600cl::backend::header {
 
@@ -21,11 +21,11 @@ constexpr ir::Operand local_size(uint32_t dimension) {
 constexpr ir::Operand first_global_id(uint32_t dimension) {
   return in_dimension(dimension, offsetof(Header::Dimension, first_global_id));
 }
-constexpr ir::Operand first_group(uint32_t dimension) {
-  return in_dimension(dimension, offsetof(Header::Dimension, first_group));
+constexpr ir::Operand first_work_group(uint32_t dimension) {
+  return in_dimension(dimension, offsetof(Header::Dimension, first_work_group));
 }
-constexpr ir::Operand group_count(uint32_t dimension) {
-  return in_dimension(dimension, offsetof(Header::Dimension, group_count));
+constexpr ir::Operand work_group_count(uint32_t dimension) {
+  return in_dimension(dimension, offsetof(Header::Dimension, work_group_count));
 }
 constexpr ir::Operand global_size(uint32_t dimension) {
   return at(offsetof(Header, global_size) + 4 * dimension);
@@ -35,9 +35,9 @@ constexpr ir::Operand global_offset(uint32_t dimension) {
 }
 
 inline constexpr ir::Operand kConstantsBase = at(offsetof(Header, constants_base));
-inline constexpr ir::Operand kDispatchGroupsX = at(offsetof(Header, dispatch_groups_x));
-inline constexpr ir::Operand kDispatchGroupsY = at(offsetof(Header, dispatch_groups_y));
-inline constexpr ir::Operand kGroupSize = at(offsetof(Header, group_size));
+inline constexpr ir::Operand kDispatchWorkGroupsX = at(offsetof(Header, dispatch_work_groups_x));
+inline constexpr ir::Operand kDispatchWorkGroupsY = at(offsetof(Header, dispatch_work_groups_y));
+inline constexpr ir::Operand kWorkGroupSize = at(offsetof(Header, work_group_size));
 inline constexpr ir::Operand kPrivateStride = at(offsetof(Header, private_stride));
 
 }  // namespace r600cl::backend::header

@@ -101,9 +101,6 @@ inline constexpr uint32_t kAnyObject = 0xFFFFFFFF;
 // buffers are disjoint; resolve_aliasing settles that.
 inline constexpr uint32_t kFirstRestricted = 0x8000;
 
-// No buffer lies in the first bytes of the slab, but they can be read.
-inline constexpr uint32_t kUnusedSlabBytes = 256;
-
 // Where a Load, Store or Atomic goes: to its first operand, a byte address, plus `offset`.
 struct Access {
   Space space = Space::Global;
@@ -152,7 +149,7 @@ struct Atomic {
   friend bool operator==(const Atomic&, const Atomic&) = default;
 };
 
-// Stores before it are visible to the group before any access after it.
+// Stores before it are visible to the work-group before any access after it.
 struct Fence {
   bool local_only = false;
   bool polls = false;  // it follows the read on which a busy wait ends

@@ -10,14 +10,14 @@ namespace r600cl::backend::ir {
 
 struct Ids {
   std::array<Operand, 3> local;
-  std::array<Operand, 3> group;
+  std::array<Operand, 3> work_group;
 };
 
 // Puts all the inputs at the function's start, and after them whatever `build` appends.
 void prepend(Function& function, const std::function<void(const Builder&, const Ids&)>& build);
 
-Operand item_in_group(const Builder& b, const Ids& ids);
-Operand group_in_dispatch(const Builder& b, const Ids& ids);
-Operand item_in_dispatch(const Builder& b, Operand group, Operand item);
+Operand item_in_work_group(const Builder& b, const Ids& ids);
+Operand work_group_in_dispatch(const Builder& b, const Ids& ids);
+Operand item_in_dispatch(const Builder& b, Operand work_group, Operand item);
 
 }  // namespace r600cl::backend::ir

@@ -13,12 +13,12 @@
 namespace r600cl::backend::ir {
 namespace {
 
-struct Breach : std::runtime_error {
+struct ValidationError : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
 void require(bool holds, const char* problem) {
-  if (!holds) throw Breach(problem);
+  if (!holds) throw ValidationError(problem);
 }
 
 bool is_element_size(u32 bytes) { return bytes == 1 || bytes == 2 || bytes == 4; }
@@ -61,7 +61,7 @@ class Validator {
     require((may_negate || !operand.neg) && (may_abs || !operand.abs), "a modifier is misplaced");
     if (operand.is_value() &&
         (operand.bits >= states_.size() || states_[operand.bits] != State::Visible)) {
-      throw Breach(fmt::format("value {} is used where it is not visible", operand.bits));
+      throw ValidationError(fmt::format("value {} is used where it is not visible", operand.bits));
     }
   }
 
@@ -146,8 +146,8 @@ class Validator {
     for (const Instruction& instruction : block.instructions) {
       try {
         check(instruction);
-      } catch (const Breach& breach) {
-        throw Breach(fmt::format("{}: {}", breach.what(), print(instruction)));
+      } catch (const ValidationError& error) {
+        throw ValidationError(fmt::format("{}: {}", error.what(), print(instruction)));
       }
     }
   }
@@ -204,8 +204,8 @@ class Validator {
 std::optional<std::string> validate(const Function& function, Level level) {
   try {
     Validator(function, level).run();
-  } catch (const Breach& breach) {
-    return breach.what();
+  } catch (const ValidationError& error) {
+    return error.what();
   }
   return std::nullopt;
 }

@@ -12,7 +12,7 @@ enum class Level : uint8_t {
   Hardware,  // no abstract instruction and no private array is left
 };
 
-// The first breach of the rules that this folder's headers state, if there is one.
+// The first violation of the rules that this folder's headers state, if there is one.
 std::optional<std::string> validate(const Function& function, Level level = Level::Abstract);
 
 }  // namespace r600cl::backend::ir

@@ -1,5 +1,7 @@
-// Builds divisions from multiplications, and signed 24-bit multiplications from whole ones where
-// the chip has none.
+// Legalisation of arithmetic: divisions become multiplications by a reciprocal, after Granlund and
+// Montgomery, and signed 24-bit multiplications become whole ones on chips that have none.
+//
+//   x / 10   =>   MULHI_UINT(x, 0xCCCCCCCD) >> 3
 //
 // A literal divisor has a reciprocal in fixed point that is exact for the dividend's range. For any
 // other, RECIP_IEEE gives one to 2^-21, which every chip has and which needs no luck at either end

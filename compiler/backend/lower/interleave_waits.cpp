@@ -1,5 +1,5 @@
-// Lets the work-items of one wavefront wait for each other, after ElTantawy and Aamodt, "MIMD
-// Synchronization on SIMT Architectures" (MICRO 2016).
+// SIMT deadlock elimination, after ElTantawy and Aamodt, "MIMD Synchronization on SIMT
+// Architectures" (MICRO 2016): lets the work-items of one wavefront wait for each other.
 //
 // A lane that leaves a loop stands still until the whole wavefront has left. So the holder of a
 // lock would never reach its release. The cure is to move the back edge of each busy wait beyond
@@ -129,7 +129,7 @@ class Interleaver {
     return found;
   }
 
-  // As a loop of one trip, whose results are all that the range defines.
+  // As a loop of one iteration, whose results are all that the range defines.
   void cut(ir::Region range, ir::Region& out) {
     ir::Loop whole;
     ir::Break end{.condition = ir::kAlways};

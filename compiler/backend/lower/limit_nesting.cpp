@@ -1,8 +1,12 @@
-// Flattens the ifs and loops that would outgrow the hardware's stack (lower/stages.h).
+// Control-flow flattening (stages.h) of the ifs and loops that would outgrow the hardware's stack.
+//
+//   if (a) {          next = a ? 1 : 3
+//     if (b) X   =>   if (next == 1) next = b ? 2 : 3
+//   }                 if (next == 2) X
 //
 // Lanes must reach a barrier together. They do so at the next stage after any if, but not after a
-// loop that was cut, which they may leave on different trips. So a loop without a barrier is never
-// cut together with one that has one.
+// loop that was cut, which they may leave in different iterations. So a loop without a barrier is
+// never cut together with one that has one.
 #include <algorithm>
 
 #include "compiler/backend/ir/builder.h"

@@ -1,11 +1,15 @@
-// Turns loads, stores and atomics into fetches, RAT writes and LDS instructions.
+// Instruction selection for memory: loads, stores and atomics become fetches, RAT writes and LDS
+// instructions.
+//
+//   x = load.global.32 p   =>   x = fetch.32 p
+//   store.global.32 q, x        rat.STORE_RAW q >> 2, x cacheless
 //
 // An object takes the fast path unless one of its writes needs the complete one; the two must not
 // meet in one block of memory. Likewise it is read through the caches unless one of its loads must
 // bypass them: an uncached read may still hit a line that a cached one, of any wavefront, has left
 // in L1 (Evergreen ISA, 7.2 and 8.2).
 //
-// Private arrays lie in interleaved rows (compiler/binary/abi.h), and
+// Private arrays lie in interleaved rows (compiler/abi/abi.h), and
 // an index is held within its array, so that an overrun harms nothing else.
 #include <algorithm>
 #include <map>
@@ -13,6 +17,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/abi/abi.h"
 #include "compiler/backend/analysis/overlap.h"
 #include "compiler/backend/analysis/values.h"
 #include "compiler/backend/error.h"
@@ -183,8 +188,8 @@ class Lowerer {
     function_.private_bytes = end;
 
     ir::prepend(function_, [&](const ir::Builder& b, const ir::Ids& ids) {
-      const Operand item = ir::item_in_group(b, ids);
-      item_ = ir::item_in_dispatch(b, ir::group_in_dispatch(b, ids), item);
+      const Operand item = ir::item_in_work_group(b, ids);
+      item_ = ir::item_in_dispatch(b, ir::work_group_in_dispatch(b, ids), item);
       row_items_ = b.shift_right(header::kPrivateStride, kRowShift);
     });
   }
@@ -220,7 +225,8 @@ class Lowerer {
   Address address_of(const ir::Builder& b, const Footprint& place) const {
     if (place.access.space == Space::Private) return private_address(b, place);
     const i64 lowest = lowest_.at({place.access.space, place.base});
-    const bool is_near = place.access.space == Space::Global && lowest < ir::kUnusedSlabBytes / 2;
+    const bool is_near =
+        place.access.space == Space::Global && lowest < compiler::kUnusedSlabBytes / 2;
     const i64 anchor = lowest >= 0 && (is_near || values_.known(place.base).fits(31)) ? 0 : lowest;
     const i64 offset = (place.start() - anchor) & kMaxFetchOffset;
     return {b.add(place.base, literal(place.start() - offset)), static_cast<u32>(offset)};

@@ -1,18 +1,26 @@
-// Makes loads see the stores before them. Stores are asynchronous and never update the caches, so
-// a load that may follow a store of its bytes bypasses the caches, and waits for that store to be
-// acknowledged. So does a store that may overlap it, as their order is not known to be kept.
+// Wait insertion and cache control: makes loads see the stores before them.
+//
+//   store p, x        store p, x ordered
+//   y = load p   =>   wait_ack
+//                     y = load p ordered
+//
+// Stores are asynchronous and never update the caches. So a load that may follow a store of its
+// bytes bypasses the caches, and waits for that store to be acknowledged. A store that may overlap
+// an earlier one waits too, as their order is not known to be kept.
 //
 // A walk in program order knows which stores may have run, and which of those no wait has covered.
-// What one trip of a loop leaves to the next is settled at the loop's end. Another work-item's
+// What one iteration of a loop leaves to the next is settled at the loop's end. Another work-item's
 // stores count only after something that can order the two: a barrier, a fence, an atomic or a
 // volatile access.
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "compiler/backend/analysis/addresses.h"
 #include "compiler/backend/analysis/loops.h"
 #include "compiler/backend/analysis/values.h"
 #include "compiler/backend/ir/walk.h"
+#include "compiler/backend/lower/access_set.h"
 #include "compiler/backend/lower/passes.h"
 
 namespace r600cl::backend {
@@ -20,49 +28,8 @@ namespace {
 
 using ir::AtomicOp;
 
-// Beyond this many accesses only their objects are remembered, which keeps the work linear.
-constexpr size_t kMaxRemembered = 48;
-
-struct Touch {
-  Footprint place;
-  bool writes = false;
-  std::optional<AtomicOp> update;  // of an atomic that commutes with its like
-  bool is_vague = false;           // stands for any bytes of its object
-  bool on_each_trip = false;       // of the innermost loop around it
-  u32 loop = 0;                    // which that is
-  u32 number = 0;
-};
-
-class Touches {
- public:
-  auto begin() const { return all_.begin(); }
-  auto end() const { return all_.end(); }
-  bool empty() const { return all_.empty(); }
-
-  void add(const Touch& touch) {
-    const auto covers = [&](const Touch& other) {
-      return other.number == touch.number ||
-             (other.is_vague && other.place.access.space == touch.place.access.space &&
-              other.place.access.object == touch.place.access.object);
-    };
-    if (std::ranges::any_of(all_, covers)) return;
-    all_.push_back(touch);
-    if (all_.size() <= kMaxRemembered) return;
-    all_.back().is_vague = true;
-    all_.back().writes = true;
-    all_.back().update.reset();
-    all_.back().number = ~touch.number;
-  }
-  void add(const Touches& more) {
-    for (const Touch& touch : more) add(touch);
-  }
-
- private:
-  std::vector<Touch> all_;
-};
-
 // By their objects and kinds alone.
-bool may_interfere(const Touch& store, const Touch& later) {
+bool may_interfere(const MemoryAccess& store, const MemoryAccess& later) {
   return may_share_object(store.place.access, later.place.access) &&
          !(store.update && store.update == later.update);
 }
@@ -82,9 +49,9 @@ bool synchronises(const ir::Instruction& instruction) {
   return instruction.is<ir::Barrier>() || (fence != nullptr && !fence->local_only);
 }
 
-class Orderer {
+class MemoryOrderer {
  public:
-  explicit Orderer(ir::Function& function)
+  explicit MemoryOrderer(ir::Function& function)
       : function_(function), values_(function), addresses_(values_) {
     std::set<u32> stored;
     std::set<u32> updated;
@@ -100,9 +67,11 @@ class Orderer {
     std::ranges::set_intersection(stored, updated, std::inserter(loaded_, loaded_.end()));
   }
 
-  Wishes run() {
+  const StrideHints& hints() const { return hints_; }
+
+  void run() {
     State state;
-    Trip outside;
+    Iteration outside;
     region(function_.body, state, outside, false);
     for (ir::Loop* loop : waiting_loops_) {
       std::vector<ir::Instruction>& top = std::get<ir::Block>(loop->body.front()).instructions;
@@ -110,135 +79,163 @@ class Orderer {
                      top, [](const ir::Instruction& i) { return ir::effects_of(i).any(); }),
                  {ir::WaitAck{}, {}, {}});
     }
-    return wishes_;
   }
 
  private:
   struct State {
-    Touches done;     // stores that may have run
-    Touches pending;  // those that no wait has covered
+    AccessSet done;     // stores that may have run
+    AccessSet pending;  // those that no wait has covered
     bool has_synchronised = false;
     bool has_waited = false;  // on every way here from the top of the innermost loop
+
+    void note_wait() {
+      pending = {};
+      has_waited = true;
+    }
   };
-  // What one trip of the innermost loop has met.
-  struct Trip {
+  // What one iteration of the innermost loop has met.
+  struct Iteration {
     u32 loop = 0;
-    Touches stores;
-    Touches early;  // accesses that no wait precedes
+    AccessSet stores;
+    AccessSet early;  // accesses that no wait precedes
     bool fences_early = false;
-    std::vector<std::pair<Touch, ir::Access*>> cached;
-    Touches pending_at_breaks;
+    std::vector<std::pair<MemoryAccess, ir::Access*>> cached;
+    AccessSet pending_at_breaks;
   };
 
-  static bool names(const std::set<u32>& objects, const ir::Access& access) {
+  static bool includes(const std::set<u32>& objects, const ir::Access& access) {
     if (access.space != ir::Space::Global || objects.empty()) return false;
     return access.object == ir::kAnyObject || objects.contains(access.object) ||
            objects.contains(ir::kAnyObject);
   }
 
   // Notes the stride that would keep two accesses apart, if their distance is a multiple of one.
-  void wish(const Footprint& a, const Footprint& b, const Sum& distance) {
+  void hint_stride(const Footprint& a, const Footprint& b, const Sum& distance) {
     constexpr u32 kMaxDistance = 1 << 28;
     if (distance.terms().size() != 1) return;
     const auto [term, multiple] = *distance.terms().begin();
     if (term.first != ir::literal(1) || !term.second.is_constant() ||
         multiple > kMaxDistance / 1024)
       return;
-    ir::Assumption& wished = wishes_[term.second.bits];
+    ir::Assumption& hint = hints_[term.second.bits];
     const auto needed = static_cast<u32>(std::clamp<i64>(a.end() - b.start(), 1, 256));
-    wished.min = std::max(wished.min, divide_up(needed, multiple));
-    wished.max = std::min(wished.max, kMaxDistance / multiple);
+    hint.min = std::max(hint.min, divide_up(needed, multiple));
+    hint.max = std::min(hint.max, kMaxDistance / multiple);
   }
 
-  bool interferes(const Touch& store, const Touch& later) {
+  bool interferes(const MemoryAccess& store, const MemoryAccess& later) {
     if (!may_interfere(store, later)) return false;
-    if (store.is_vague) return true;
+    if (store.is_whole_object) return true;
     if (!addresses_.may_overlap(store.place, later.place)) return false;
-    wish(store.place, later.place, addresses_.distance(store.place, later.place));
+    hint_stride(store.place, later.place, addresses_.distance(store.place, later.place));
     return true;
   }
 
-  Touch touch_of(const ir::Instruction& instruction, const Trip& trip, bool on_each_trip) {
-    Touch touch{.place = Footprint(instruction),
-                .writes = !instruction.is<ir::Load>(),
-                .on_each_trip = on_each_trip,
-                .loop = trip.loop,
-                .number = ++numbers_};
+  MemoryAccess describe(const ir::Instruction& instruction, const Iteration& iteration,
+                        bool in_every_iteration) {
+    MemoryAccess current{.place = Footprint(instruction),
+                         .writes = !instruction.is<ir::Load>(),
+                         .in_every_iteration = in_every_iteration,
+                         .loop = iteration.loop,
+                         .number = ++numbers_};
     const auto* atomic = instruction.as<ir::Atomic>();
     if (atomic != nullptr && instruction.results.empty() && atomic->op < AtomicOp::Exchange) {
-      touch.update = atomic->op == AtomicOp::Sub ? AtomicOp::Add : atomic->op;
+      current.update = atomic->op == AtomicOp::Sub ? AtomicOp::Add : atomic->op;
     }
-    return touch;
+    return current;
   }
 
   // Programs often pass data through global memory with a barrier that fences only local memory.
-  bool must_wait(const ir::Instruction& instruction, const Touches& pending) const {
-    return std::ranges::any_of(pending, [&](const Touch& store) {
+  bool must_wait(const ir::Instruction& instruction, const AccessSet& pending) const {
+    return std::ranges::any_of(pending, [&](const MemoryAccess& store) {
       const ir::Access& access = store.place.access;
-      return instruction.is<ir::Barrier>() ? names(loaded_, access)
+      return instruction.is<ir::Barrier>() ? includes(loaded_, access)
                                            : access.space == ir::Space::Global;
     });
   }
 
-  void visit(ir::Block& block, State& state, Trip& trip, bool on_each_trip) {
-    std::vector<ir::Instruction> code = std::exchange(block.instructions, {});
+  bool may_conflict(const AccessSet& stores, const MemoryAccess& later) {
+    return std::ranges::any_of(stores,
+                               [&](const MemoryAccess& store) { return interferes(store, later); });
+  }
+
+  // For an instruction that synchronises but is no access. A wait also keeps the loads on a fence's
+  // two sides in order, which a barrier does by itself.
+  bool fence_needs_wait(std::span<const ir::Instruction> code, size_t position,
+                        const State& state) const {
+    const bool barrier_follows = position + 1 < code.size() && code[position + 1].is<ir::Barrier>();
+    const bool orders_loads =
+        code[position].is<ir::Fence>() && !shared_.empty() && !barrier_follows;
+    return orders_loads || must_wait(code[position], state.pending);
+  }
+
+  static void wait(ir::Block& block, State& state) {
+    block.instructions.push_back({ir::WaitAck{}, {}, {}});
+    state.note_wait();
+  }
+
+  void visit_write(ir::Instruction& instruction, const MemoryAccess& write, State& state,
+                   Iteration& iteration) const {
+    for (AccessSet* stores : {&state.done, &state.pending, &iteration.stores}) stores->add(write);
+    ir::Access& access = *ir::access_of(instruction);
+    access.ordered = access.is_volatile && includes(loaded_, access);
+    if (!instruction.results.empty()) state.note_wait();  // an atomic waits for its result
+  }
+
+  void visit_load(ir::Access& access, const MemoryAccess& load, const State& state,
+                  Iteration& iteration) {
+    const bool may_see_others = state.has_synchronised || includes(shared_, access);
+    access.ordered =
+        (may_see_others && includes(written_, access)) || may_conflict(state.done, load);
+    if (!access.ordered) iteration.cached.emplace_back(load, &access);
+  }
+
+  void visit(ir::Block& block, State& state, Iteration& iteration, bool in_every_iteration) {
+    const std::vector<ir::Instruction> code = std::exchange(block.instructions, {});
     // Accesses are marked later through pointers, so the block must not move.
     block.instructions.reserve(2 * code.size());
-    const auto wait = [&] {
-      state.pending = {};
-      state.has_waited = true;
-    };
-    for (const ir::Instruction& instruction : code) {
-      std::optional<Touch> touch;
-      if (is_in_memory(ir::access_of(instruction)))
-        touch = touch_of(instruction, trip, on_each_trip);
-      const auto meets = [&](const Touch& store) { return interferes(store, *touch); };
-      const bool fences = !touch && synchronises(instruction);
-      // A wait also keeps the loads on its two sides in order, as a barrier does by itself.
-      const bool orders_loads =
-          instruction.is<ir::Fence>() && fences && !shared_.empty() &&
-          (&instruction == &code.back() || !(&instruction)[1].is<ir::Barrier>());
-      if (touch ? std::ranges::any_of(state.pending, meets)
-                : orders_loads || (fences && must_wait(instruction, state.pending))) {
-        block.instructions.push_back({ir::WaitAck{}, {}, {}});
-        wait();
-      }
-      if (!state.has_waited && touch) trip.early.add(*touch);
-      if (!state.has_waited && fences)
-        trip.fences_early |= !instruction.is<ir::Barrier>() || !loaded_.empty();
-      ir::Access* access = ir::access_of(block.instructions.emplace_back(instruction));
-      if (touch && touch->writes) {
-        for (Touches* stores : {&state.done, &state.pending, &trip.stores}) stores->add(*touch);
-        access->ordered = access->is_volatile && names(loaded_, *access);
-        if (!instruction.results.empty()) wait();
-      } else if (touch) {
-        const bool may_be_others = state.has_synchronised || names(shared_, *access);
-        access->ordered =
-            (may_be_others && names(written_, *access)) || std::ranges::any_of(state.done, meets);
-        if (!access->ordered) trip.cached.emplace_back(*touch, access);
+    for (size_t position = 0; position < code.size(); ++position) {
+      const ir::Instruction& instruction = code[position];
+      if (is_in_memory(ir::access_of(instruction))) {
+        const MemoryAccess current = describe(instruction, iteration, in_every_iteration);
+        if (may_conflict(state.pending, current)) wait(block, state);
+        if (!state.has_waited) iteration.early.add(current);
+        ir::Instruction& placed = block.instructions.emplace_back(instruction);
+        if (current.writes) {
+          visit_write(placed, current, state, iteration);
+        } else {
+          visit_load(*ir::access_of(placed), current, state, iteration);
+        }
+      } else {
+        if (synchronises(instruction)) {
+          if (fence_needs_wait(code, position, state)) wait(block, state);
+          if (!state.has_waited)
+            iteration.fences_early |= !instruction.is<ir::Barrier>() || !loaded_.empty();
+        }
+        block.instructions.push_back(instruction);
       }
       state.has_synchronised |= synchronises(instruction);
     }
   }
 
-  void visit(ir::If& branch, State& state, Trip& trip) {
+  void visit(ir::If& branch, State& state, Iteration& iteration) {
     State other = state;
-    region(branch.then_region, state, trip, false);
-    region(branch.else_region, other, trip, false);
+    region(branch.then_region, state, iteration, false);
+    region(branch.else_region, other, iteration, false);
     state.done.add(other.done);
     state.pending.add(other.pending);
     state.has_synchronised |= other.has_synchronised;
     state.has_waited &= other.has_waited;
   }
 
-  // Whether a store can meet an access of a later trip. An address that is used on each trip and
-  // moves one way stays within its buffer, so it cannot come round again.
-  bool meets_later(const Touch& store, const Touch& later, const ir::Loop& loop, u32 number,
-                   const Varying& varying) {
+  // Whether a store can meet an access of a later iteration. An address that is used in each
+  // iteration and moves one way stays within its buffer, so it cannot come round again.
+  bool meets_later(const MemoryAccess& store, const MemoryAccess& later, const ir::Loop& loop,
+                   u32 number, const Varying& varying) {
     if (!may_interfere(store, later)) return false;
     const Footprint& a = store.place;
     const Footprint& b = later.place;
-    if (store.is_vague || later.is_vague) return true;
+    if (store.is_whole_object || later.is_whole_object) return true;
     const auto varies = [&](const Sum& sum) {
       return std::ranges::any_of(sum.terms(), [&](const auto& entry) {
         return varying.contains(entry.first.first) || varying.contains(entry.first.second);
@@ -257,69 +254,70 @@ class Orderer {
     if (varies(step)) return true;
     const Range steps = addresses_.range_of(step);
     const Range next = addresses_.range_of(Sum(apart).add(step));
-    const auto is_regular = [&](const Touch& touch) {
-      return touch.on_each_trip && touch.loop == number;
+    const auto is_regular = [&](const MemoryAccess& current) {
+      return current.in_every_iteration && current.loop == number;
     };
     const i64 reach = std::max(-steps.low, steps.high);
     const bool cannot_return = is_regular(store) || is_regular(later) ||
                                (loop.max_trips != 0 && reach * loop.max_trips < i64{1} << 31);
     const bool moves_on = (steps.low > 0 && next.low + b.start() >= a.end()) ||
                           (steps.high < 0 && next.high + b.end() <= a.start());
-    if (!moves_on) wish(a, b, step);
+    if (!moves_on) hint_stride(a, b, step);
     return !cannot_return || !moves_on;
   }
 
-  void visit(ir::Loop& loop, State& state, Trip& around) {
+  void visit(ir::Loop& loop, State& state, Iteration& around) {
     if (loop.body.empty() || !std::holds_alternative<ir::Block>(loop.body.front())) {
       loop.body.emplace(loop.body.begin(), ir::Block{});
     }
-    Trip trip{.loop = ++numbers_};
+    Iteration iteration{.loop = ++numbers_};
     const bool had_waited = std::exchange(state.has_waited, false);
-    region(loop.body, state, trip, true);
+    region(loop.body, state, iteration, true);
 
     const Varying varying(loop);
-    const auto any_meets = [&](const Touches& stores, const Touch& later) {
-      return std::ranges::any_of(stores, [&](const Touch& store) {
-        return meets_later(store, later, loop, trip.loop, varying);
+    const auto any_meets = [&](const AccessSet& stores, const MemoryAccess& later) {
+      return std::ranges::any_of(stores, [&](const MemoryAccess& store) {
+        return meets_later(store, later, loop, iteration.loop, varying);
       });
     };
-    for (const auto& [touch, access] : trip.cached) {
-      access->ordered =
-          (state.has_synchronised && names(written_, *access)) || any_meets(trip.stores, touch);
-      if (!access->ordered) around.cached.emplace_back(touch, access);
+    for (const auto& [current, access] : iteration.cached) {
+      access->ordered = (state.has_synchronised && includes(written_, *access)) ||
+                        any_meets(iteration.stores, current);
+      if (!access->ordered) around.cached.emplace_back(current, access);
     }
-    Touches carried;
-    for (const Touch& store : state.pending) {
-      if (store.is_vague || store.number > trip.loop) carried.add(store);
+    AccessSet carried;
+    for (const MemoryAccess& store : state.pending) {
+      if (store.is_whole_object || store.number > iteration.loop) carried.add(store);
     }
-    const bool waits = (trip.fences_early && must_wait({ir::Fence{}, {}, {}}, carried)) ||
-                       std::ranges::any_of(trip.early, [&](const Touch& later) {
+    const bool waits = (iteration.fences_early && must_wait({ir::Fence{}, {}, {}}, carried)) ||
+                       std::ranges::any_of(iteration.early, [&](const MemoryAccess& later) {
                          return any_meets(carried, later);
                        });
     if (waits) waiting_loops_.push_back(&loop);
-    state.pending = trip.pending_at_breaks;
+    state.pending = iteration.pending_at_breaks;
     if (!waits) state.pending.add(carried);
     state.has_waited = had_waited;
-    around.stores.add(trip.stores);
+    around.stores.add(iteration.stores);
     if (!had_waited && !waits) {
-      around.early.add(trip.early);
-      around.fences_early |= trip.fences_early;
+      around.early.add(iteration.early);
+      around.fences_early |= iteration.fences_early;
     }
   }
 
-  void region(ir::Region& nodes, State& state, Trip& trip, bool on_each_trip) {
+  void region(ir::Region& nodes, State& state, Iteration& iteration, bool in_every_iteration) {
     for (ir::Node& node : nodes) {
-      std::visit(Overloaded{[&](ir::Block& block) { visit(block, state, trip, on_each_trip); },
-                            [&](ir::Break&) { trip.pending_at_breaks.add(state.pending); },
-                            [&](auto& part) { visit(part, state, trip); }},
-                 node);
+      std::visit(
+          Overloaded{[&](ir::Block& block) { visit(block, state, iteration, in_every_iteration); },
+                     [&](ir::Break&) { iteration.pending_at_breaks.add(state.pending); },
+                     [&](auto& part) { visit(part, state, iteration); }},
+          node);
     }
   }
 
   ir::Function& function_;
   Values values_;
   Addresses addresses_;
-  Wishes wishes_;
+  StrideHints hints_;
   std::set<u32> loaded_;  // global objects
   std::set<u32> written_;
   std::set<u32> shared_;  // with atomic or volatile accesses
@@ -357,10 +355,16 @@ bool acknowledge(ir::Region& region, bool wait_follows) {
 
 }  // namespace
 
-Wishes order_memory(ir::Function& function) {
-  Wishes wishes = Orderer(function).run();
+void order_memory(ir::Function& function) {
+  MemoryOrderer(function).run();
   acknowledge(function.body, false);
-  return wishes;
+}
+
+// Orders its own copy, and notes each pair of accesses that only an unknown stride lets conflict.
+StrideHints find_stride_hints(ir::Function function) {
+  MemoryOrderer orderer(function);
+  orderer.run();
+  return orderer.hints();
 }
 
 }  // namespace r600cl::backend

@@ -1,5 +1,10 @@
-// Writes three neighbouring bytes or shorts with two stores, wherever they lie; five with three,
-// and so on. Such stores take the slow path, which charges for each whatever its width.
+// Store merging at unknown alignment: writes three neighbouring bytes or shorts with two stores,
+// five with three, and so on. Such stores take the complete path, which charges for each whatever
+// its width.
+//
+//   p[0] = r        odd = p & 1
+//   p[1] = g   =>   store.16 p + odd, odd ? (g, b) : (r, g)
+//   p[2] = b        store.8 odd ? p : p + 2, odd ? r : b
 //
 // Of an odd number of neighbours, either the first or the last is left over when the others form
 // aligned pairs, and one bit of the address tells which. This runs after order_memory, which could
@@ -17,7 +22,7 @@ namespace {
 
 using ir::literal;
 using ir::Operand;
-using Code = std::vector<ir::Instruction>;
+using Instructions = std::vector<ir::Instruction>;
 using Positions = std::vector<size_t>;
 
 bool is_narrow_store(const ir::Instruction& instruction) {
@@ -35,7 +40,7 @@ bool are_neighbours(const Footprint& low, const Footprint& high) {
 // Each is by rising address, and filed under the position of the store that comes last.
 using Runs = std::map<size_t, Positions>;
 
-void add_runs(const Code& code, Positions stores, Runs& runs) {
+void add_runs(const Instructions& code, Positions stores, Runs& runs) {
   std::ranges::sort(stores, {}, [&](size_t position) {
     const Footprint place(code[position]);
     return std::tuple(place.access.object, place.base, place.start());
@@ -51,7 +56,7 @@ void add_runs(const Code& code, Positions stores, Runs& runs) {
   }
 }
 
-Runs find_runs(const Code& code) {
+Runs find_runs(const Instructions& code) {
   Runs runs;
   Positions stores;
   for (size_t position = 0; position < code.size(); ++position) {
@@ -65,7 +70,7 @@ Runs find_runs(const Code& code) {
   return runs;
 }
 
-void store_in_pairs(const ir::Builder& b, const Code& code, const Positions& run) {
+void store_in_pairs(const ir::Builder& b, const Instructions& code, const Positions& run) {
   const Footprint first(code[run.front()]);
   ir::Access single = first.access;
   const u32 size = single.element_bytes;
@@ -98,7 +103,7 @@ void store_in_pairs(const ir::Builder& b, const Code& code, const Positions& run
 
 void pair_stores(ir::Function& function) {
   ir::for_each_block(function.body, [&](ir::Block& block) {
-    const Code& code = block.instructions;
+    const Instructions& code = block.instructions;
     const Runs runs = find_runs(code);
     if (runs.empty()) return;
     std::vector<bool> is_paired(code.size());

@@ -14,9 +14,12 @@ void interleave_waits(ir::Function& function);
 // So that it needs a STACK_SIZE of no more than `stack_size`.
 void limit_nesting(ir::Function& function, const hw::Chip& chip, u32 stack_size);
 
-// Assumptions about strides that would spare a function some of its waits.
-using Wishes = std::map<u32, ir::Assumption>;
-Wishes order_memory(ir::Function& function);
+void order_memory(ir::Function& function);
+// An analysis: the assumptions about strides, by dword of constant buffer 0, under which
+// order_memory could tell more accesses apart, and so would add fewer waits.
+using StrideHints = std::map<u32, ir::Assumption>;
+StrideHints find_stride_hints(ir::Function function);
+
 void pair_stores(ir::Function& function);
 // `disjoint` as for resolve_aliasing.
 void lower_memory(ir::Function& function, const hw::Chip& chip, bool disjoint);

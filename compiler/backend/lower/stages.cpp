@@ -13,9 +13,9 @@ namespace {
 using ir::literal;
 using ir::Operand;
 
-class Flattener {
+class StageCutter {
  public:
-  Flattener(ir::Function& function, ir::Node& root, const KeepWhole& keep_whole)
+  StageCutter(ir::Function& function, ir::Node& root, const KeepWhole& keep_whole)
       : function_(function),
         root_(root),
         keep_whole_(keep_whole),
@@ -84,7 +84,7 @@ class Flattener {
     return {hw::AluOp::SetEInt, {load(b, next_stage_), literal(label)}};
   }
 
-  void give(ir::Value phi, Operand value) { store(here(), variable_of(phi), value); }
+  void set_phi(ir::Value phi, Operand value) { store(here(), variable_of(phi), value); }
   void jump(u32 label) {
     stages_.back().successors = {label};
     store(here(), next_stage_, literal(label));
@@ -109,7 +109,7 @@ class Flattener {
       begin(arms[holds ? 0 : 1]);
       for (ir::Node& part : holds ? choice.then_region : choice.else_region) add(part);
       for (const ir::If::Phi& phi : choice.phis)
-        give(phi.result, holds ? phi.then_value : phi.else_value);
+        set_phi(phi.result, holds ? phi.then_value : phi.else_value);
       jump(after);
     }
     begin(after);
@@ -118,7 +118,7 @@ class Flattener {
   void cut(ir::Loop& loop) {
     const u32 top = new_label();
     const u32 after = new_label();
-    for (const ir::Loop::Phi& phi : loop.phis) give(phi.result, phi.initial);
+    for (const ir::Loop::Phi& phi : loop.phis) set_phi(phi.result, phi.initial);
     jump(top);
     begin(top);
     for (ir::Node& part : loop.body) {
@@ -127,22 +127,22 @@ class Flattener {
         add(part);
         continue;
       }
-      for (size_t i = 0; i < loop.results.size(); ++i) give(loop.results[i], exit->values[i]);
+      for (size_t i = 0; i < loop.results.size(); ++i) set_phi(loop.results[i], exit->values[i]);
       const u32 rest = new_label();
       branch(exit->condition, after, rest);
       begin(rest);
     }
-    for (const ir::Loop::Phi& phi : loop.phis) give(phi.result, phi.next);
+    for (const ir::Loop::Phi& phi : loop.phis) set_phi(phi.result, phi.next);
     jump(top);
     begin(after);
   }
 
   // A stage loads all that it needs first, so the phis that it gives change together.
   void pass_through_variables() {
-    std::unordered_map<u32, Stage*> homes;
+    std::unordered_map<u32, Stage*> defining_stages;
     for (Stage& stage : stages_) {
       ir::for_each_node(stage.code, [&](const ir::Node& node) {
-        ir::for_each_own_result(node, [&](ir::Value value) { homes[value.id] = &stage; });
+        ir::for_each_own_result(node, [&](ir::Value value) { defining_stages[value.id] = &stage; });
       });
     }
     for (Stage& stage : stages_) {
@@ -150,11 +150,11 @@ class Flattener {
       std::unordered_map<u32, ir::Value> loaded;
       ir::for_each_operand(stage.code, [&](Operand& operand) {
         if (!operand.is_value()) return;
-        const auto home = homes.find(operand.bits);
+        const auto definer = defining_stages.find(operand.bits);
         const bool has_variable = variables_.contains(operand.bits);
-        if (home == homes.end() ? !has_variable : home->second == &stage) return;
+        if (definer == defining_stages.end() ? !has_variable : definer->second == &stage) return;
         const ir::Access variable = variable_of(operand.value());
-        if (!has_variable) store({function_, home->second->code}, variable, operand.value());
+        if (!has_variable) store({function_, definer->second->code}, variable, operand.value());
         const auto [entry, is_new] = loaded.try_emplace(operand.bits);
         if (is_new) entry->second = load({function_, code}, variable);
         operand.bits = entry->second.id;
@@ -211,7 +211,7 @@ class Flattener {
 
 void cut_into_stages(ir::Function& function, ir::Node& root, ir::Region& out,
                      const KeepWhole& keep_whole) {
-  Flattener(function, root, keep_whole).run(out);
+  StageCutter(function, root, keep_whole).run(out);
 }
 
 }  // namespace r600cl::backend

@@ -1,1 +1,2 @@
-r600cl_library(backend_machine USES r600cl_backend_ir)
+r600cl_library(backend_machine FOLDERS . code optimise registers schedule validate
+               USES r600cl_backend_ir)

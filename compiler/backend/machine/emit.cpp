@@ -7,7 +7,7 @@
 #include <bitset>
 
 #include "compiler/backend/error.h"
-#include "compiler/backend/machine/group.h"
+#include "compiler/backend/machine/code/alu_encoding.h"
 #include "compiler/backend/machine/passes.h"
 #include "hardware/isa/ports.h"
 #include "hardware/isa/stack.h"
@@ -23,7 +23,7 @@ class Emitter {
 
   hw::Program run() {
     for (u32 position = 0; position < code_.size();) {
-      if (code_[position].in_group()) {
+      if (code_[position].in_alu_group()) {
         position = group(position);
       } else {
         step(position++);
@@ -35,7 +35,7 @@ class Emitter {
   }
 
  private:
-  struct Frame {
+  struct Construct {
     u32 opener = 0;                 // the JUMP, ELSE or LOOP_START whose target is still to come
     bool due_on_other_way = false;  // acknowledgements, on another way to the construct's end
     std::vector<u32> breaks{};
@@ -57,12 +57,12 @@ class Emitter {
 
   void land(u32 jump) { control_at(jump).address = last_target_ = here(); }
 
-  u8 gpr(Value value) const { return static_cast<u8>(code_.home(value).reg); }
+  u8 gpr(Value value) const { return static_cast<u8>(code_.location(value).reg); }
 
   hw::AluClause& clause_for(Starts starts) {
     if (starts == Starts::Clause) {
       program_.cf.emplace_back(hw::AluClause{});
-      pages_ = {};
+      kcache_ = {};
     }
     return std::get<hw::AluClause>(program_.cf.back());
   }
@@ -71,24 +71,24 @@ class Emitter {
     clause_for(starts).groups.emplace_back().slots[0] = hw::AluInstruction{.op = op};
   }
 
-  // Returns the position after the group.
+  // Returns the position after the ALU group.
   u32 group(u32 position) {
     hw::AluClause& clause = clause_for(code_[position].starts);
     hw::AluGroup& group = clause.groups.emplace_back();
-    Sources sources{pages_};
+    Sources sources{kcache_};
     do {
       const Instruction& instruction = code_[position++];
-      std::array<Home, 3> registers;
+      std::array<Location, 3> registers;
       for (size_t i = 0; i < instruction.operands.size(); ++i) {
         const Operand operand = instruction.operands[i];
-        if (operand.is_value()) registers[i] = code_.home(operand.value());
+        if (operand.is_value()) registers[i] = code_.location(operand.value());
       }
       std::optional<hw::AluInstruction> alu = sources.translate(instruction, registers);
-      if (!alu) throw InternalError("schedule: a group has too many constants");
+      if (!alu) throw InternalError("schedule: an ALU group has too many constants");
       alu->dst.chan = instruction.slot % hw::kChannels;
       for (const Value result : instruction.results) {
-        alu->write = code_.home(result).reg != kNone;
-        if (alu->write) alu->dst = {gpr(result), code_.home(result).channel};
+        alu->write = code_.location(result).reg != kNone;
+        if (alu->write) alu->dst = {gpr(result), code_.location(result).channel};
       }
       // What t does not write can name any slot that is filled, and so needs no NOP.
       while (instruction.slot == hw::kTransSlot && !alu->write && !group.slots[alu->dst.chan] &&
@@ -96,12 +96,13 @@ class Emitter {
         ++alu->dst.chan;
       }
       place(group, *alu, program_.isa, instruction.slot);
-    } while (position < code_.size() && code_[position].in_group() &&
+    } while (position < code_.size() && code_[position].in_alu_group() &&
              code_[position].starts == Starts::Nothing);
     std::ranges::copy(sources.literals, group.literals.begin());
-    pages_ = sources.pages;
-    clause.kcache = pages_.sets();
-    if (!hw::assign_bank_swizzles(group)) throw InternalError("schedule: a group lacks read ports");
+    kcache_ = sources.kcache;
+    clause.kcache = kcache_.sets();
+    if (!hw::assign_bank_swizzles(group))
+      throw InternalError("schedule: an ALU group lacks read ports");
     return position;
   }
 
@@ -115,10 +116,12 @@ class Emitter {
         control(CfOp::WaitAck);
         acknowledgements_due_ = false;
         return;
-      case Kind::If: return frames_.push_back({branch(), acknowledgements_due_});
+      case Kind::If: return constructs_.push_back({branch(), acknowledgements_due_});
       case Kind::Else: return otherwise(position);
       case Kind::EndIf: return end_if();
-      case Kind::Loop: ++nesting_.loops; return frames_.push_back({control(CfOp::LoopStartDx10)});
+      case Kind::Loop:
+        ++nesting_.loops;
+        return constructs_.push_back({control(CfOp::LoopStartDx10)});
       case Kind::Break: return exit_loop();
       case Kind::EndLoop: return end_loop();
       default: return;
@@ -137,14 +140,14 @@ class Emitter {
   }
 
   void otherwise(u32 position) {
-    std::swap(acknowledgements_due_, frames_.back().due_on_other_way);
+    std::swap(acknowledgements_due_, constructs_.back().due_on_other_way);
     do {
       ++position;
-    } while (code_[position].kind == Kind::Give);
+    } while (code_[position].kind == Kind::PhiSource);
     if (code_[position].kind == Kind::EndIf) return;
-    control_at(frames_.back().opener).pop_count = 0;
-    land(frames_.back().opener);
-    frames_.back().opener = control(CfOp::Else, 0, 1);
+    control_at(constructs_.back().opener).pop_count = 0;
+    land(constructs_.back().opener);
+    constructs_.back().opener = control(CfOp::Else, 0, 1);
   }
 
   void pop(u32 jump) {
@@ -158,29 +161,29 @@ class Emitter {
     --nesting_.pushes;
   }
 
-  void close_frame() {
-    acknowledgements_due_ |= frames_.back().due_on_other_way;
-    frames_.pop_back();
+  void close_construct() {
+    acknowledgements_due_ |= constructs_.back().due_on_other_way;
+    constructs_.pop_back();
   }
 
   void end_if() {
-    pop(frames_.back().opener);
-    close_frame();
+    pop(constructs_.back().opener);
+    close_construct();
   }
 
   void exit_loop() {
     const u32 jump = branch();
-    frames_.back().breaks.push_back(control(CfOp::LoopBreak));
-    frames_.back().due_on_other_way |= acknowledgements_due_;
+    constructs_.back().breaks.push_back(control(CfOp::LoopBreak));
+    constructs_.back().due_on_other_way |= acknowledgements_due_;
     pop(jump);
   }
 
   void end_loop() {
-    const Frame& frame = frames_.back();
-    for (const u32 exit : frame.breaks) land(exit);
-    control(CfOp::LoopEnd, frame.opener + 1);
-    land(frame.opener);
-    close_frame();
+    const Construct& construct = constructs_.back();
+    for (const u32 exit : construct.breaks) land(exit);
+    control(CfOp::LoopEnd, construct.opener + 1);
+    land(construct.opener);
+    close_construct();
     --nesting_.loops;
   }
 
@@ -188,9 +191,9 @@ class Emitter {
     hw::FetchDestination destination;
     destination.select.fill(hw::Select::Masked);
     for (size_t i = 0; i < results.size(); ++i) {
-      if (code_.home(results[i]).reg == kNone) continue;
+      if (code_.location(results[i]).reg == kNone) continue;
       destination.gpr = gpr(results[i]);
-      destination.select[code_.home(results[i]).channel] = static_cast<hw::Select>(i);
+      destination.select[code_.location(results[i]).channel] = static_cast<hw::Select>(i);
     }
     return destination;
   }
@@ -207,7 +210,7 @@ class Emitter {
     return hw::VertexFetch{
         .resource = from.resource,
         .src = {common_gpr(instruction.operands)},
-        .src_chan = code_.home(instruction.operands[0].value()).channel,
+        .src_chan = code_.location(instruction.operands[0].value()).channel,
         .offset = from.offset,
         .dst = destination(instruction.results),
         .format = {.data = hw::data_format(count, from.element_bytes),
@@ -277,10 +280,10 @@ class Emitter {
 
   const Code& code_;
   hw::Program program_;
-  std::vector<Frame> frames_;
+  std::vector<Construct> constructs_;
   hw::Nesting nesting_;
   u32 last_target_ = 0;
-  Pages pages_;                     // of the last ALU clause
+  KcacheLocks kcache_;              // of the last ALU clause
   std::bitset<hw::kGprs> fetched_;  // by the last fetch clause
   bool acknowledgements_due_ = false;
 };

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/binary/abi.h"
+#include "compiler/abi/abi.h"
 #include "hardware/isa/stack.h"
 #include "hardware/timing.h"
 
 namespace r600cl::backend::machine {
 namespace {
 
-constexpr double kTrips = 16;
+constexpr double kAssumedTripCount = 16;
 constexpr unsigned kMaxWeightedDepth = 8;
-constexpr double kGroupCycles = 4;
+constexpr double kAluGroupCycles = 4;
 constexpr double kFetchCycles = 16;
 // Another launch may be bound by another limit, so none is ever free.
 constexpr double kShareOfOtherLimits = 0.25;
@@ -42,23 +42,24 @@ double estimate_cycles(const hw::Program& program, const hw::Chip& chip, u32 gpr
   double fetch = 0;
   double latency = 0;
   for (size_t address = 0; address < program.cf.size(); ++address) {
-    const double weight = std::pow(kTrips, std::min(nesting[address].loops, kMaxWeightedDepth));
+    const double weight =
+        std::pow(kAssumedTripCount, std::min(nesting[address].loops, kMaxWeightedDepth));
     const auto* clause = std::get_if<hw::AluClause>(&program.cf[address]);
     const auto* fetches = std::get_if<hw::FetchClause>(&program.cf[address]);
     const auto* control = std::get_if<hw::Control>(&program.cf[address]);
     const size_t groups = clause != nullptr ? clause->groups.size() : 0;
     const bool waits =
         fetches != nullptr || (control != nullptr && control->op == hw::CfOp::WaitAck);
-    alu += weight * kGroupCycles * static_cast<double>(groups);
+    alu += weight * kAluGroupCycles * static_cast<double>(groups);
     if (fetches != nullptr) fetch += weight * kFetchCycles * double(fetches->fetches.size());
     latency += weight * static_cast<double>(hw::wavefront_cycles(groups, 1, waits ? 1 : 0));
   }
-  // Small groups and large ones are both common, and fill a SIMD differently.
+  // Occupancy: small work-groups and large ones are both common, and fill a SIMD differently.
   double wavefronts = 0;
   const u32 stack = hw::safe_stack_size(chip, program);
-  for (const u32 work_items : {chip.wave_lanes, compiler::kMaxGroupSize}) {
-    const u32 small = hw::wavefronts_per_simd(chip, {chip.wave_lanes, gprs, stack});
-    const u32 these = hw::wavefronts_per_simd(chip, {work_items, gprs, stack});
+  for (const u32 work_items : {chip.wave_lanes, compiler::kMaxWorkGroupSize}) {
+    const u32 small = hw::occupancy(chip, {chip.wave_lanes, gprs, stack});
+    const u32 these = hw::occupancy(chip, {work_items, gprs, stack});
     wavefronts += (these != 0 ? these : small) / 2.0;
   }
   latency /= std::max(wavefronts, 1.0);

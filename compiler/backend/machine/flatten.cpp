@@ -1,4 +1,9 @@
-// Turns the IR's tree into a list, and each phi into a variable.
+// Out-of-SSA translation by copies (Sreedhar's method I), which also turns the IR's tree into a
+// list. Each phi becomes a variable: values that share one location, here v.
+//
+//   x = if c { } (a) else { } (b)        if c;  v = a; phi_source v
+//                                   =>   else;  v = b; phi_source v
+//                                        end_if;  v = phi_result; x = v
 //
 // Every operand of a phi is copied into the variable just before control leaves, and the result is
 // copied out just after it arrives. Nothing else touches the variable, so these copies are right in
@@ -93,7 +98,7 @@ class Flattener {
   Code take() { return std::move(code_); }
 
  private:
-  // Each is named by the value that Take defines.
+  // Each is named by the value that its PhiResult defines.
   using Variables = std::vector<Value>;
   using Values = std::vector<Value>;
 
@@ -107,7 +112,7 @@ class Flattener {
 
   void copy_in(Value variable, ir::Operand source, Values& copies) {
     if (source.is_undefined()) return;
-    copies.push_back(code_.new_value(code_.home(variable)));
+    copies.push_back(code_.new_value(code_.location(variable)));
     add(alu(AluOp::Mov, copies.back(), {source}));
   }
 
@@ -121,20 +126,20 @@ class Flattener {
   }
 
   void leave(const Values& copies, Kind marker) {
-    for (const Value copy : copies) add({.kind = Kind::Give, .operands = {copy}});
+    for (const Value copy : copies) add({.kind = Kind::PhiSource, .operands = {copy}});
     add({.kind = marker});
   }
 
   template <typename Items, typename Projection = std::identity>
   void copy_out(const Variables& variables, const Items& items, Projection result = {}) {
-    for (const Value variable : variables) add({.kind = Kind::Take, .results = {variable}});
+    for (const Value variable : variables) add({.kind = Kind::PhiResult, .results = {variable}});
     for (size_t i = 0; i < items.size(); ++i) {
       add(alu(AluOp::Mov, std::invoke(result, items[i]), {variables[i]}));
     }
   }
 
   void test(const ir::Condition& condition) {
-    add({.kind = Kind::Test,
+    add({.kind = Kind::SetPredicate,
          .operation = ir::Alu{predicate_for(condition.compare)},
          .operands = {condition.operands[0], condition.operands[1]}});
   }
@@ -156,7 +161,7 @@ class Flattener {
       if (const auto* input = from.as<ir::Input>()) {
         const u32 position = static_cast<u32>(input->source) * 3 + input->dimension;
         Value& result = code_.instructions[position].results[0];
-        code_.home(from.results[0]) = code_.home(result);
+        code_.location(from.results[0]) = code_.location(result);
         result = from.results[0];
         continue;
       }
@@ -234,7 +239,7 @@ class Flattener {
     std::vector<bool> is_shared(phis.size());
     for (size_t i = 0; last && i < exits.size(); ++i) {
       if (const auto carrier = carriers.extract(last->values[i])) {
-        code_.home(exits[i]) = code_.home(carried[carrier.mapped()]);
+        code_.location(exits[i]) = code_.location(carried[carrier.mapped()]);
         is_shared[carrier.mapped()] = true;
       } else {
         copy_in(exits[i], last->values[i], exit_copies);

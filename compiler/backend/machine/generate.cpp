@@ -1,5 +1,6 @@
-// Runs the passes. More registers buy fuller groups and fewer fetch clauses, but cost wavefronts,
-// so the later passes run with a few budgets and the timing model picks among the results.
+// Runs the passes. More registers buy fuller ALU groups and fewer fetch clauses, but lower the
+// occupancy. So the later passes run with a few register budgets, and an estimate of cycles picks
+// among the results.
 #include "compiler/backend/machine/generate.h"
 
 #include <algorithm>
@@ -8,7 +9,7 @@
 #include <fmt/format.h>
 
 #include "compiler/backend/error.h"
-#include "compiler/backend/machine/analysis.h"
+#include "compiler/backend/machine/code/liveness.h"
 #include "compiler/backend/machine/estimate.h"
 #include "compiler/backend/machine/passes.h"
 #include "hardware/isa/check.h"
@@ -17,7 +18,7 @@
 namespace r600cl::backend::machine {
 namespace {
 
-// The clause temporaries hold this many values at no cost in wavefronts.
+// The clause temporaries hold this many values at no cost in occupancy.
 constexpr u32 kFreeValues = (hw::kGprs - hw::kFirstClauseTemporary) * hw::kChannels;
 constexpr u32 kLeastBudget = 32;
 constexpr u32 kMaxBudgets = 5;
@@ -52,14 +53,15 @@ constexpr bool kOptional = true;
 constexpr auto kPasses = std::to_array<Pass>({
     {"flatten", [](Attempt& a) { a.code = flatten(*a.function, a.target->family); }, Stage::Flat},
     {"reassociate", plain<reassociate>, Stage::Flat, kOptional},
-    {"shorten_tests", plain<shorten_tests>, Stage::Flat, kOptional},
+    {"fuse_conditions", plain<fuse_conditions>, Stage::Flat, kOptional},
     {"legalise", plain<legalise>, Stage::Legal},
     {"sink", plain<sink>, Stage::Legal, kOptional},
     {"spill", [](Attempt& a) { spill(a.code, a.plan.spill_budget); }, Stage::Legal},
     {"cluster", [](Attempt& a) { a.held_back = cluster(a.code, a.plan.strategy.budget); },
      Stage::Legal, kOptional},
-    {"gather", [](Attempt& a) { gather(a.code, a.plan.strategy.budget); }, Stage::Gathered},
-    {"coalesce", plain<coalesce>, Stage::Gathered, kOptional},
+    {"collect_vectors", [](Attempt& a) { collect_vectors(a.code, a.plan.strategy.budget); },
+     Stage::Collected},
+    {"coalesce", plain<coalesce>, Stage::Collected, kOptional},
     {"schedule", [](Attempt& a) { a.held_back |= schedule(a.code, a.plan.strategy); },
      Stage::Scheduled},
     {"allocate", [](Attempt& a) { a.fits = allocate(a.code, a.target->max_gprs); },
@@ -70,7 +72,7 @@ struct Candidate {
   Plan plan;
   hw::Program program;
   compiler::Variant variant;
-  double cycles = 0;
+  double estimated_cycles = 0;
   bool held_back = false;
 };
 
@@ -78,7 +80,7 @@ class Generator {
  public:
   Generator(const ir::Function& function, const Target& target)
       : target_(target), base_{.function = &function, .target = &target} {
-    run_passes(base_, {"flatten", "reassociate", "shorten_tests", "legalise", "sink"});
+    run_passes(base_, {"flatten", "reassociate", "fuse_conditions", "legalise", "sink"});
     is_listing_ = false;
   }
 
@@ -89,7 +91,7 @@ class Generator {
     for (u32 budget = std::min(peak, capacity); !best_;) {
       if (budget <= kLeastSpillBudget) throw InternalError("allocate: spilling does not help");
       budget = std::max(budget * 7 / 8, kLeastSpillBudget);
-      consider({{budget + budget / 8}, budget});
+      consider({.strategy = {.budget = budget + budget / 8}, .spill_budget = budget});
     }
     if (target_.controls.dump) {
       is_listing_ = true;
@@ -119,21 +121,21 @@ class Generator {
 
   void search(u32 peak) {
     u32 budget = std::max(peak + kFreeValues / 2, kLeastBudget);
-    if (!consider({{budget}})) {
+    if (!consider({.strategy = {.budget = budget}})) {
       for (const u32 lower : {peak, peak * 3 / 4}) {
-        if (!best_) consider({{lower}});
+        if (!best_) consider({.strategy = {.budget = lower}});
       }
       return;
     }
     bool held_back = best_->held_back;
     for (u32 tried = 1, worse = 0; held_back && tried < kMaxBudgets && worse < 2; ++tried) {
       budget = budget * 3 / 2;
-      const std::optional<bool> result = consider({{budget}});
+      const std::optional<bool> result = consider({.strategy = {.budget = budget}});
       if (!result) break;
       held_back = *result;
       if (best_->plan.strategy.budget != budget) ++worse;
     }
-    consider({{best_->plan.strategy.budget, kByHeight}});
+    consider({.strategy = {.budget = best_->plan.strategy.budget, .urgency = kByHeight}});
   }
 
   // Whether the budget held it back; nothing if it did not fit the registers.
@@ -141,7 +143,9 @@ class Generator {
     std::optional<Candidate> result = attempt(plan);
     if (!result) return std::nullopt;
     const bool held_back = result->held_back;
-    const auto rank = [](const Candidate& of) { return std::pair(of.cycles, of.variant.gprs); };
+    const auto rank = [](const Candidate& of) {
+      return std::pair(of.estimated_cycles, of.variant.gprs);
+    };
     if (!best_ || rank(*result) < rank(*best_)) best_ = std::move(result);
     return held_back;
   }
@@ -153,12 +157,12 @@ class Generator {
       run_passes(state, {"cluster", "spill"});
     }
     state.plan = plan;
-    run_passes(state, {"cluster", "gather", "coalesce", "schedule", "allocate"});
+    run_passes(state, {"cluster", "collect_vectors", "coalesce", "schedule", "allocate"});
     if (!state.fits) return std::nullopt;
     const Code& code = state.code;
     Candidate result{.plan = plan, .held_back = state.held_back};
     result.program = emit(code);
-    result.cycles = estimate_cycles(result.program, *code.chip, code.gprs);
+    result.estimated_cycles = estimate_cycles(result.program, *code.chip, code.gprs);
     result.variant.gprs = code.gprs;
     result.variant.spills = code.spills;
     result.variant.private_bytes = code.private_bytes;

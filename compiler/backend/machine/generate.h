@@ -6,10 +6,10 @@
 #include <string>
 #include <string_view>
 
+#include "compiler/abi/program.h"
 #include "compiler/backend/controls.h"
 #include "compiler/backend/ir/function.h"
-#include "compiler/backend/machine/validate.h"
-#include "compiler/binary/program.h"
+#include "compiler/backend/machine/validate/validate.h"
 #include "hardware/family.h"
 
 namespace r600cl::backend::machine {
@@ -39,7 +39,7 @@ struct Pass {
 std::span<const Pass> all_passes();
 
 // `function` must be valid at ir::Level::Hardware. Any nesting is encoded; whether its stack fits
-// the chip is for the caller to judge. Fills in all of the variant but max_group_size,
+// the chip is for the caller to judge. Fills in all of the variant but max_work_group_size,
 // assumes_disjoint_buffers and uses_uncached_view. Spills follow the function's own private memory.
 // Throws InternalError, naming the pass, rather than return code that breaks a hardware rule.
 compiler::Variant generate(const ir::Function& function, const Target& target);

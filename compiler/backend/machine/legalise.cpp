@@ -1,11 +1,14 @@
-// Leaves only instructions that the hardware can run as they stand, each in an empty group.
+// Operand legalisation: leaves only instructions that the hardware can run as they stand, each in
+// an empty ALU group.
+//
+//   x = fetch c[24]   =>   t = MOV c[24]; x = fetch t
 //
 // An operand that an instruction cannot read goes through a MOV, which copies bits exactly. An
 // atomic with a result becomes the sequence that fetches the old value from the return buffer.
 #include <map>
 
+#include "compiler/abi/abi.h"
 #include "compiler/backend/machine/passes.h"
-#include "compiler/binary/abi.h"
 
 namespace r600cl::backend::machine {
 namespace {
@@ -28,7 +31,7 @@ class Legaliser {
         moved_.clear();
         slot_.reset();
       }
-      if (instruction.in_group()) limit_operands(instruction.operands);
+      if (instruction.in_alu_group()) limit_operands(instruction.operands);
       if (std::holds_alternative<ir::Fetch>(instruction.operation) &&
           !instruction.operands[0].is_value()) {
         move_to_register(instruction.operands[0]);
@@ -68,7 +71,7 @@ class Legaliser {
     if (slot_) return *slot_;
     // Its other half, MBCNT_32HI_INT in y, is implied.
     const Value lane = add(AluOp::Mbcnt32loAccumPrevInt, {ir::kTrue});
-    code_.home(lane).channel = 0;
+    code_.location(lane).channel = 0;
     const Value wavefront = add(AluOp::MulAddUint24, {Operand(hw::AluSource{hw::sel::kSeId}),
                                                       ir::literal(kWavefrontsPerEngine),
                                                       Operand(hw::AluSource{hw::sel::kHwWaveId})});

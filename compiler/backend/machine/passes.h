@@ -2,14 +2,14 @@
 #pragma once
 
 #include "compiler/backend/ir/function.h"
-#include "compiler/backend/machine/code.h"
+#include "compiler/backend/machine/code/code.h"
 #include "hardware/isa/program.h"
 
 namespace r600cl::backend::machine {
 
 Code flatten(const ir::Function& function, hw::Family family);
 void reassociate(Code& code);
-void shorten_tests(Code& code);
+void fuse_conditions(Code& code);
 void legalise(Code& code);
 void sink(Code& code);
 
@@ -24,12 +24,12 @@ inline constexpr u32 kLeastSpillBudget = 10;
 // Throws Unsupported if private memory cannot hold the spills.
 void spill(Code& code, u32 budget);
 
-void gather(Code& code, u32 budget);
+void collect_vectors(Code& code, u32 budget);
 void coalesce(Code& code);
 
 struct Strategy {
   u32 budget = 0;
-  // An instruction goes before earlier ones if it can wait no more than this many groups.
+  // An instruction goes before earlier ones if it can wait no more than this many ALU groups.
   u32 urgency = 2;
 };
 bool schedule(Code& code, Strategy strategy);

@@ -20,6 +20,9 @@ void improve_expressions(ir::Function& function, Values& values, const Improve& 
   });
 }
 
+// The 24-bit multiplication that gives the low dword of the product of such factors, if any does.
+std::optional<hw::AluOp> narrow_multiply(const Known& a, const Known& b, const hw::Chip& chip);
+
 // Tries a rule on the first two sources both ways round.
 template <typename Rule>
 std::optional<Expression> either_way(const Expression& e, const Rule& rule) {

@@ -1,5 +1,8 @@
-// Uses what float instructions offer for nothing: the signs of their operands, a multiplication
-// before an addition, a clamp, and a test against zero.
+// Instruction selection for floats, by peephole: folds negations and absolute values into source
+// modifiers, multiplications into additions, clamps into results, and tests against zero into
+// selects.
+//
+//   min(max(a * -b + c, 0), 1)   =>   MULADD_IEEE a, -b, c clamp
 //
 // MULADD_IEEE rounds after each half, so it gives just what the two instructions did. A float
 // select may flush what it moves, and so moves only what has been flushed already.

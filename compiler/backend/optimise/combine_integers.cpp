@@ -1,6 +1,11 @@
-// Chooses integer instructions that do the work of two, or that more slots can run: 24-bit
-// multiplies where the ranges allow, multiply-adds, bit fields, aligns, and selects that test
-// against zero themselves. Each gives the same bits for all that its operands can be.
+// Instruction selection for integers, by peephole: chooses instructions that do the work of two, or
+// that more slots can run. These are 24-bit multiplies, multiply-adds, bit fields, aligns, and
+// selects that test against zero themselves.
+//
+//   (x >> 8) & 255   =>   BFE_UINT x, 8, 8
+//   a * b + c             MULADD_UINT24 a, b, c      (if a and b fit 24 bits)
+//
+// Each gives the same bits for every value that the range analysis allows its operands.
 #include "compiler/backend/optimise/combine.h"
 #include "compiler/backend/optimise/passes.h"
 
@@ -39,13 +44,9 @@ class Combiner {
   bool is_sole(Operand operand) const { return values_.uses(operand) == 1; }
 
   Result narrowed(const Expression& e) const {
-    const Known a = values_.known(e.a);
-    const Known b = values_.known(e.b);
-    if (a.fits(24) && b.fits(24)) return {{e.op == MulLoInt ? MulUint24 : MulHiUint24, e.a, e.b}};
-    if (e.op == MulLoInt && hw::has_opcode(chip_, MulInt24) && a.fits_signed(24) &&
-        b.fits_signed(24)) {
-      return {{MulInt24, e.a, e.b}};
-    }
+    const auto op = narrow_multiply(values_.known(e.a), values_.known(e.b), chip_);
+    if (e.op == MulLoInt && op) return {{*op, e.a, e.b}};
+    if (e.op == MulHiUint && op == MulUint24) return {{MulHiUint24, e.a, e.b}};
     return std::nullopt;
   }
 
@@ -135,6 +136,12 @@ class Combiner {
 };
 
 }  // namespace
+
+std::optional<hw::AluOp> narrow_multiply(const Known& a, const Known& b, const hw::Chip& chip) {
+  if (a.fits(24) && b.fits(24)) return MulUint24;
+  if (hw::has_opcode(chip, MulInt24) && a.fits_signed(24) && b.fits_signed(24)) return MulInt24;
+  return std::nullopt;
+}
 
 void combine_integers(ir::Function& function, const hw::Chip& chip) {
   Values values(function);

@@ -1,9 +1,11 @@
-// Finds the shortest way to compute each bitwise function of up to three operands. With BFI, a
-// choice takes one instruction and a majority two, however the program spells them.
+// Rewrites bitwise functions of up to three operands by cut enumeration, as in technology mapping.
+// With BFI, a choice takes one instruction and a majority two, however the program spells them.
 //
-// Such a function is its truth table. Each instruction is described in several ways, by the tables
-// over different operands further up, and replaced if at most two instructions have the same table
-// and more than that would die.
+//   z ^ (x & (y ^ z))   =>   BFI_INT x, y, z
+//
+// A cut is a set of earlier values from which an instruction is computed, with its truth table over
+// them. An instruction is replaced if at most two instructions give the same table as one of its
+// cuts, and more than that become dead.
 #include <algorithm>
 #include <array>
 
@@ -28,11 +30,11 @@ struct Step {
   hw::AluOp op = Nop;
   std::array<u8, 3> sources{};
 };
-using Recipe = ir::ShortList<Step, 2>;
+using Cover = ir::ShortList<Step, 2>;
 
-// By truth table. Leaves are in program order, and a recipe's first step uses the early ones.
-std::array<Recipe, 256> find_recipes() {
-  std::array<Recipe, 256> recipes;
+// By truth table. Leaves are in program order, and a cover's first step uses the early ones.
+std::array<Cover, 256> find_covers() {
+  std::array<Cover, 256> covers;
   const auto for_each_step = [](u8 source_count, u8 earlier, const auto& visit) {
     const std::array<u8, 4> tables{kLeafTables[0], kLeafTables[1], kLeafTables[2], earlier};
     for (const hw::AluOp op : kBitwise) {
@@ -44,19 +46,19 @@ std::array<Recipe, 256> find_recipes() {
       }
     }
   };
-  std::array<Recipe, 256> single;
+  std::array<Cover, 256> single;
   for_each_step(kLeaves, 0, [&](const Step& step, u8 table) {
-    if (recipes[table].empty()) recipes[table] = {step};
+    if (covers[table].empty()) covers[table] = {step};
   });
   for (const u8 first_leaves : {2, 3}) {
     for_each_step(first_leaves, 0, [&](const Step& first, u8 earlier) {
       if (!std::exchange(single[earlier], {first}).empty()) return;
       for_each_step(kLeaves + 1, earlier, [&](const Step& second, u8 table) {
-        if (recipes[table].empty()) recipes[table] = {first, second};
+        if (covers[table].empty()) covers[table] = {first, second};
       });
     });
   }
-  return recipes;
+  return covers;
 }
 
 // A value as a function of a few others.
@@ -110,19 +112,19 @@ class Combiner {
     std::ranges::stable_sort(cuts, std::greater(), &Cut::dying);
     cuts.resize(std::min(cuts.size(), kMaxCuts));
 
-    static const std::array<Recipe, 256> kRecipes = find_recipes();
+    static const std::array<Cover, 256> kCovers = find_covers();
     const auto gain = [](const Cut& cut) {
-      return kRecipes[cut.table].empty() ? 0
-                                         : cut.dying - static_cast<int>(kRecipes[cut.table].size());
+      return kCovers[cut.table].empty() ? 0
+                                        : cut.dying - static_cast<int>(kCovers[cut.table].size());
     };
     const Cut& best = *std::ranges::max_element(cuts, {}, gain);
     if (gain(best) <= 0) return false;
     std::array<Operand, kLeaves + 1> sources{ir::kFalse, ir::kFalse, ir::kFalse};
     std::ranges::copy(best.leaves, sources.begin());
-    const Recipe& recipe = kRecipes[best.table];
-    for (const Step& step : recipe) {
+    const Cover& cover = kCovers[best.table];
+    for (const Step& step : cover) {
       const ir::Value result =
-          &step + 1 == recipe.end() ? instruction.results[0] : b.function().new_value();
+          &step + 1 == cover.end() ? instruction.results[0] : b.function().new_value();
       b.append(instruction_for(
           {step.op, sources[step.sources[0]], sources[step.sources[1]], sources[step.sources[2]]},
           result));

@@ -1,6 +1,10 @@
-// Runs short arms unconditionally and selects among their results, since a branch ends a clause and
-// a wavefront whose lanes disagree runs both arms anyway. Likewise it joins nested ifs, and breaks
-// that follow one another. speculation.h says why it is right.
+// If-conversion: runs short arms unconditionally and selects among their results. A branch ends a
+// clause, and a wavefront whose lanes diverge runs both arms anyway. Nested ifs, and breaks that
+// follow one another, are merged likewise.
+//
+//   if (c) x = a + 1; else x = b   =>   t = a + 1; x = c ? t : b
+//
+// speculation.h says why it is right.
 #include <algorithm>
 
 #include "compiler/backend/analysis/values.h"

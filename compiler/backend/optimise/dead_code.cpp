@@ -1,4 +1,7 @@
-// Removes what no effect depends on.
+// Aggressive dead code elimination, by mark and sweep: removes what no effect depends on, even a
+// cycle of phis.
+//
+//   loop (i, sum) { sum += i; store(i) }   =>   loop (i) { store(i) }
 //
 // A value needs its operands and the if or loop around it, which in turn needs its conditions and
 // what is around it. Writes are needed, and so is a loop that is not known to end.
@@ -27,38 +30,38 @@ class Sweeper {
   }
 
  private:
-  // Things are the values, then the root, then the ifs and loops in program order.
-  using Thing = u32;
+  // The vertices are the values, then the root, then the ifs and loops in program order.
+  using Vertex = u32;
   static constexpr u32 kNone = ~u32{0};
   struct Need {
-    Thing needed;
+    Vertex needed;
     u32 next;
   };
 
-  void need(Thing thing, Thing needed) {
-    needs_.push_back({needed, first_need_[thing]});
-    first_need_[thing] = static_cast<u32>(needs_.size() - 1);
+  void need(Vertex vertex, Vertex needed) {
+    needs_.push_back({needed, first_need_[vertex]});
+    first_need_[vertex] = static_cast<u32>(needs_.size() - 1);
   }
-  void use(Thing thing, Operand operand) {
-    if (operand.is_value()) need(thing, operand.bits);
+  void use(Vertex vertex, Operand operand) {
+    if (operand.is_value()) need(vertex, operand.bits);
   }
-  Thing new_control(Thing around) {
+  Vertex new_control(Vertex around) {
     first_need_.push_back(kNone);
-    const auto control = static_cast<Thing>(first_need_.size() - 1);
+    const auto control = static_cast<Vertex>(first_need_.size() - 1);
     need(control, around);
     return control;
   }
 
-  void link(const ir::Instruction& instruction, Thing around) {
-    const auto link_to = [&](Thing thing) {
-      need(thing, around);
-      for (const Operand operand : instruction.operands) use(thing, operand);
+  void link(const ir::Instruction& instruction, Vertex around) {
+    const auto link_to = [&](Vertex vertex) {
+      need(vertex, around);
+      for (const Operand operand : instruction.operands) use(vertex, operand);
     };
     if (ir::effects_of(instruction).writes()) return link_to(root_);
     for (const ir::Value result : instruction.results) link_to(result.id);
   }
 
-  void link(const ir::Region& region, Thing around, const ir::Loop* parent) {
+  void link(const ir::Region& region, Vertex around, const ir::Loop* parent) {
     for (const ir::Node& node : region) {
       if (const auto* block = std::get_if<ir::Block>(&node)) {
         for (const ir::Instruction& instruction : block->instructions) link(instruction, around);
@@ -67,7 +70,7 @@ class Sweeper {
         for (size_t i = 0; i < exit->values.size(); ++i)
           use(parent->results[i].id, exit->values[i]);
       } else {
-        const Thing control = new_control(around);
+        const Vertex control = new_control(around);
         ir::for_each_own_result(node, [&](ir::Value result) { need(result.id, control); });
         const auto* loop = std::get_if<ir::Loop>(&node);
         if (loop != nullptr) {
@@ -80,7 +83,7 @@ class Sweeper {
     }
   }
 
-  void link(const ir::If& branch, Thing control) {
+  void link(const ir::If& branch, Vertex control) {
     for (const Operand operand : branch.condition.operands) use(control, operand);
     for (const ir::If::Phi& phi : branch.phis) {
       use(phi.result.id, phi.then_value);
@@ -88,7 +91,7 @@ class Sweeper {
     }
   }
 
-  void link(const ir::Loop& loop, Thing control) {
+  void link(const ir::Loop& loop, Vertex control) {
     if (loop.max_trips == 0) need(root_, control);
     for (const ir::Loop::Phi& phi : loop.phis) {
       use(phi.result.id, phi.initial);
@@ -99,10 +102,10 @@ class Sweeper {
   void mark() {
     is_needed_.resize(first_need_.size());
     is_needed_[root_] = true;
-    for (std::vector<Thing> waiting{root_}; !waiting.empty();) {
-      const Thing thing = waiting.back();
+    for (std::vector<Vertex> waiting{root_}; !waiting.empty();) {
+      const Vertex vertex = waiting.back();
       waiting.pop_back();
-      for (u32 i = first_need_[thing]; i != kNone; i = needs_[i].next) {
+      for (u32 i = first_need_[vertex]; i != kNone; i = needs_[i].next) {
         if (is_needed_[needs_[i].needed]) continue;
         is_needed_[needs_[i].needed] = true;
         waiting.push_back(needs_[i].needed);
@@ -166,9 +169,9 @@ class Sweeper {
   }
 
   ir::Function& function_;
-  Thing root_;
-  Thing next_control_ = 0;
-  std::vector<u32> first_need_;  // by thing: the head of its list in needs_
+  Vertex root_;
+  Vertex next_control_ = 0;
+  std::vector<u32> first_need_;  // by vertex: the head of its list in needs_
   std::vector<Need> needs_;
   std::vector<bool> is_needed_;
 };

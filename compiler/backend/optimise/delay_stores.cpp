@@ -1,8 +1,9 @@
-// Lets a block's stores wait. Neighbouring ones then become one wide store, a store that is
-// overwritten goes, a load of what one holds takes its data, and other loads go ahead, where they
-// can share a clause.
+// Store merging, dead store elimination and store-to-load forwarding, within a block. Stores are
+// held back as long as they can be, which also lets other loads go ahead and share a clause.
 //
-// The waiting stores do not overlap one another, and all are released before anything that may
+//   p[0] = a; x = p[0]; p[1] = b   =>   x = a; p[0..1] = (a, b)
+//
+// The pending stores do not overlap one another, and all are released before anything that may
 // touch their bytes or order them. So no access can tell that they have moved.
 #include <algorithm>
 #include <map>
@@ -17,11 +18,11 @@ namespace {
 
 using ir::Operand;
 
-constexpr size_t kMaxWaiting = 64;
-// A waiting store keeps registers, so only so many let a load pass.
+constexpr size_t kMaxPending = 64;
+// A pending store keeps registers, so only so many let a load pass.
 constexpr size_t kMaxPassed = 16;
 
-struct Waiting {
+struct PendingStore {
   Footprint place;
   std::vector<Operand> data;  // the elements that it has been merged from, each of `data_bytes`
   u32 data_bytes;
@@ -38,7 +39,7 @@ class Delayer {
     for (size_t position = 0; position < code_.size(); ++position) {
       is_removed[position] = visit(position);
     }
-    for (auto& [_, stores] : waiting_) release(stores);
+    for (auto& [_, stores] : pending_) release(stores);
 
     ir::Region result;
     const ir::Builder b(function_, result);
@@ -51,36 +52,36 @@ class Delayer {
   }
 
  private:
-  using Stores = std::vector<Waiting>;
+  using Stores = std::vector<PendingStore>;
 
-  // Returns whether the instruction has become a waiting store.
+  // Returns whether the instruction has become a pending store.
   bool visit(size_t position) {
     ir::Instruction& instruction = code_[position];
     if (!ir::effects_of(instruction).any()) return false;
     const ir::Access* access = ir::access_of(instruction);
     if (access == nullptr || access->is_volatile || instruction.is<ir::Atomic>()) {
-      for (auto& [_, stores] : waiting_) release(stores);
+      for (auto& [_, stores] : pending_) release(stores);
       return false;
     }
     const Footprint place(instruction);
     const bool is_single = place.bytes == access->element_bytes;
-    Stores& stores = waiting_[access->space];
-    const auto same =
-        std::ranges::find_if(stores, [&](const Waiting& w) { return coincide(w.place, place); });
+    Stores& stores = pending_[access->space];
+    const auto same = std::ranges::find_if(
+        stores, [&](const PendingStore& w) { return coincide(w.place, place); });
     if (same != stores.end() && instruction.is<ir::Load>() && is_single) {
       instruction = forwarded(instruction, same->data.front());
       return false;
     }
     if (same != stores.end() && instruction.is<ir::Store>()) stores.erase(same);
     const bool is_full =
-        stores.size() >= (instruction.is<ir::Load>() ? kMaxPassed + 1 : kMaxWaiting);
-    if (is_full || std::ranges::any_of(stores, [&](const Waiting& w) {
+        stores.size() >= (instruction.is<ir::Load>() ? kMaxPassed + 1 : kMaxPending);
+    if (is_full || std::ranges::any_of(stores, [&](const PendingStore& w) {
           return addresses_.may_overlap(w.place, place);
         })) {
       release(stores);
     }
     if (instruction.is<ir::Load>()) {
-      for (Waiting& store : stores) store.after = position;
+      for (PendingStore& store : stores) store.after = position;
       return false;
     }
     if (!is_single) return false;
@@ -99,7 +100,7 @@ class Delayer {
 
   // Two stores of one size make one of twice the size, if it is aligned. Local memory takes two
   // dwords at any address.
-  static bool pair_up(const Waiting& low, const Waiting& high, i64 bytes) {
+  static bool pair_up(const PendingStore& low, const PendingStore& high, i64 bytes) {
     const Footprint& a = low.place;
     const Footprint& b = high.place;
     const bool fits = a.access.space == ir::Space::Local && bytes >= 4
@@ -111,29 +112,29 @@ class Delayer {
   }
 
   void release(Stores& stores) {
-    const auto key = [](const Waiting& w) {
+    const auto key = [](const PendingStore& w) {
       return std::tuple(w.place.access.object, w.place.base, w.place.start());
     };
     std::ranges::sort(stores, {}, key);
     for (i64 bytes = 1; bytes <= 8; bytes *= 2) {
       Stores paired;
-      for (Waiting& store : stores) {
+      for (PendingStore& store : stores) {
         if (paired.empty() || !pair_up(paired.back(), store, bytes)) {
           paired.push_back(std::move(store));
           continue;
         }
-        Waiting& low = paired.back();
+        PendingStore& low = paired.back();
         low.data.insert(low.data.end(), store.data.begin(), store.data.end());
         low.place.bytes *= 2;
         low.after = std::max(low.after, store.after);
       }
       stores = std::move(paired);
     }
-    for (Waiting& store : stores) released_.emplace(store.after, std::move(store));
+    for (PendingStore& store : stores) released_.emplace(store.after, std::move(store));
     stores.clear();
   }
 
-  static void emit(const ir::Builder& b, const Waiting& store) {
+  static void emit(const ir::Builder& b, const PendingStore& store) {
     ir::Access access = store.place.access;
     access.element_bytes = std::min<i64>(store.place.bytes, 4);
     const size_t parts = access.element_bytes / store.data_bytes;
@@ -151,8 +152,8 @@ class Delayer {
   ir::Function& function_;
   Addresses& addresses_;
   std::vector<ir::Instruction>& code_;
-  std::map<ir::Space, Stores> waiting_;
-  std::multimap<size_t, Waiting> released_;  // by the position that they follow
+  std::map<ir::Space, Stores> pending_;
+  std::multimap<size_t, PendingStore> released_;  // by the position that they follow
 };
 
 }  // namespace

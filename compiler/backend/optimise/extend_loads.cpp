@@ -1,5 +1,10 @@
-// A narrow load extends its element's sign if that is all that its users want. They read only the
-// element's own bits, which do not change, and simplify then finds that they have nothing to do.
+// Folds sign extensions into loads.
+//
+//   a = load.8 p            =>   a = load.8 p signed
+//   b = sign_extend(a, 8)        b = sign_extend(a, 8)
+//
+// This is done only if all the load's users are such extensions. They read the element's own bits,
+// which do not change, and simplify then removes them.
 #include "compiler/backend/analysis/values.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/optimise/passes.h"

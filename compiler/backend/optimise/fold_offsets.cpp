@@ -1,5 +1,8 @@
-// Moves the literal terms of each address into its access's offset, so that neighbouring accesses
-// share one base. That is what lets later passes tell them apart, merge them and fetch by offset.
+// Constant offset extraction: moves the literal terms of each address into its access's offset, so
+// that neighbouring accesses share one base. Later passes can then tell them apart and merge them.
+//
+//   load p + 4 * i         =>   load p + 4 * i
+//   load p + 4 * (i + 1)        load p + 4 * i, offset=4
 //
 // Sums, differences and products by literals distribute modulo 2^32. Each value that has a literal
 // term gets a twin without it; the twins that no access uses are dead.

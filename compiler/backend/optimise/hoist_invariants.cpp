@@ -1,7 +1,9 @@
-// Computes before a loop what is the same on every trip.
+// Loop-invariant code motion: computes before a loop what is the same in every iteration.
+//
+//   loop { store(i + a * b) }   =>   t = a * b; loop { store(i + t) }
 //
 // Arithmetic can run anywhere. A load of memory that nothing writes moves only from before the
-// first break, where the first trip would have run it. Arms of ifs keep what they have.
+// first break, where the first iteration would have run it. Arms of ifs keep what they have.
 #include <algorithm>
 
 #include "compiler/backend/analysis/loops.h"

@@ -1,4 +1,7 @@
-// Turns a block's loads of neighbouring elements into one, in the place of the first.
+// Load vectorisation: a block's loads of neighbouring elements become one, in the place of the
+// first.
+//
+//   a = p[0]; b = p[1]   =>   (a, b) = p[0..1]
 //
 // They share a base, so it is visible there, and nothing between them writes their object. Bytes
 // and shorts merge only within what their alignment lets one fetch read; a gap among them is read
@@ -34,8 +37,8 @@ class Merger {
         add(position, *load);
       }
     }
-    for (Groups* groups : {&unwritten_, &writable_}) {
-      for (auto& [_, group] : *groups) merge(group);
+    for (Chains* chains : {&unwritten_, &writable_}) {
+      for (auto& [_, chain] : *chains) merge(chain);
     }
     std::vector<ir::Instruction> merged;
     for (size_t position = 0; position < code_.size(); ++position) {
@@ -45,22 +48,22 @@ class Merger {
   }
 
  private:
-  struct Group {
+  struct Chain {
     size_t start = 0;
     std::map<i64, size_t> loads;  // positions by offset
   };
-  using Groups = std::map<std::tuple<ir::Space, u32, ir::Operand, u8, bool>, Group>;
+  using Chains = std::map<std::tuple<ir::Space, u32, ir::Operand, u8, bool>, Chain>;
 
   const ir::Access& access_at(size_t position) const { return *ir::access_of(code_[position]); }
 
   void add(size_t position, const ir::Load& load) {
     const ir::Access& access = load.access;
-    Groups& groups = access.read_only ? unwritten_ : writable_;
-    Group& group = groups[{access.space, access.object, code_[position].operands[0],
+    Chains& chains = access.read_only ? unwritten_ : writable_;
+    Chain& chain = chains[{access.space, access.object, code_[position].operands[0],
                            access.element_bytes, load.sign_extend}];
-    if (position - group.start > kMaxDistance) merge(group);
-    if (group.loads.empty()) group.start = position;
-    const auto [entry, is_new] = group.loads.emplace(Footprint(code_[position]).start(), position);
+    if (position - chain.start > kMaxDistance) merge(chain);
+    if (chain.loads.empty()) chain.start = position;
+    const auto [entry, is_new] = chain.loads.emplace(Footprint(code_[position]).start(), position);
     if (is_new) return;
     code_[position] = {
         ir::Alu{hw::AluOp::Mov}, {code_[entry->second].results[0]}, code_[position].results};
@@ -69,17 +72,17 @@ class Merger {
   // `written` is null for a barrier or a fence.
   void close_written(const ir::Access* written) {
     for (auto entry = writable_.begin(); entry != writable_.end();) {
-      Group& group = entry->second;
-      const ir::Access& read = access_at(group.loads.begin()->second);
-      if (written == nullptr || may_share_object(read, *written)) merge(group);
-      entry = group.loads.empty() ? writable_.erase(entry) : std::next(entry);
+      Chain& chain = entry->second;
+      const ir::Access& read = access_at(chain.loads.begin()->second);
+      if (written == nullptr || may_share_object(read, *written)) merge(chain);
+      entry = chain.loads.empty() ? writable_.erase(entry) : std::next(entry);
     }
   }
 
   // How many elements one load can take from `offset` on.
-  u32 count_at(const Group& group, i64 offset, const ir::Access& access) const {
+  u32 count_at(const Chain& chain, i64 offset, const ir::Access& access) const {
     const u32 size = access.element_bytes;
-    const auto has = [&](u32 element) { return group.loads.contains(offset + element * size); };
+    const auto has = [&](u32 element) { return chain.loads.contains(offset + element * size); };
     u32 count = 1;
     while (count < 4 && has(count)) ++count;
     const u32 aligned = std::min(access.alignment / size, 4U);
@@ -91,16 +94,16 @@ class Merger {
     return std::bit_floor(is_free ? count : std::min(count, aligned));
   }
 
-  void merge(Group& group) {
-    while (!group.loads.empty()) {
-      const auto [offset, lowest] = *group.loads.begin();
+  void merge(Chain& chain) {
+    while (!chain.loads.empty()) {
+      const auto [offset, lowest] = *chain.loads.begin();
       ir::Instruction merged = code_[lowest];
       const u32 size = access_at(lowest).element_bytes;
-      const u32 count = count_at(group, offset, access_at(lowest));
+      const u32 count = count_at(chain, offset, access_at(lowest));
       merged.results.clear();
       size_t first = lowest;
       for (u32 element = 0; element < count; ++element) {
-        const auto load = group.loads.extract(offset + element * size);
+        const auto load = chain.loads.extract(offset + element * size);
         merged.results.push_back(load ? code_[load.mapped()].results[0] : function_.new_value());
         if (!load) continue;
         is_removed_[load.mapped()] = true;
@@ -114,8 +117,8 @@ class Merger {
   ir::Function& function_;
   std::vector<ir::Instruction>& code_;
   std::vector<bool> is_removed_;
-  Groups unwritten_;
-  Groups writable_;
+  Chains unwritten_;
+  Chains writable_;
 };
 
 }  // namespace

@@ -27,7 +27,7 @@ void hoist_invariants(ir::Function& function);
 void sink_stores(ir::Function& function);
 void reduce_strength(ir::Function& function);
 void unroll_loops(ir::Function& function);
-void repeat_trips(ir::Function& function);
+void unroll_speculatively(ir::Function& function);
 
 void combine_logic(ir::Function& function);
 void combine_integers(ir::Function& function, const hw::Chip& chip);

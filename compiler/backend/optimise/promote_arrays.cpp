@@ -1,4 +1,8 @@
-// Keeps private arrays in values, a dword in each, where that beats memory.
+// Scalar replacement of private arrays, as LLVM's mem2reg does, but also under an index that is
+// known only at run time. Each dword becomes an SSA value, where that beats memory.
+//
+//   a[0] = x; a[1] = y   =>   r = (i & 1) ? y : x
+//   r = a[i]
 //
 // Only its own work-item sees an array, so a load gives what the last store on the way there left,
 // and phis join the ways. An index that is known only at run time selects among the dwords that it
@@ -6,11 +10,11 @@
 #include <algorithm>
 #include <set>
 
+#include "compiler/abi/abi.h"
 #include "compiler/backend/analysis/loops.h"
 #include "compiler/backend/analysis/values.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/optimise/passes.h"
-#include "compiler/binary/abi.h"
 
 namespace r600cl::backend {
 namespace {
@@ -57,7 +61,7 @@ class Promoter {
     std::vector<u32> numbers;
     for (size_t i = 0; i < arrays_.size(); ++i) {
       numbers.push_back(kept.size());
-      if (arrays_[i].fate == Fate::Memory) kept.push_back(function_.private_arrays[i]);
+      if (arrays_[i].storage == Storage::Memory) kept.push_back(function_.private_arrays[i]);
     }
     function_.private_arrays = std::move(kept);
     ir::for_each_instruction(function_.body, [&](ir::Instruction& instruction) {
@@ -68,9 +72,9 @@ class Promoter {
   }
 
  private:
-  enum class Fate : u8 { Memory, Promoted, Dropped };
+  enum class Storage : u8 { Memory, Promoted, Dropped };
   struct Array {
-    Fate fate = Fate::Memory;
+    Storage storage = Storage::Memory;
     bool is_read = false;
     u32 most_choices = 0;
     u64 selects = 0;
@@ -120,12 +124,12 @@ class Promoter {
       Array& array = arrays_[i];
       const u32 cost = array.selects == 0 ? 0 : dwords_of(i);
       if (!array.is_read) {
-        array.fate = Fate::Dropped;
+        array.storage = Storage::Dropped;
       } else if (array.most_choices <= kMaxChoices && array.selects <= kMaxSelects &&
                  indexed + cost <= kMaxIndexedDwords &&
                  dwords_of(i) <= compiler::kMaxPrivateBytes / 4) {
         indexed += cost;
-        array.fate = Fate::Promoted;
+        array.storage = Storage::Promoted;
         array.first_variable = current_.size();
         current_.resize(current_.size() + dwords_of(i));
       }
@@ -133,10 +137,10 @@ class Promoter {
   }
 
   // An access that points to no array is the program's fault.
-  Fate fate_of(const ir::Instruction& instruction) const {
+  Storage storage_of(const ir::Instruction& instruction) const {
     const ir::Access* access = private_access(instruction);
-    if (access == nullptr) return Fate::Memory;
-    return access->object == ir::kAnyObject ? Fate::Dropped : arrays_[access->object].fate;
+    if (access == nullptr) return Storage::Memory;
+    return access->object == ir::kAnyObject ? Storage::Dropped : arrays_[access->object].storage;
   }
 
   Variables stored_in(const ir::Node& node) const {
@@ -144,7 +148,7 @@ class Promoter {
     ir::for_each_child(node, [&](const ir::Region& child) {
       ir::for_each_instruction(child, [&](const ir::Instruction& instruction) {
         const auto* store = instruction.as<ir::Store>();
-        if (store == nullptr || fate_of(instruction) != Fate::Promoted) return;
+        if (store == nullptr || storage_of(instruction) != Storage::Promoted) return;
         for (u32 element = 0; element < element_count(instruction); ++element) {
           const Choices choices = choices_of(instruction, element);
           for (u32 i = 0; i < choices.count; ++i) {
@@ -201,9 +205,9 @@ class Promoter {
   }
 
   void rewrite(const ir::Builder& b, const ir::Instruction& instruction) {
-    const Fate fate = fate_of(instruction);
-    if (fate == Fate::Memory) return b.append(instruction);
-    if (fate == Fate::Dropped) {
+    const Storage storage = storage_of(instruction);
+    if (storage == Storage::Memory) return b.append(instruction);
+    if (storage == Storage::Dropped) {
       for (const ir::Value result : instruction.results) b.define(result, ir::kFalse);
       return;
     }

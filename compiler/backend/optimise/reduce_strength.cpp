@@ -1,8 +1,11 @@
-// Gives an address that moves by a fixed step on each trip a phi of its own. A fetch can then start
-// the trip, with no arithmetic before it, and the step can be seen by the passes that follow.
+// Loop strength reduction: an address that moves by a fixed step becomes an induction variable of
+// its own. A fetch can then start the iteration with no arithmetic before it, and later passes see
+// the step.
 //
-// A counter is start + trip * step. Sums of such values, and their products with what does not
-// vary, have the same form modulo 2^32.
+//   loop (i += 1) { load p + i * pitch }   =>   loop (i += 1, q += pitch) { load q }
+//
+// An induction variable is start + n * step in iteration n. Sums of such values, and their products
+// with loop invariants, have the same form modulo 2^32.
 #include <map>
 #include <unordered_map>
 
@@ -19,7 +22,7 @@ using ir::Operand;
 
 constexpr size_t kMaxAddresses = 16;  // each takes a register
 
-struct Progression {
+struct Recurrence {
   Operand start;
   Operand step;
 };
@@ -33,10 +36,10 @@ class Reducer {
     for (const ir::Loop::Phi& phi : loop_.phis) {
       const std::optional<Operand> step = values_.step_of(phi);
       if (!step || varying_.contains(*step)) continue;
-      progressions_[phi.result.id] = {phi.initial, *step};
+      recurrences_[phi.result.id] = {phi.initial, *step};
       addresses_[phi.result.id] = phi.result;
     }
-    if (progressions_.empty()) return;
+    if (recurrences_.empty()) return;
     ir::for_each_instruction(loop_.body, [&](ir::Instruction& instruction) {
       if (instruction.is<ir::Alu>()) follow(instruction);
       if (ir::access_of(instruction) != nullptr) reduce(instruction.operands[0]);
@@ -53,10 +56,10 @@ class Reducer {
   }
 
  private:
-  std::optional<Progression> progression_of(Operand operand) const {
-    if (!varying_.contains(operand)) return Progression{operand, ir::kFalse};
-    const auto found = progressions_.find(operand.bits);
-    return found == progressions_.end() ? std::nullopt : std::optional(found->second);
+  std::optional<Recurrence> recurrence_of(Operand operand) const {
+    if (!varying_.contains(operand)) return Recurrence{operand, ir::kFalse};
+    const auto found = recurrences_.find(operand.bits);
+    return found == recurrences_.end() ? std::nullopt : std::optional(found->second);
   }
 
   void follow(const ir::Instruction& instruction) {
@@ -66,23 +69,23 @@ class Reducer {
     if (e.op == MulInt24) e.op = MulLoInt;
     if (!adds && e.op != MulLoInt && e.op != LshlInt) return;
     if (e.op == MulLoInt && varying_.contains(e.b)) std::swap(e.a, e.b);
-    const std::optional<Progression> x = progression_of(e.a);
-    const std::optional<Progression> y = progression_of(e.b);
+    const std::optional<Recurrence> x = recurrence_of(e.a);
+    const std::optional<Recurrence> y = recurrence_of(e.b);
     if (!x || !y || (!adds && varying_.contains(e.b))) return;
     const Operand start = before_.alu(e.op, x->start, y->start);
-    progressions_[instruction.results[0].id] = {start,
-                                                before_.alu(e.op, x->step, adds ? y->step : e.b)};
+    recurrences_[instruction.results[0].id] = {start,
+                                               before_.alu(e.op, x->step, adds ? y->step : e.b)};
   }
 
   void reduce(Operand& address) {
-    if (!varying_.contains(address) || !progressions_.contains(address.bits)) return;
+    if (!varying_.contains(address) || !recurrences_.contains(address.bits)) return;
     if (!addresses_.contains(address.bits)) {
       if (steps_.size() == kMaxAddresses) return;
-      const Progression& progression = progressions_[address.bits];
+      const Recurrence& recurrence = recurrences_[address.bits];
       const ir::Value phi = before_.function().new_value();
       const ir::Value next = before_.function().new_value();
-      loop_.phis.push_back({phi, progression.start, next});
-      steps_.push_back(instruction_for({AddInt, phi, progression.step}, next));
+      loop_.phis.push_back({phi, recurrence.start, next});
+      steps_.push_back(instruction_for({AddInt, phi, recurrence.step}, next));
       addresses_[address.bits] = phi;
     }
     address = addresses_[address.bits];
@@ -92,7 +95,7 @@ class Reducer {
   ir::Loop& loop_;
   const Values& values_;
   Varying varying_;
-  std::unordered_map<u32, Progression> progressions_;
+  std::unordered_map<u32, Recurrence> recurrences_;
   std::map<u32, ir::Value> addresses_;  // the phi that stands for each
   std::vector<ir::Instruction> steps_;
 };

@@ -1,4 +1,8 @@
-// Settles which global objects are distinct, and marks the loads of those that nothing writes.
+// Alias analysis between buffer arguments: settles which global objects are distinct, and marks the
+// loads of those that nothing writes.
+//
+//   x = load in    =>   x = load in read_only      (if they are disjoint)
+//   store out, x        store out, x
 //
 // The runtime checks at each launch whether a written buffer overlaps another. If none does, each
 // argument is an object of its own. Otherwise only `restrict` keeps them apart.

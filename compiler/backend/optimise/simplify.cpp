@@ -1,15 +1,20 @@
-// Rebuilds a function in program order, with every expression passed through Algebra, and drops the
-// branches, breaks and phis whose outcome is plain.
+// Constant folding, algebraic simplification and value numbering, in one walk over the dominator
+// tree. Every expression is rebuilt through Algebra, and branches, breaks and phis whose outcome is
+// known are dropped.
+//
+//   a = x * 4                       a = x << 2
+//   b = x << 2                 =>   store(a)
+//   if (a == b) store(a + 0)
 //
 // A value is replaced only by an equal one that is visible wherever it was. Inside an arm, and
 // after a break, the condition's outcome is known.
 #include <map>
 
+#include "compiler/abi/abi.h"
 #include "compiler/backend/analysis/loops.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/optimise/algebra.h"
 #include "compiler/backend/optimise/passes.h"
-#include "compiler/binary/abi.h"
 
 namespace r600cl::backend {
 namespace {

@@ -1,4 +1,7 @@
-// Keeps in a value what a loop stores to one address on every trip, and stores it once, afterwards.
+// Scalar promotion in loops: what every iteration stores to one address is kept in a value, and
+// stored once after the loop.
+//
+//   loop { *p = *p + x }   =>   t = *p; loop { t = t + x }; *p = t
 //
 // The store comes before any break, so it runs at least once. Nothing else in the loop may touch
 // its bytes but loads of exactly those, which take the value; and nothing in the loop lets another

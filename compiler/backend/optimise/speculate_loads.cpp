@@ -1,6 +1,11 @@
-// Moves loads out of ifs that stay, where they can then share a clause with their neighbours: a
-// wavefront waits for memory once a clause. Tiles and rows are often loaded by a series of bounds
-// checks. speculation.h says why it is right.
+// Speculative load hoisting: moves loads out of ifs that are not converted, so that they share a
+// fetch clause with their neighbours. A wavefront waits for memory once a clause, and tiles are
+// often loaded by a series of bounds checks.
+//
+//   if (c) tile[i] = load p   =>   x = load (c ? p : 0)
+//                                  if (c) tile[i] = x
+//
+// speculation.h says why it is right.
 #include <algorithm>
 #include <unordered_set>
 
@@ -13,7 +18,7 @@ namespace r600cl::backend {
 namespace {
 
 using ir::Operand;
-using Code = std::vector<ir::Instruction>;
+using Instructions = std::vector<ir::Instruction>;
 
 constexpr size_t kMaxLoads = 8;
 constexpr size_t kMaxMoved = 48;
@@ -24,8 +29,8 @@ bool is_fetch(const ir::Instruction& instruction) {
 
 // An arm's first block, as what can go before the if and what must stay.
 struct Parts {
-  Code early;
-  Code late;
+  Instructions early;
+  Instructions late;
 };
 
 Parts divide(const ir::Block& block) {
@@ -63,9 +68,9 @@ class Speculator {
       const auto is_near = [&](size_t other) {
         return other < region.size() && candidates[other].has_value();
       };
-      const bool has_company =
+      const bool has_neighbour =
           (i > 0 && fetches[i - 1]) || is_near(i - 2) || is_near(i + 1) || is_near(i + 2);
-      if (candidates[i] && has_company) {
+      if (candidates[i] && has_neighbour) {
         auto& branch = std::get<ir::If>(region[i]);
         const Operand truth = b.test(branch.condition);
         for (const ir::Instruction& instruction : candidates[i]->early)

@@ -1,9 +1,10 @@
-// Running an instruction in lanes that the program would have kept from it.
+// Speculation: running an instruction also in the lanes whose condition is false.
 //
 // Arithmetic has no effect and cannot fail. A load of memory that nothing writes is as harmless
 // once those lanes read the start of the slab instead, which is always there.
 #pragma once
 
+#include "compiler/abi/abi.h"
 #include "compiler/backend/ir/builder.h"
 #include "support/types.h"
 
@@ -11,7 +12,7 @@ namespace r600cl::backend {
 
 inline bool can_speculate(const ir::Instruction& instruction) {
   if (const auto* alu = instruction.as<ir::Alu>()) {
-    // Their operand is in range only where the program has seen to it.
+    // SIN and COS need an operand in range, and the condition may be what ensures that.
     return alu->op != hw::AluOp::Sin && alu->op != hw::AluOp::Cos;
   }
   const auto* load = instruction.as<ir::Load>();
@@ -24,7 +25,8 @@ inline void speculate(const ir::Builder& b, ir::Instruction instruction, ir::Ope
                       bool holds) {
   if (auto* load = instruction.as<ir::Load>()) {
     ir::Access& access = load->access;
-    const ir::Operand idle = ir::literal(-round_down(access.offset, ir::kUnusedSlabBytes / 2));
+    const ir::Operand idle =
+        ir::literal(-round_down(access.offset, compiler::kUnusedSlabBytes / 2));
     ir::Operand& address = instruction.operands[0];
     address = holds ? b.select(truth, address, idle) : b.select(truth, idle, address);
     while (access.offset % access.alignment != 0) access.alignment /= 2;

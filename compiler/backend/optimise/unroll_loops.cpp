@@ -1,11 +1,14 @@
-// Repeats the body of a short counted loop, so that several trips share one test and one fetch
-// clause, and fill each other's slots.
+// Runtime unrolling with a remainder loop: several iterations of a short counted loop share one
+// exit test and one fetch clause, and fill each other's ALU slots.
 //
-// Before the loop, the counter and its bound tell which trips cannot be the last. The long body
-// runs while all its copies but the last are among those. The loop as it was then makes the trips
-// that remain, if the last copy's test has not ended it.
+//   do B(i) while (++i < n)   =>   while (i + 4 <= n) { B(i); ...; B(i + 3); i += 4 }
+//                                  while (i < n) B(i++)
+//
+// Before the loop, the induction variable and its bound tell which iterations cannot be the last.
+// The unrolled body runs while all its copies but the last are among those. The original loop then
+// runs what remains, unless the last copy's test has ended it.
+#include "compiler/backend/analysis/induction.h"
 #include "compiler/backend/analysis/loops.h"
-#include "compiler/backend/analysis/trips.h"
 #include "compiler/backend/optimise/passes.h"
 
 namespace r600cl::backend {
@@ -19,12 +22,12 @@ using ir::Operand;
 constexpr u32 kMaxSize = 320;  // in instructions, after unrolling
 constexpr u32 kMaxFetches = 32;
 constexpr u32 kMaxFactor = 16;
-// Where the count is not known, a long body would too often not be used.
-constexpr u32 kMaxBlindFactor = 4;
+// Where the count is not known, a unrolled body would too often not be used.
+constexpr u32 kMaxRuntimeFactor = 4;
 constexpr u32 kMaxStepBits = 27;
 constexpr u32 kMaxBoundBits = 30;
 
-// The long body runs until its counter compares so with `end`.
+// The unrolled body runs until its counter compares so with `end`.
 struct Plan {
   u32 factor = 0;
   hw::AluOp compare{};
@@ -43,7 +46,7 @@ class Unroller {
     if (loop_.body.size() != 2) return false;
     block_ = std::get_if<ir::Block>(&loop_.body.front());
     exit_ = std::get_if<ir::Break>(&loop_.body.back());
-    if (block_ == nullptr || exit_ == nullptr || !find_counter()) return false;
+    if (block_ == nullptr || exit_ == nullptr || !find_induction_variable()) return false;
     const Plan plan = has_plain_step() ? plan_by_count() : plan_by_comparison();
     if (plan.factor < 2) return false;
 
@@ -68,7 +71,7 @@ class Unroller {
       const ir::Value result = std::exchange(loop_.results[i], function_.new_value());
       rest.phis.push_back({result, loop_.results[i], given[carried + i].result});
     }
-    const hw::AluOp compare = limit_.test.op;
+    const hw::AluOp compare = exit_condition_.test.op;
     const bool meets_bound =
         has_plain_step() && stride() == 1 && compare != SetGtInt && compare != SetGtUint;
     if (meets_bound || !may_wrap()) loop_.max_trips = plan.factor + 2;
@@ -89,17 +92,17 @@ class Unroller {
   }
   Operand start() const { return loop_.phis[index_].initial; }
 
-  bool find_counter() {
-    const std::vector<Limit> limits = limits_of(loop_, values_);
+  bool find_induction_variable() {
+    const std::vector<ExitCondition> exits = exit_conditions_of(loop_, values_);
     const ir::Condition& whole = exit_->condition;
-    if (limits.empty() ||
-        limits[0].test != Expression{whole.compare, whole.operands[0], whole.operands[1]})
+    if (exits.empty() ||
+        exits[0].test != Expression{whole.compare, whole.operands[0], whole.operands[1]})
       return false;
-    limit_ = limits[0];
-    index_ = limit_.phi - loop_.phis.data();
-    const std::optional<Operand> step = values_.step_of(*limit_.phi);
+    exit_condition_ = exits[0];
+    index_ = exit_condition_.phi - loop_.phis.data();
+    const std::optional<Operand> step = values_.step_of(*exit_condition_.phi);
     const Varying varying(loop_);
-    if (!step || varying.contains(*step) || varying.contains(limit_.bound()) ||
+    if (!step || varying.contains(*step) || varying.contains(exit_condition_.bound()) ||
         whole.compare == SetNeInt)
       return false;
     step_ = *step;
@@ -108,18 +111,18 @@ class Unroller {
 
   ir::Condition condition_at(Operand counter) const {
     ir::Condition condition = exit_->condition;
-    condition.operands[limit_.is_first ? 0 : 1] = b_.add(counter, limit_.lead);
+    condition.operands[exit_condition_.is_first ? 0 : 1] = b_.add(counter, exit_condition_.offset);
     return condition;
   }
 
   // For a step that divides by a shift.
   Plan plan_by_count() const {
     const ir::Condition first = condition_at(start());
-    if (first.compare != SetEInt && rises() != limit_.is_first) return {};
-    // Trip n is not the last if n * stride is less than this.
-    const Operand tested = first.operands[limit_.is_first ? 0 : 1];
-    Operand apart =
-        rises() ? b_.subtract(limit_.bound(), tested) : b_.subtract(tested, limit_.bound());
+    if (first.compare != SetEInt && rises() != exit_condition_.is_first) return {};
+    // Iteration n is not the last if n * stride is less than this.
+    const Operand tested = first.operands[exit_condition_.is_first ? 0 : 1];
+    Operand apart = rises() ? b_.subtract(exit_condition_.bound(), tested)
+                            : b_.subtract(tested, exit_condition_.bound());
     if (first.compare != SetEInt) apart = b_.select(b_.test(first), kFalse, apart);
     if (may_wrap()) apart = b_.alu(MinUint, apart, literal(~stride()));
     const Operand covered = b_.add(apart, literal(stride()));
@@ -132,16 +135,17 @@ class Unroller {
   // For any step upward, where all is small enough that signed arithmetic is exact.
   Plan plan_by_comparison() const {
     const auto fits = [&](Operand operand, u32 bits) { return values_.known(operand).fits(bits); };
-    if (!limit_.is_first || limit_.test.op == SetEInt || !fits(step_, kMaxStepBits) ||
-        !fits(limit_.lead, kMaxStepBits) || !fits(start(), kMaxBoundBits) ||
-        !fits(limit_.bound(), kMaxBoundBits)) {
+    if (!exit_condition_.is_first || exit_condition_.test.op == SetEInt ||
+        !fits(step_, kMaxStepBits) || !fits(exit_condition_.offset, kMaxStepBits) ||
+        !fits(start(), kMaxBoundBits) || !fits(exit_condition_.bound(), kMaxBoundBits)) {
       return {};
     }
     const u32 factor = choose_factor(0);
     const hw::AluOp compare =
-        limit_.test.op == SetGtInt || limit_.test.op == SetGtUint ? SetGtInt : SetGeInt;
-    const Operand ahead = b_.add(b_.multiply(step_, literal(factor - 2)), limit_.lead);
-    const Operand end = b_.subtract(limit_.bound(), ahead);
+        exit_condition_.test.op == SetGtInt || exit_condition_.test.op == SetGtUint ? SetGtInt
+                                                                                    : SetGeInt;
+    const Operand ahead = b_.add(b_.multiply(step_, literal(factor - 2)), exit_condition_.offset);
+    const Operand end = b_.subtract(exit_condition_.bound(), ahead);
     return {factor, compare, end, b_.bit_not(b_.alu(compare, start(), end)), {}};
   }
 
@@ -158,13 +162,14 @@ class Unroller {
     u32 most =
         std::min<u32>(kMaxSize / block_->instructions.size(), kMaxFetches / std::max(fetches, 1U));
     if (loop_.max_trips != 0) most = std::min(most, loop_.max_trips);
-    // The lesser of two bounds is the end of a small share or of the data.
-    const hw::AluOp bound = values_.definition(limit_.bound()).op;
+    // A bound such as min(n, start + 4) suggests a few iterations for each work-item.
+    const hw::AluOp bound = values_.definition(exit_condition_.bound()).op;
     if (trips == 0)
-      return bound == MinInt || bound == MinUint ? 1
-                                                 : std::bit_floor(std::min(most, kMaxBlindFactor));
+      return bound == MinInt || bound == MinUint
+                 ? 1
+                 : std::bit_floor(std::min(most, kMaxRuntimeFactor));
     u32 factor = std::bit_floor(std::min({most, trips, kMaxFactor}));
-    while (factor > kMaxBlindFactor && trips % factor > trips / factor) factor /= 2;
+    while (factor > kMaxRuntimeFactor && trips % factor > trips / factor) factor /= 2;
     return factor;
   }
 
@@ -175,12 +180,12 @@ class Unroller {
     if (loop_.max_trips != 0) fast.max_trips = loop_.max_trips / plan.factor;
     if (plan.runs.is_literal() && has_plain_step())
       fast.max_trips = plan.runs.bits / stride() / plan.factor;
-    Repeater trips(loop_.phis, *block_, {function_, fast.body});
-    for (u32 trip = 0; trip < plan.factor; ++trip) trips.add_trip();
-    fast.phis = trips.phis();
+    BodyCloner cloner(loop_.phis, *block_, {function_, fast.body});
+    for (u32 copy = 0; copy < plan.factor; ++copy) cloner.add_iteration();
+    fast.phis = cloner.phis();
     ir::Break exit{.condition = {plan.compare, {fast.phis[index_].next, plan.end}}};
     for (const ir::Loop::Phi& phi : fast.phis) exit.values.push_back(phi.next);
-    for (const Operand value : exit_->values) exit.values.push_back(trips.copy_of(value));
+    for (const Operand value : exit_->values) exit.values.push_back(cloner.copy_of(value));
     while (fast.results.size() < exit.values.size()) fast.results.push_back(function_.new_value());
     fast.body.emplace_back(std::move(exit));
     return fast;
@@ -192,7 +197,7 @@ class Unroller {
   const Values& values_;
   const ir::Block* block_ = nullptr;
   const ir::Break* exit_ = nullptr;
-  Limit limit_;
+  ExitCondition exit_condition_;
   size_t index_ = 0;  // of the counter among the phis
   Operand step_;
 };

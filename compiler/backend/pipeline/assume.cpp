@@ -1,20 +1,21 @@
-// Sizes, strides and counts are nearly always modest, and often aligned. Knowing so gives addresses
-// 24-bit multiplies, spares loops their wrappers, lets bytes move four at a time, takes the
-// signs out of divisions and keeps stores apart.
+// Chooses the assumptions for code versioning. Sizes, strides and counts are nearly always modest,
+// and often aligned. Knowing so gives addresses 24-bit multiplies, bounds trip counts, lets bytes
+// move four at a time, takes the signs out of divisions and keeps stores apart.
 //
-// Each such gain is a goal. It is tried with all the arguments limited, and where it is then met,
-// only those that it is computed from stay so. This only chooses: the passes prove all that they
-// use from the assumptions, and the runtime checks those.
+// Each such gain is tried with assumptions about all the arguments. Where it then holds, only the
+// assumptions that it depends on are kept. This is a heuristic: the passes prove all that they use
+// from the assumptions, and the runtime checks those.
 #include "compiler/backend/pipeline/assume.h"
 
 #include <algorithm>
 #include <set>
 
+#include "compiler/backend/analysis/induction.h"
 #include "compiler/backend/analysis/overlap.h"
-#include "compiler/backend/analysis/trips.h"
 #include "compiler/backend/ir/header.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/lower/passes.h"
+#include "compiler/backend/optimise/combine.h"
 
 namespace r600cl::backend {
 namespace {
@@ -33,6 +34,23 @@ constexpr u32 kDword = 4;
 bool moves_bits_up(hw::AluOp op) {
   return op == AddInt || op == SubInt || op == MulLoInt || op == MulInt24 || op == MulUint24 ||
          op == LshlInt;
+}
+
+void tighten(ir::Assumption& assumed, const ir::Assumption& more) {
+  assumed = {std::max(assumed.min, more.min), std::min(assumed.max, more.max),
+             std::max(assumed.alignment, more.alignment)};
+}
+
+// Adds `more`, and what follows from it for the fields that differ between a launch's dispatches.
+Assumptions combined(Assumptions all, const Assumptions& more) {
+  for (const auto& [dword, assumed] : more) tighten(all[dword], assumed);
+  for (u32 d = 0; d < 3; ++d) {
+    if (!more.contains(header::global_offset(d).bits)) continue;
+    const u32 size = all[header::global_size(d).bits].max;
+    all[header::first_global_id(d).bits].max = size + kMaxGlobalOffset;
+    all[header::first_work_group(d).bits].max = all[header::work_group_count(d).bits].max = size;
+  }
+  return all;
 }
 
 // What each value's size depends on.
@@ -75,16 +93,16 @@ class Sources {
   }
   void add(const ir::Loop& loop, const Values& values) {
     for (const ir::Loop::Phi& phi : loop.phis) sources_[phi.result.id] = {phi.initial, phi.next};
-    for (const Limit& limit : limits_of(loop, values))
-      sources_[limit.phi->result.id].push_back(limit.bound());
+    for (const ExitCondition& exit : exit_conditions_of(loop, values))
+      sources_[exit.phi->result.id].push_back(exit.bound());
   }
 
   std::vector<std::vector<Operand>> sources_;
 };
 
-class Chooser {
+class AssumptionChooser {
  public:
-  Chooser(ir::Function& function, const Options& options)
+  AssumptionChooser(ir::Function& function, const Options& options)
       : function_(function),
         chip_(hw::chip_of(options.family)),
         facts_(function.assumptions),
@@ -97,56 +115,37 @@ class Chooser {
     }
   }
 
-  std::vector<compiler::ParameterLimit> run(const Wishes& wishes) {
-    for (const auto& [dword, wished] : wishes) {
-      if (arguments_.contains(dword) || dword == header::global_size(0).bits)
-        chosen_[dword] = wished;
+  std::vector<compiler::ParameterAssumption> run(const StrideHints& hints) {
+    for (const auto& [dword, hint] : hints) {
+      if (arguments_.contains(dword) || dword == header::global_size(0).bits) chosen_[dword] = hint;
     }
-    bound_counters();
+    bound_induction_variables();
     drop_signs();
     narrow_products();
     align_bytes();
-    function_.assumptions = with(chosen_);
-    std::vector<compiler::ParameterLimit> limits;
+
+    std::vector<compiler::ParameterAssumption> assumptions;
     for (const auto& [dword, assumed] : chosen_)
-      limits.push_back({dword, assumed.min, assumed.max, assumed.alignment});
-    return limits;
+      assumptions.push_back({dword, assumed.min, assumed.max, assumed.alignment});
+    return assumptions;
   }
 
  private:
-  static void tighten(ir::Assumption& assumed, const ir::Assumption& more) {
-    assumed = {std::max(assumed.min, more.min), std::min(assumed.max, more.max),
-               std::max(assumed.alignment, more.alignment)};
-  }
-
-  // With the facts, and what follows for the fields that differ between a launch's dispatches.
-  Assumptions with(const Assumptions& limits) const {
-    Assumptions all = facts_;
-    for (const auto& [dword, assumed] : limits) tighten(all[dword], assumed);
-    for (u32 d = 0; d < 3; ++d) {
-      if (!limits.contains(header::global_offset(d).bits)) continue;
-      const u32 size = all[header::global_size(d).bits].max;
-      all[header::first_global_id(d).bits].max = size + kMaxGlobalOffset;
-      all[header::first_group(d).bits].max = all[header::group_count(d).bits].max = size;
-    }
-    return all;
-  }
-
-  Values values_with(const Assumptions& limits) {
-    function_.assumptions = with(limits);
+  Values values_with(const Assumptions& assumptions) {
+    function_.assumptions = combined(facts_, assumptions);
     return Values(function_);
   }
 
-  void limit(Assumptions& limits, const Dwords& dwords, u32 most) const {
+  void assume_at_most(Assumptions& assumptions, const Dwords& dwords, u32 most) const {
     for (const u32 dword : dwords) {
-      if (arguments_.contains(dword)) tighten(limits[dword], {.max = most});
+      if (arguments_.contains(dword)) tighten(assumptions[dword], {.max = most});
       for (u32 d = 0; d < 3; ++d) {
-        const std::array fields{header::first_global_id(d), header::first_group(d),
-                                header::group_count(d), header::global_size(d),
+        const std::array fields{header::first_global_id(d), header::first_work_group(d),
+                                header::work_group_count(d), header::global_size(d),
                                 header::global_offset(d)};
         if (std::ranges::count(fields, ir::constant(dword)) == 0) continue;
-        tighten(limits[header::global_size(d).bits], {.max = kMaxGlobalSize[d]});
-        limits[header::global_offset(d).bits].max = kMaxGlobalOffset;
+        tighten(assumptions[header::global_size(d).bits], {.max = kMaxGlobalSize[d]});
+        assumptions[header::global_offset(d).bits].max = kMaxGlobalOffset;
       }
     }
   }
@@ -160,32 +159,32 @@ class Chooser {
     return dwords;
   }
 
-  Assumptions limits_for(const ir::Loop& loop) const {
+  Assumptions assumptions_for(const ir::Loop& loop) const {
     std::vector<Operand> starts;
     std::vector<Operand> steps;
     std::vector<Operand> bounds;
-    for (const Limit& counter : limits_of(loop, values_)) {
-      starts.push_back(counter.phi->initial);
-      steps.push_back(values_.step_of(*counter.phi).value_or(ir::kFalse));
-      bounds.push_back(counter.bound());
+    for (const ExitCondition& exit : exit_conditions_of(loop, values_)) {
+      starts.push_back(exit.phi->initial);
+      steps.push_back(values_.step_of(*exit.phi).value_or(ir::kFalse));
+      bounds.push_back(exit.bound());
     }
-    Assumptions limits;
+    Assumptions assumptions;
     const Dwords in_steps = dwords_behind(steps);
-    limit(limits, dwords_behind(starts), kMaxFactor);
-    limit(limits, in_steps, kMaxStep);
-    limit(limits, dwords_behind(bounds), kMaxFactor);
+    assume_at_most(assumptions, dwords_behind(starts), kMaxFactor);
+    assume_at_most(assumptions, in_steps, kMaxStep);
+    assume_at_most(assumptions, dwords_behind(bounds), kMaxFactor);
     for (const u32 dword : in_steps) {
-      if (arguments_.contains(dword)) tighten(limits[dword], {.min = 1});
+      if (arguments_.contains(dword)) tighten(assumptions[dword], {.min = 1});
     }
-    return limits;
+    return assumptions;
   }
 
   // A counter with a range cannot wrap round, and can be a factor of a 24-bit product.
-  void bound_counters() {
+  void bound_induction_variables() {
     constexpr size_t kMaxLoops = 64;
     std::vector<const ir::Loop*> loops;
     const auto is_bounded = [](const ir::Loop* loop, const Values& values) {
-      return most_trips(*loop, values) - 1 < 2 * kMaxFactor;
+      return prove_max_trips(*loop, values).value_or(UINT32_MAX) <= 2 * kMaxFactor;
     };
     ir::for_each_node(function_.body, [&](const ir::Node& node) {
       const auto* loop = std::get_if<ir::Loop>(&node);
@@ -194,24 +193,20 @@ class Chooser {
     });
     if (loops.empty()) return;
     Assumptions trial = chosen_;
-    for (const ir::Loop* loop : loops) add(trial, limits_for(*loop));
+    for (const ir::Loop* loop : loops) add(trial, assumptions_for(*loop));
     const Values values = values_with(trial);
     for (const ir::Loop* loop : loops) {
-      if (is_bounded(loop, values)) add(chosen_, limits_for(*loop));
+      if (is_bounded(loop, values)) add(chosen_, assumptions_for(*loop));
     }
   }
 
-  static void add(Assumptions& limits, const Assumptions& more) {
-    for (const auto& [dword, assumed] : more) tighten(limits[dword], assumed);
+  static void add(Assumptions& assumptions, const Assumptions& more) {
+    for (const auto& [dword, assumed] : more) tighten(assumptions[dword], assumed);
   }
 
   bool is_narrow(const Expression& e, const Values& values) const {
-    const auto both = [&](const auto& fits) {
-      return fits(values.known(e.a)) && fits(values.known(e.b));
-    };
-    return both([](const Known& k) { return k.fits(24); }) ||
-           (chip_.is_cayman() &&
-            (e.op == MulInt24 || both([](const Known& k) { return k.fits_signed(24); })));
+    return narrow_multiply(values.known(e.a), values.known(e.b), chip_) ||
+           (e.op == MulInt24 && hw::has_opcode(chip_, MulInt24));
   }
 
   void narrow_products() {
@@ -232,13 +227,13 @@ class Chooser {
     });
     if (products.empty()) return;
     Assumptions trial = chosen_;
-    limit(trial, dwords_behind(factors), kMaxFactor);
+    assume_at_most(trial, dwords_behind(factors), kMaxFactor);
     const Values values = values_with(trial);
     factors.clear();
     for (const Expression& e : products) {
       if (is_narrow(e, values)) factors.insert(factors.end(), {e.a, e.b});
     }
-    limit(chosen_, dwords_behind(factors), kMaxFactor);
+    assume_at_most(chosen_, dwords_behind(factors), kMaxFactor);
   }
 
   // Of divisions whose operands are computed from arguments and ids alone.
@@ -253,10 +248,10 @@ class Chooser {
     std::erase_if(divided, [&](Operand operand) { return values_.known(operand).fits(31); });
     if (divided.empty()) return;
     Assumptions trial = chosen_;
-    limit(trial, dwords_behind(divided), kMaxOperand);
+    assume_at_most(trial, dwords_behind(divided), kMaxOperand);
     const Values values = values_with(trial);
     std::erase_if(divided, [&](Operand operand) { return !values.known(operand).fits(31); });
-    limit(chosen_, dwords_behind(divided), kMaxOperand);
+    assume_at_most(chosen_, dwords_behind(divided), kMaxOperand);
   }
 
   void align_bytes() {
@@ -307,10 +302,16 @@ class Chooser {
 
 }  // namespace
 
-std::vector<compiler::ParameterLimit> assume_usual_launch(ir::Function& function,
-                                                          const Options& options,
-                                                          const Wishes& wishes) {
-  return Chooser(function, options).run(wishes);
+std::vector<compiler::ParameterAssumption> usual_assumptions(ir::Function function,
+                                                             const Options& options,
+                                                             const StrideHints& hints) {
+  return AssumptionChooser(function, options).run(hints);
+}
+
+void assume(ir::Function& function, std::span<const compiler::ParameterAssumption> assumptions) {
+  Assumptions more;
+  for (const auto& [dword, min, max, alignment] : assumptions) more[dword] = {min, max, alignment};
+  function.assumptions = combined(std::move(function.assumptions), more);
 }
 
 }  // namespace r600cl::backend

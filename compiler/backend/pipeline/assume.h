@@ -1,18 +1,22 @@
 // What is worth assuming about the launches that a kernel's fastest variant serves.
 #pragma once
 
+#include <span>
 #include <vector>
 
+#include "compiler/abi/program.h"
 #include "compiler/backend/ir/function.h"
 #include "compiler/backend/lower/passes.h"
 #include "compiler/backend/options.h"
-#include "compiler/binary/program.h"
 
 namespace r600cl::backend {
 
-// Adds assumptions that most launches meet, and returns what the runtime must check for them.
-std::vector<compiler::ParameterLimit> assume_usual_launch(ir::Function& function,
-                                                          const Options& options,
-                                                          const Wishes& wishes);
+// Assumptions that most launches meet, and that make this function faster.
+std::vector<compiler::ParameterAssumption> usual_assumptions(ir::Function function,
+                                                             const Options& options,
+                                                             const StrideHints& hints);
+
+// Lets the passes rely on them. The runtime must then check them at each launch.
+void assume(ir::Function& function, std::span<const compiler::ParameterAssumption> assumptions);
 
 }  // namespace r600cl::backend

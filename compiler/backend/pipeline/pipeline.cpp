@@ -2,14 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "compiler/abi/preemption.h"
 #include "compiler/backend/error.h"
 #include "compiler/backend/ir/text.h"
 #include "compiler/backend/ir/validate.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/lower/passes.h"
 #include "compiler/backend/optimise/passes.h"
+#include "compiler/backend/pipeline/assume.h"
 #include "compiler/backend/preempt/passes.h"
-#include "compiler/binary/preemption.h"
 #include "hardware/isa/stack.h"
 
 namespace r600cl::backend {
@@ -42,10 +43,10 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"sink_stores", plain<sink_stores>, kOptional},
     {"reduce_strength", plain<reduce_strength>, kOptional},
     {"unroll_loops", plain<unroll_loops>, kOptional},
-    {"repeat_trips", plain<repeat_trips>, kOptional},
+    {"unroll_speculatively", plain<unroll_speculatively>, kOptional},
     {"delay_stores", plain<delay_stores>, kOptional},
     {"merge_loads", plain<merge_loads>, kOptional},
-    {"order_memory", [](ir::Function& f, PassContext& c) { c.wishes = order_memory(f); }},
+    {"order_memory", plain<order_memory>},
     {"pair_stores", plain<pair_stores>, kOptional},
     {"interleave_waits", plain<interleave_waits>},
     {"limit_nesting",
@@ -63,7 +64,7 @@ constexpr auto kPasses = std::to_array<Pass>({
 
 PassContext context_for(const Options& options, bool disjoint) {
   const hw::Chip& chip = hw::chip_of(options.family);
-  const u32 stack_size = chip.stack_entries / chip.budget_waves(options.max_group_size);
+  const u32 stack_size = chip.stack_entries / chip.budget_waves(options.max_work_group_size);
   return {.chip = chip,
           .stack_size = std::min(stack_size, hw::kMaxStackSize),
           .disjoint = disjoint,
@@ -72,13 +73,13 @@ PassContext context_for(const Options& options, bool disjoint) {
 
 class Runner {
  public:
-  Runner(ir::Function& function, const Options& options, Launches launches,
+  Runner(ir::Function& function, const Options& options, const VariantKey& key,
          const Observer& observer)
       : function_(function),
         controls_(options.controls),
-        variant_(launches.name),
+        variant_(key.name),
         observer_(observer),
-        context_(context_for(options, launches.disjoint)) {}
+        context_(context_for(options, key.disjoint)) {}
 
   void operator()(std::string_view name, ir::Level level = ir::Level::Abstract) {
     const Pass& pass = pass_named(name);
@@ -104,8 +105,6 @@ class Runner {
       throw InternalError(fmt::format("{}: {}", pass, *problem));
     }
   }
-
-  const PassContext& context() const { return context_; }
 
  private:
   ir::Function& function_;
@@ -148,9 +147,10 @@ void prepare(ir::Function& function, const Options& options, const Observer& obs
   run.tidy();
 }
 
-Wishes specialise(ir::Function& function, const Options& options, Launches launches,
-                  const Observer& observer) {
-  Runner run(function, options, launches, observer);
+void optimise(ir::Function& function, const Options& options, const VariantKey& key,
+              const Observer& observer) {
+  Runner run(function, options, key, observer);
+  assume(function, key.assumptions);
   run("resolve_aliasing");
   run("bound_loops");
   run("expand_arithmetic");
@@ -167,7 +167,7 @@ Wishes specialise(ir::Function& function, const Options& options, Launches launc
     run("reduce_strength");
     run.tidy();
     run("unroll_loops");
-    run("repeat_trips");
+    run("unroll_speculatively");
     run.tidy();
     run("fold_offsets");
     run.tidy();
@@ -175,6 +175,11 @@ Wishes specialise(ir::Function& function, const Options& options, Launches launc
 
   run("delay_stores");
   run("merge_loads");
+}
+
+void lower(ir::Function& function, const Options& options, const VariantKey& key,
+           const Observer& observer) {
+  Runner run(function, options, key, observer);
   run("order_memory");
   run("pair_stores");
   run("interleave_waits");
@@ -189,12 +194,11 @@ Wishes specialise(ir::Function& function, const Options& options, Launches launc
   run("combine_floats");
   run("remove_dead_code", ir::Level::Hardware);
   run("find_short_loops", ir::Level::Hardware);
-  return run.context().wishes;
 }
 
-void finish(ir::Function& function, const Options& options, Launches launches, bool preemptible,
+void finish(ir::Function& function, const Options& options, const VariantKey& key, bool preemptible,
             const Observer& observer) {
-  Runner run(function, options, launches, observer);
+  Runner run(function, options, key, observer);
   if (!preemptible) return run("drain_barriers", ir::Level::Hardware);
   run("place_votes");
   run("make_resumable");

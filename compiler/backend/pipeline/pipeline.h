@@ -6,18 +6,16 @@
 #include <string_view>
 
 #include "compiler/backend/ir/function.h"
-#include "compiler/backend/lower/passes.h"
 #include "compiler/backend/options.h"
 
 namespace r600cl::backend {
 
-// What a pass may know besides the function, and what it may leave for the caller.
+// What a pass may know besides the function.
 struct PassContext {
   const hw::Chip& chip;
   u32 stack_size = 0;     // the most that a wavefront may have
   bool disjoint = false;  // no buffer argument that is written overlaps another
   u32 control = 0;        // the dword at which the compiler::DispatchControl lies
-  Wishes wishes;
 };
 
 struct Pass {
@@ -39,18 +37,23 @@ using Observer = std::function<void(const Pass&, const ir::Function&)>;
 // What all of a kernel's variants share.
 void prepare(ir::Function& function, const Options& options, const Observer& observer = {});
 
-// The launches that a variant serves.
-struct Launches {
+// Says which launches a variant serves, and so what its passes may rely on.
+struct VariantKey {
   std::string_view name;  // for headings
-  bool disjoint = false;
+  bool disjoint = false;  // no buffer argument that is written overlaps another
+  std::vector<compiler::ParameterAssumption> assumptions{};
 };
 
+// Specialises a prepared function for the key, and optimises it.
+void optimise(ir::Function& function, const Options& options, const VariantKey& key,
+              const Observer& observer = {});
+
 // From there to ir::Level::Hardware.
-Wishes specialise(ir::Function& function, const Options& options, Launches launches,
-                  const Observer& observer = {});
+void lower(ir::Function& function, const Options& options, const VariantKey& key,
+           const Observer& observer = {});
 
 // The last step, which makes either of the two kinds of code that cannot hang the GPU.
-void finish(ir::Function& function, const Options& options, Launches launches, bool preemptible,
+void finish(ir::Function& function, const Options& options, const VariantKey& key, bool preemptible,
             const Observer& observer = {});
 
 }  // namespace r600cl::backend

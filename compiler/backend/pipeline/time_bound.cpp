@@ -1,8 +1,8 @@
 #include "compiler/backend/pipeline/time_bound.h"
 
+#include "compiler/abi/worst_case.h"
 #include "compiler/backend/error.h"
 #include "compiler/backend/ir/walk.h"
-#include "compiler/binary/worst_case.h"
 
 namespace r600cl::backend {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 using compiler::BoundTerm;
 using compiler::TimeBound;
 
-// A loop that is only known to make fewer trips than this might still be short enough.
+// A loop that is only known to run fewer iterations than this might still be short enough.
 constexpr u32 kMostUsefulTrips = 1 << 24;
 
 // After its deadline a wavefront runs on to a checkpoint, and then passes through the rest.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compiler/abi/time_bound.h"
 #include "compiler/backend/ir/function.h"
-#include "compiler/binary/time_bound.h"
 #include "hardware/family.h"
 
 namespace r600cl::backend {

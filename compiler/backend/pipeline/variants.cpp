@@ -1,12 +1,14 @@
-// A launch should not pay for what only other launches need: unusual sizes, buffers that overlap,
-// or a group so large that it leaves each work-item few registers. So those get code of their own,
-// where the code differs at all. Likewise a launch that is proven short does without preemption.
+// Code versioning. A launch should not pay for what only other launches need: unusual sizes,
+// buffers that overlap, or a work-group so large that it leaves each work-item few registers. So
+// those get code of their own, where the code differs at all. Likewise a launch that is proven
+// short does without preemption.
 #include "compiler/backend/pipeline/variants.h"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
+#include "compiler/abi/preemption.h"
 #include "compiler/backend/analysis/divergence.h"
 #include "compiler/backend/error.h"
 #include "compiler/backend/ir/walk.h"
@@ -14,16 +16,16 @@
 #include "compiler/backend/pipeline/assume.h"
 #include "compiler/backend/pipeline/pipeline.h"
 #include "compiler/backend/pipeline/time_bound.h"
-#include "compiler/binary/preemption.h"
 
 namespace r600cl::backend {
 namespace {
 
 using compiler::Variant;
 
-// What the wavefronts of one group may take of a SIMD's registers.
-constexpr u32 kGprsPerGroup = 240;
+// What the wavefronts of one work-group may take of a SIMD's registers.
+constexpr u32 kGprsPerWorkGroup = 240;
 
+constexpr u32 kUsualWorkGroup = 64;
 // In instructions. Beside more than these, preemption costs next to nothing at run time, and
 // leaving it out is not worth the build time of a second translation.
 constexpr size_t kLargestToBuildTwice = 3000;
@@ -33,67 +35,71 @@ constexpr std::string_view kDisjoint = "disjoint";
 constexpr std::string_view kGeneral = "general";
 
 Variant generate(const ir::Function& function, const Options& options, std::string_view name,
-                 u32 group_size) {
+                 u32 work_group_size) {
   const hw::Chip& chip = hw::chip_of(options.family);
-  const u32 max_gprs = std::min(kGprsPerGroup / chip.budget_waves(group_size), machine::kMaxGprs);
+  const u32 max_gprs =
+      std::min(kGprsPerWorkGroup / chip.budget_waves(work_group_size), machine::kMaxGprs);
   Variant variant = machine::generate(
       function,
       {.family = options.family,
        .max_gprs = max_gprs,
        .controls = options.controls,
        .heading = fmt::format("{}, {}{} for groups of {}", function.name, name,
-                              function.is_preemptible ? " and preemptible" : "", group_size)});
-  const u32 waves =
-      std::min(kGprsPerGroup / variant.gprs, chip.stack_entries / std::max(variant.stack_size, 1U));
-  variant.max_group_size = std::min(waves * chip.budget_lanes(), compiler::kMaxGroupSize);
-  if (variant.max_group_size < group_size)
+                              function.is_preemptible ? " and preemptible" : "", work_group_size)});
+  const u32 waves = std::min(kGprsPerWorkGroup / variant.gprs,
+                             chip.stack_entries / std::max(variant.stack_size, 1U));
+  variant.max_work_group_size = std::min(waves * chip.budget_lanes(), compiler::kMaxWorkGroupSize);
+  if (variant.max_work_group_size < work_group_size)
     throw InternalError("the code does not fit a work-group");
   describe(function, chip, variant);
   return variant;
 }
 
-// One specialisation of the kernel. They are tried in order, and the last serves every launch.
-struct Candidate {
+// The kernel at ir::Level::Hardware, for the launches of one key.
+struct Specialisation {
+  VariantKey key;
   ir::Function function;
-  Launches launches;
-  std::vector<compiler::ParameterLimit> limits;
-  bool is_rare = false;  // it serves only launches whose buffers overlap
-  bool is_first = false;
-  bool is_last = false;
 };
 
-// For groups of any size, each twice as large as the one before; rare code gets only the largest.
-void add_sizes(std::vector<Variant>& variants, Candidate candidate, const Options& options,
-               bool preemptible) {
-  constexpr u32 kUsualGroup = 64;
-  finish(candidate.function, options, candidate.launches, preemptible);
-  for (u32 size = candidate.is_rare ? options.max_group_size : kUsualGroup;;) {
-    Variant& variant =
-        variants.emplace_back(generate(candidate.function, options, candidate.launches.name,
-                                       std::min(size, options.max_group_size)));
-    variant.assumes_disjoint_buffers = candidate.launches.disjoint;
-    variant.limits = candidate.limits;
-    if (variant.max_group_size >= options.max_group_size) return;
-    size = std::bit_ceil(variant.max_group_size + 1);
+// Adds code for work-groups of `size`, and for larger ones until the largest is served.
+void add_sizes(std::vector<Variant>& variants, Specialisation source, const Options& options,
+               u32 size, bool preemptible) {
+  auto& [key, function] = source;
+  finish(function, options, key, preemptible);
+  while (true) {
+    Variant& variant = variants.emplace_back(
+        generate(function, options, key.name, std::min(size, options.max_work_group_size)));
+    variant.assumes_disjoint_buffers = key.disjoint;
+    variant.assumptions = key.assumptions;
+    if (variant.max_work_group_size >= options.max_work_group_size) return;
+    size = std::bit_ceil(variant.max_work_group_size + 1);
   }
 }
 
-void add(std::vector<Variant>& variants, const Candidate& candidate, const Options& options) {
-  const ir::Function& function = candidate.function;
+// Adds the variants of all[index]: code that is bounded in time, preemptible code, or both.
+void add_variants(std::vector<Variant>& variants, std::span<const Specialisation> all, size_t index,
+                  const Options& options) {
+  const ir::Function& function = all[index].function;
+  const bool is_first = index == 0;
+  const bool is_last = index + 1 == all.size();
+  // Buffers seldom overlap, so code that serves only such launches is built for one size.
+  const bool is_rare = is_last && !is_first && all[index - 1].key.disjoint;
+  const u32 least_size = is_rare ? options.max_work_group_size : kUsualWorkGroup;
+
   size_t size = 0;
   ir::for_each_block(function.body, [&](const ir::Block& b) { size += b.instructions.size(); });
   const bool is_long = std::ranges::any_of(function.body, ir::has_long_loop);
   const bool is_bounded = !is_long || (can_be_bounded(function) && size <= kLargestToBuildTwice);
-  if (is_bounded) add_sizes(variants, candidate, options, false);
+  if (is_bounded) add_sizes(variants, all[index], options, least_size, false);
   // Preemptible code also serves where a drain finds no room in local memory.
-  const bool is_needed = is_long ? !is_bounded || candidate.is_first || candidate.is_last
-                                 : candidate.is_last && first_divergent_barrier(function);
-  if (is_needed) add_sizes(variants, candidate, options, true);
+  const bool needs_preemption =
+      is_long ? !is_bounded || is_first || is_last : is_last && first_divergent_barrier(function);
+  if (needs_preemption) add_sizes(variants, all[index], options, least_size, true);
 }
 
 // Whether a fetch is invariant only tells the scheduler that it may pass stores. A fetch that could
-// gain by that differs in more: it is uncached in the other. Formulas for trips do not show in
-// code.
+// gain by that differs in more: it is uncached in the other. Formulas for the trip count do not
+// show in code.
 bool are_alike(ir::Region a, ir::Region b) {
   for (ir::Region* body : {&a, &b}) {
     ir::for_each_instruction(*body, [](ir::Instruction& instruction) {
@@ -104,6 +110,37 @@ bool are_alike(ir::Region a, ir::Region b) {
     });
   }
   return a == b;
+}
+
+// Each key assumes more than the one before, and is kept only if that changes the code. The result
+// has the most special first.
+std::vector<Specialisation> specialise(const ir::Function& prepared, const Options& options) {
+  const auto optimised = [&](VariantKey key) {
+    Specialisation result{std::move(key), prepared};
+    optimise(result.function, options, result.key);
+    return result;
+  };
+  std::vector<Specialisation> kept;
+  const auto lower_and_keep = [&](Specialisation next) {
+    lower(next.function, options, next.key);
+    if (kept.empty() || !are_alike(next.function.body, kept.front().function.body))
+      kept.insert(kept.begin(), std::move(next));
+  };
+
+  Specialisation latest = optimised({.name = kGeneral});
+  if (!options.controls.skips(kDisjoint)) {
+    lower_and_keep(std::move(latest));
+    latest = optimised({.name = kDisjoint, .disjoint = true});
+  }
+  const StrideHints hints = find_stride_hints(latest.function);
+  lower_and_keep(std::move(latest));
+
+  const VariantKey usual{.name = kUsual,
+                         .disjoint = kept.front().key.disjoint,
+                         .assumptions = usual_assumptions(prepared, options, hints)};
+  if (!usual.assumptions.empty() && !options.controls.skips(kUsual))
+    lower_and_keep(optimised(usual));
+  return kept;
 }
 
 }  // namespace
@@ -125,31 +162,9 @@ void describe(const ir::Function& function, const hw::Chip& chip, Variant& varia
 
 std::vector<Variant> make_variants(ir::Function function, const Options& options) {
   prepare(function, options);
-  ir::Function usual = function;
-  ir::Function disjoint = function;
-  Wishes wishes = specialise(function, options, {kGeneral});
-  if (options.controls.skips(kDisjoint)) {
-    disjoint = function;
-  } else {
-    wishes = specialise(disjoint, options, {kDisjoint, true});
-  }
-  const bool cares_for_overlap = !are_alike(function.body, disjoint.body);
-
-  std::vector<Candidate> candidates;
-  const std::vector<compiler::ParameterLimit> limits = assume_usual_launch(usual, options, wishes);
-  if (!limits.empty() && !options.controls.skips(kUsual)) {
-    const Launches launches{kUsual, cares_for_overlap};
-    specialise(usual, options, launches);
-    if (!are_alike(usual.body, disjoint.body))
-      candidates.push_back({std::move(usual), launches, limits});
-  }
-  if (cares_for_overlap) candidates.push_back({std::move(disjoint), {kDisjoint, true}, {}});
-  candidates.push_back(
-      {.function = std::move(function), .launches = {kGeneral}, .is_rare = cares_for_overlap});
-  candidates.front().is_first = candidates.back().is_last = true;
-
+  const std::vector<Specialisation> all = specialise(function, options);
   std::vector<Variant> variants;
-  for (const Candidate& candidate : candidates) add(variants, candidate, options);
+  for (size_t index = 0; index < all.size(); ++index) add_variants(variants, all, index, options);
   return variants;
 }
 

@@ -3,9 +3,9 @@
 
 #include <vector>
 
+#include "compiler/abi/program.h"
 #include "compiler/backend/ir/function.h"
 #include "compiler/backend/options.h"
-#include "compiler/binary/program.h"
 
 namespace r600cl::backend {
 

@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
+#include "compiler/abi/preemption.h"
 #include "compiler/backend/ir/operand.h"
-#include "compiler/binary/preemption.h"
 
 namespace r600cl::backend {
 

@@ -23,7 +23,8 @@ void double_barriers(ir::Node& node) {
 
 void append_drain(const ir::Builder& b,
                   const std::function<ir::Operand(const ir::Builder&)>& any_running) {
-  // Its trips take no time of their own, as they only match the barriers of those that still run.
+  // Its iterations take no time of their own, as they only match the barriers of those that still
+  // run.
   ir::Loop loop{.counted = {{b.function().new_term(compiler::BoundTerm::number(1))}},
                 .is_short = true};
   const ir::Builder body(b.function(), loop.body);
@@ -43,7 +44,7 @@ void drain_barriers(ir::Function& function, u32 control_dword) {
   const Control control(control_dword);
   ir::Operand mark;
   ir::prepend(function, [&](const ir::Builder& b, const ir::Ids& ids) {
-    mark = b.add(control.local_bytes, b.shift_right(ir::item_in_group(b, ids),
+    mark = b.add(control.local_bytes, b.shift_right(ir::item_in_work_group(b, ids),
                                                     std::countr_zero(compiler::kItemsPerMark)));
     b.emit(ir::Lds{hw::LdsOp::ByteWrite}, {mark, ir::kTrue});
   });

@@ -4,8 +4,8 @@
 //   barrier(...);            // and the hardware would wait for them for ever
 //
 // GROUP_BARRIER only counts wavefronts. So one that has finished marks itself as ended, and then
-// keeps arriving at barriers until all have: it drains the group. The others go on as on GPUs that
-// stop counting ended wavefronts.
+// keeps arriving at barriers until all have: it drains the work-group. The others go on as on GPUs
+// that stop counting ended wavefronts.
 //
 // All that drain must leave at the same barrier, so no mark may change while they are read. Each
 // barrier is therefore doubled, and the marks are read between the two.

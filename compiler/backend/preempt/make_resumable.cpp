@@ -1,4 +1,4 @@
-// Turns a kernel into a coroutine that suspends itself when its quantum is over.
+// Coroutine transformation: the kernel suspends itself when its quantum is over, and resumes there.
 //
 // The hardware can neither end a work-item early nor jump into a loop. So each work-item has a
 // state: running, stopped, or seeking the checkpoint at which it was suspended. One that is not
@@ -16,7 +16,8 @@
 // follows the value's definition. So the value stays invariant in the loops after that, and live
 // ranges hardly change. Reloading what was not saved does no harm, as it is dead at the checkpoint.
 //
-// A resumed work-item finishes a trip before it reads the clock again, so each dispatch gets on.
+// A resumed work-item finishes an iteration before it reads the clock again, so each dispatch gets
+// on.
 #include <algorithm>
 #include <unordered_set>
 
@@ -72,9 +73,9 @@ class Branch {
   ir::If node_;
 };
 
-class Transformer {
+class CoroutineBuilder {
  public:
-  Transformer(ir::Function& function, const hw::Chip& chip, u32 control)
+  CoroutineBuilder(ir::Function& function, const hw::Chip& chip, u32 control)
       : function_(function),
         chip_(chip),
         control_(control),
@@ -493,7 +494,7 @@ class Transformer {
   std::optional<SaveArea> area_;
   std::optional<Checkpoints> checkpoints_;
 
-  Operand early_start_;  // the clock before the group's first barrier,
+  Operand early_start_;  // the clock before the work-group's first barrier,
   Operand start_;        // and after it
   Operand state_;
   std::vector<std::vector<Operand>> break_states_;  // of each loop around here
@@ -506,7 +507,7 @@ class Transformer {
 }  // namespace
 
 void make_resumable(ir::Function& function, const hw::Chip& chip, u32 control) {
-  Transformer(function, chip, control).run();
+  CoroutineBuilder(function, chip, control).run();
 }
 
 }  // namespace r600cl::backend

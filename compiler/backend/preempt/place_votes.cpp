@@ -1,8 +1,8 @@
 // Chooses the barriers at which a work-group agrees to suspend itself.
 //
-// A group that shares local memory or barriers can only be suspended whole. A work-item that runs
-// out of time in a loop skips to the next barrier, and there the others learn of it and stop too.
-// Such a barrier is a vote. One is added where control would leave the region, or reach nested
+// A work-group that shares local memory or barriers can only be suspended whole. A work-item that
+// runs out of time in a loop skips to the next barrier, and there the others learn of it and stop
+// too. Such a barrier is a vote. One is added where control would leave the region, or reach nested
 // barriers, without one:
 //
 //   loop { ... }               loop { ... }
@@ -10,8 +10,8 @@
 //   barrier                    barrier votes
 //
 // Adding a barrier is right because the region is the kernel's body or holds a barrier already, so
-// a valid program runs it with the whole group. A long loop with barriers cannot be left by some
-// work-items alone, so it reads the clock at one of its votes.
+// a valid program runs it with the whole work-group. A long loop with barriers cannot be left by
+// some work-items alone, so it reads the clock at one of its votes.
 #include "compiler/backend/ir/builder.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/preempt/passes.h"
@@ -24,7 +24,7 @@ void add_vote(ir::Region& region, bool reads_clock = false) {
 }
 
 // One that is a vote already costs least.
-void read_clock_on_each_trip(ir::Loop& loop) {
+void read_clock_in_every_iteration(ir::Loop& loop) {
   ir::Barrier* chosen = nullptr;
   for (ir::Node& node : loop.body) {
     auto* block = std::get_if<ir::Block>(&node);
@@ -51,7 +51,7 @@ void place(ir::Region& region) {
       if (std::exchange(needs_vote, false)) add_vote(placed);
       ir::for_each_child(node, [](ir::Region& child) { place(child); });
       auto* loop = std::get_if<ir::Loop>(&node);
-      if (loop != nullptr && !loop->is_short) read_clock_on_each_trip(*loop);
+      if (loop != nullptr && !loop->is_short) read_clock_in_every_iteration(*loop);
     } else {
       needs_vote = needs_vote || ir::has_long_loop(node);
     }

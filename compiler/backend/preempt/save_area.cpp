@@ -6,21 +6,21 @@ namespace r600cl::backend {
 namespace {
 
 using enum hw::AluOp;
-using compiler::GroupRecord;
 using compiler::kSavedRowBytes;
+using compiler::WorkGroupRecord;
 using ir::literal;
 using ir::Operand;
 
 constexpr u32 kDword = sizeof(u32);
 
-// The trips of a loop over local memory: the rows of one work-item, and a last test.
+// The iterations of a loop over local memory: the rows of one work-item, and a last test.
 u32 bound_local_rows(ir::Function& function, const Control& control) {
   using compiler::BoundTerm;
   using enum BoundTerm::Kind;
   const auto term = [&](BoundTerm::Kind kind, hw::AluOp op, u32 a, u32 b = 0) {
     return function.new_term({.kind = kind, .op = op, .operands = {a, b}});
   };
-  const u32 items = term(Parameter, {}, header::kGroupSize.bits);
+  const u32 items = term(Parameter, {}, header::kWorkGroupSize.bits);
   const u32 stride =
       term(Alu, MulLoInt, items, function.new_term(BoundTerm::number(kSavedRowBytes)));
   const u32 rows = term(Quotient, {}, term(Parameter, {}, control.local_bytes.bits), stride);
@@ -33,8 +33,8 @@ SaveArea::SaveArea(const Builder& b, const ir::Ids& ids, const hw::Chip& chip,
                    const Control& control)
     : chip_(chip),
       control_(control),
-      item_(ir::item_in_group(b, ids)),
-      group_(ir::group_in_dispatch(b, ids)),
+      item_(ir::item_in_work_group(b, ids)),
+      work_group_(ir::work_group_in_dispatch(b, ids)),
       saved_bytes_(b.function().new_value()) {}
 
 ir::Results SaveArea::load(const Builder& b, Operand address, u32 offset, size_t count) {
@@ -55,17 +55,17 @@ void SaveArea::store(const Builder& b, Operand address, u32 offset, std::span<co
 }
 
 Operand SaveArea::record(const Builder& b) const {
-  return b.alu(MulAddUint24, group_, literal(sizeof(GroupRecord)),
+  return b.alu(MulAddUint24, work_group_, literal(sizeof(WorkGroupRecord)),
                literal(sizeof(compiler::SaveAreaHeader)));
 }
 
 Operand SaveArea::resume_point(const Builder& b) const {
-  return b.alu(MulAddUint24, ir::item_in_dispatch(b, group_, item_), literal(kDword),
+  return b.alu(MulAddUint24, ir::item_in_dispatch(b, work_group_, item_), literal(kDword),
                control_.resume_points);
 }
 
 Operand SaveArea::may_run(const Builder& b) const {
-  return load(b, record(b), offsetof(GroupRecord, may_run))[0];
+  return load(b, record(b), offsetof(WorkGroupRecord, may_run))[0];
 }
 
 Operand SaveArea::take_resume_point(const Builder& b) const {
@@ -83,17 +83,17 @@ void SaveArea::store_resume_point(const Builder& b, u32 point) const {
 void SaveArea::announce_suspension(const Builder& b) const {
   const std::span number(&control_.number, 1);
   store(b, ir::kFalse, offsetof(compiler::SaveAreaHeader, suspended_in), number, false);
-  store(b, record(b), offsetof(GroupRecord, suspended_in), number, true);
+  store(b, record(b), offsetof(WorkGroupRecord, suspended_in), number, true);
   b.emit(ir::WaitAck{}, {});
 }
 
 Operand SaveArea::is_announced(const Builder& b) const {
-  return b.alu(SetEInt, load(b, record(b), offsetof(GroupRecord, suspended_in))[0],
+  return b.alu(SetEInt, load(b, record(b), offsetof(WorkGroupRecord, suspended_in))[0],
                control_.number);
 }
 
 Operand SaveArea::values(const Builder& b) const {
-  return b.alu(MulAddUint24, ir::item_in_dispatch(b, group_, item_), saved_bytes_,
+  return b.alu(MulAddUint24, ir::item_in_dispatch(b, work_group_, item_), saved_bytes_,
                control_.saved_values);
 }
 
@@ -112,8 +112,9 @@ void SaveArea::store_row(const Builder& b, Operand values, u32 row,
 // The work-items take the rows in turn.
 void SaveArea::for_each_local_row(const Builder& b, const CopyRow& copy) const {
   constexpr u32 kRowShift = std::countr_zero(kSavedRowBytes);
-  const Operand saved = b.alu(MulAddUint24, group_, control_.local_bytes, control_.saved_local);
-  const Operand stride = b.shift_left(header::kGroupSize, kRowShift);
+  const Operand saved =
+      b.alu(MulAddUint24, work_group_, control_.local_bytes, control_.saved_local);
+  const Operand stride = b.shift_left(header::kWorkGroupSize, kRowShift);
   const ir::Value local = b.function().new_value();
   ir::Loop loop{.phis = {{local, b.shift_left(item_, kRowShift), {}}},
                 .counted = {{bound_local_rows(b.function(), control_)}},
@@ -145,8 +146,8 @@ void SaveArea::restore_local_memory(const Builder& b) const {
 
 void SaveArea::mark_ended(const Builder& b) const {
   const Operand mark = b.shift_right(item_, std::countr_zero(compiler::kItemsPerMark));
-  store(b, b.alu(MulAddUint24, mark, literal(kDword), record(b)), offsetof(GroupRecord, ended_in),
-        {&control_.number, 1}, true);
+  store(b, b.alu(MulAddUint24, mark, literal(kDword), record(b)),
+        offsetof(WorkGroupRecord, ended_in), {&control_.number, 1}, true);
   b.emit(ir::WaitAck{}, {});
 }
 
@@ -155,10 +156,10 @@ Operand SaveArea::any_running(const Builder& b) const {
   Operand running = ir::kFalse;
   for (u32 first = 0; first < compiler::kMarks; first += kRowValues) {
     const ir::Results marks =
-        load(b, address, offsetof(GroupRecord, ended_in) + first * kDword, kRowValues);
+        load(b, address, offsetof(WorkGroupRecord, ended_in) + first * kDword, kRowValues);
     for (u32 i = 0; i < marks.size(); ++i) {
       const Operand exists =
-          b.alu(SetGtUint, header::kGroupSize, literal((first + i) * compiler::kItemsPerMark));
+          b.alu(SetGtUint, header::kWorkGroupSize, literal((first + i) * compiler::kItemsPerMark));
       running = b.bit_or(running, b.bit_and(exists, b.bit_xor(marks[i], control_.number)));
     }
   }

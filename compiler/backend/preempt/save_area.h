@@ -1,5 +1,5 @@
 // The instructions by which a work-item reaches its parts of the save area
-// (compiler/binary/preemption.h).
+// (compiler/abi/preemption.h).
 #pragma once
 
 #include <span>
@@ -27,7 +27,7 @@ class SaveArea {
   Operand take_resume_point(const Builder& b) const;
   void store_resume_point(const Builder& b, u32 point) const;
 
-  // Tells the runtime and the group's next vote that this group is being suspended.
+  // Tells the runtime and the work-group's next vote that this work-group is being suspended.
   void announce_suspension(const Builder& b) const;
   Operand is_announced(const Builder& b) const;
 
@@ -36,7 +36,7 @@ class SaveArea {
   static ir::Results load_row(const Builder& b, Operand values, u32 row, size_t count);
   void store_row(const Builder& b, Operand values, u32 row, std::span<const Operand> data) const;
 
-  // These are for the whole group together.
+  // These are for the whole work-group together.
   void save_local_memory(const Builder& b) const;
   void restore_local_memory(const Builder& b) const;
 
@@ -57,7 +57,7 @@ class SaveArea {
   const hw::Chip& chip_;
   Control control_;
   Operand item_;
-  Operand group_;
+  Operand work_group_;
   ir::Value saved_bytes_;
 };
 

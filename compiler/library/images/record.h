@@ -3,4 +3,4 @@
 
 #include "compiler/library/math/floats.h"
 
-#define RECORD(image, field) __r600_parameter(__r600_image_record(image) + __R600_IMAGE_##field)
+#define RECORD(image, field) __r600_parameter(__r600_image_record(image) + IMAGE_##field)

@@ -4,6 +4,7 @@
 #include <memory>
 #include <new>
 
+#include "compiler/abi/abi.h"
 #include "runtime/gpu/gpu.h"
 
 namespace r600cl::runtime {
@@ -13,7 +14,7 @@ using HostMemory = std::shared_ptr<std::byte>;
 
 // Aligned as device memory is, and untouched, so that only the pages in use become resident.
 inline HostMemory allocate_host_memory(size_t bytes) {
-  static constexpr std::align_val_t kAlignment{kStorageAlignment};
+  static constexpr std::align_val_t kAlignment{compiler::kBufferAlignment};
   return {static_cast<std::byte*>(::operator new(bytes, kAlignment)),
           [](std::byte* memory) { ::operator delete(memory, kAlignment); }};
 }

@@ -2,7 +2,7 @@
 
 #include <CL/cl.h>
 
-#include "compiler/binary/abi.h"
+#include "compiler/abi/abi.h"
 #include "hardware/texture/image.h"
 #include "runtime/core/memory/memory.h"
 

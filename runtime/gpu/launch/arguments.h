@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "compiler/binary/program.h"
+#include "compiler/abi/program.h"
 #include "runtime/gpu/commands.h"
 #include "runtime/gpu/launch/launch.h"
 

@@ -69,11 +69,11 @@ LaunchHeader header_for(const Launch& launch, const WorkGroupBox& box) {
   LaunchHeader header = launch.header;
   for (size_t axis = 0; axis < 3; ++axis) {
     LaunchHeader::Dimension& dimension = header.dimensions[axis];
-    dimension.first_group = box.first[axis];
+    dimension.first_work_group = box.first[axis];
     dimension.first_global_id = header.global_offset[axis] + box.first[axis] * dimension.local_size;
   }
-  header.dispatch_groups_x = box.count[0];
-  header.dispatch_groups_y = box.count[1];
+  header.dispatch_work_groups_x = box.count[0];
+  header.dispatch_work_groups_y = box.count[1];
   return header;
 }
 

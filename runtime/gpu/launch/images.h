@@ -1,7 +1,7 @@
 // The kernel ABI's images and samplers, as the texture unit wants them described.
 #pragma once
 
-#include "compiler/binary/abi.h"
+#include "compiler/abi/abi.h"
 #include "hardware/texture/image.h"
 
 namespace r600cl::runtime {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "compiler/binary/preemption.h"
+#include "compiler/abi/preemption.h"
 #include "hardware/pm4/descriptors.h"
 #include "runtime/gpu/launch/launch_shape.h"
 #include "runtime/gpu/launch/time_slicer.h"

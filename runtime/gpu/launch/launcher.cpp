@@ -16,11 +16,11 @@ LaunchHeader header_of(const LaunchRange& range, const Sizes& local) {
   LaunchHeader header{.global_size = range.global,
                       .work_dim = range.dimensions,
                       .global_offset = range.offset,
-                      .group_size = local[0] * local[1] * local[2]};
+                      .work_group_size = local[0] * local[1] * local[2]};
   for (size_t axis = 0; axis < 3; ++axis) {
     header.dimensions[axis] = {.local_size = local[axis],
                                .first_global_id = range.offset[axis],
-                               .group_count = range.global[axis] / local[axis]};
+                               .work_group_count = range.global[axis] / local[axis]};
   }
   return header;
 }
@@ -66,20 +66,21 @@ Ticket Launcher::submit(const LaunchCommand& command, ProgramImage& image, Inter
 
 void Launcher::choose_work_groups(const LaunchRange& range, bool disjoint, Launch& launch) const {
   const compiler::Kernel& kernel = *launch.kernel;
-  Sizes local = range.local[0] != 0 ? range.local : kernel.required_group_size;
+  Sizes local = range.local[0] != 0 ? range.local : kernel.required_work_group_size;
   if (local[0] == 0) {
     // Small enough for the best code, and for the code that serves if that does not.
     const compiler::Variant* const best = kernel.best_variant(1, disjoint);
-    const u32 most =
-        std::clamp(std::min(best != nullptr ? best->max_group_size : 1, kernel.max_group_size()),
-                   1U, compiler::kMaxGroupSize);
+    const u32 most = std::clamp(
+        std::min(best != nullptr ? best->max_work_group_size : 1, kernel.max_work_group_size()), 1U,
+        compiler::kMaxWorkGroupSize);
     local = choose_work_group_size(range.global, most, gpu_.facts().chip->wave_lanes,
                                    gpu_.facts().compute_units);
   }
   launch.header = header_of(range, local);
   const auto& dimensions = launch.header.dimensions;
-  launch.work_groups = WorkGroupCursor(
-      {dimensions[0].group_count, dimensions[1].group_count, dimensions[2].group_count});
+  launch.work_groups =
+      WorkGroupCursor({dimensions[0].work_group_count, dimensions[1].work_group_count,
+                       dimensions[2].work_group_count});
 }
 
 void Launcher::place_arguments(const LaunchCommand& command, const ProgramImage& image,
@@ -117,7 +118,7 @@ void Launcher::provide_buffers(Launch& launch) {
   if (private_bytes == 0) return;
   // Whole blocks of items, as each row of the buffer is rounded up to those.
   constexpr u32 kItemsPerBlock = pm4::kBlockBytes / compiler::kPrivateRowBytes;
-  const u32 items = launch.header.group_size;
+  const u32 items = launch.header.work_group_size;
   const u32 most_items = round_down(compiler::kPrivateBufferBudget / private_bytes, kItemsPerBlock);
   launch.max_dispatch_work_groups =
       std::clamp<u64>(most_items / items, 1, launch.shape.work_groups);

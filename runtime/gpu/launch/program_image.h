@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "compiler/binary/program.h"
+#include "compiler/abi/program.h"
 #include "runtime/gpu/memory/device_memory.h"
 
 namespace r600cl::runtime {

@@ -10,18 +10,18 @@
 namespace r600cl::runtime {
 namespace {
 
-using compiler::GroupRecord;
 using compiler::SaveAreaHeader;
+using compiler::WorkGroupRecord;
 
 constexpr u64 kMaxWindowItems = 1 << 18;  // each has a dword that the host clears
 
 }  // namespace
 
 SaveAreaLayout::SaveAreaLayout(const Launch& launch, u64 budget) {
-  const u64 items = launch.header.group_size;
+  const u64 items = launch.header.work_group_size;
   const u64 local_bytes = launch.variant->saves_local_memory ? launch.control.local_bytes : 0;
   const u64 work_group_bytes =
-      sizeof(GroupRecord) + items * (sizeof(u32) + launch.variant->saved_bytes) + local_bytes;
+      sizeof(WorkGroupRecord) + items * (sizeof(u32) + launch.variant->saved_bytes) + local_bytes;
   work_groups =
       std::min((budget - 2 * pm4::kBlockBytes) / work_group_bytes, kMaxWindowItems / items);
   // A window that ends part way through a round leaves SIMDs idle.
@@ -30,7 +30,7 @@ SaveAreaLayout::SaveAreaLayout(const Launch& launch, u64 budget) {
   work_groups = std::clamp<u64>(
       work_groups, 1, std::min(launch.shape.work_groups, launch.max_dispatch_work_groups));
 
-  resume_points = sizeof(SaveAreaHeader) + work_groups * sizeof(GroupRecord);
+  resume_points = sizeof(SaveAreaHeader) + work_groups * sizeof(WorkGroupRecord);
   saved_values = round_up(resume_points + work_groups * items * sizeof(u32), pm4::kBlockBytes);
   saved_local = saved_values + work_groups * items * launch.variant->saved_bytes;
   bytes = saved_local + work_groups * local_bytes;
@@ -40,8 +40,8 @@ SaveAreaHeader& TimeSlicer::header() const {
   return *reinterpret_cast<SaveAreaHeader*>(area_->mapping());
 }
 
-std::span<GroupRecord> TimeSlicer::records() const {
-  return {reinterpret_cast<GroupRecord*>(&header() + 1), suspended_->work_groups()};
+std::span<WorkGroupRecord> TimeSlicer::records() const {
+  return {reinterpret_cast<WorkGroupRecord*>(&header() + 1), suspended_->work_groups()};
 }
 
 bool TimeSlicer::record(Launch& launch, Batch& batch) {
@@ -88,7 +88,7 @@ void TimeSlicer::start_windows(Launch& launch, Batch& batch, double budget_ns) {
 void TimeSlicer::resume(Launch& launch, Batch& batch, double budget_ns) {
   const LaunchShape& shape = launch.shape;
   u64 chosen = 0;
-  for (GroupRecord& work_group : records()) {
+  for (WorkGroupRecord& work_group : records()) {
     work_group.may_run =
         work_group.suspended_in != 0 && (!favours_oldest_ || chosen < shape.resident_work_groups());
     chosen += work_group.may_run;
@@ -148,13 +148,13 @@ TimeSlicer::Outcome TimeSlicer::review(Launch& launch, const Batch& batch) noexc
 // Tells whether all are within their time.
 bool TimeSlicer::charge_resumed_work_groups(const Batch& batch) {
   const u64 dispatch_ns = batch.clock_at(clocks_[1]) - batch.clock_at(clocks_[0]);
-  const auto resumed = std::ranges::count(records(), 1U, &GroupRecord::may_run);
+  const auto resumed = std::ranges::count(records(), 1U, &WorkGroupRecord::may_run);
   // A lone work-group is charged the whole dispatch. Each of several is charged one quantum, which
   // it must have used up, unless the shader's clock runs fast.
   const u64 ran_ns = resumed == 1 ? dispatch_ns : std::min(quantum_ns_, dispatch_ns);
   bool any_ended = false;
   bool any_left = false;
-  for (GroupRecord& work_group : records()) {
+  for (WorkGroupRecord& work_group : records()) {
     const bool has_run = std::exchange(work_group.may_run, 0) != 0;
     if (has_run && work_group.suspended_in != dispatches_) {
       work_group = {};

@@ -1,4 +1,4 @@
-// Runs a launch of preemptible code (compiler/binary/preemption.h) to its end, in time slices.
+// Runs a launch of preemptible code (compiler/abi/preemption.h) to its end, in time slices.
 //
 // A window is as many consecutive work-groups as the save area can hold the state of. A quantum is
 // the time after which a work-group saves its state and exits. A submission starts as many windows
@@ -11,7 +11,7 @@
 #include <optional>
 #include <span>
 
-#include "compiler/binary/preemption.h"
+#include "compiler/abi/preemption.h"
 #include "runtime/gpu/launch/work_groups.h"
 #include "runtime/gpu/pm4/command_stream.h"
 
@@ -63,7 +63,7 @@ class TimeSlicer {
   bool charge_resumed_work_groups(const Batch& batch);
 
   compiler::SaveAreaHeader& header() const;
-  std::span<compiler::GroupRecord> records() const;
+  std::span<compiler::WorkGroupRecord> records() const;
 
   SaveAreaLayout layout_;
   SharedObject area_;

@@ -23,11 +23,11 @@ void use_variant(Launch& launch, const compiler::Variant& variant, u32 own_local
     launch.write_control();
   }
 
-  const u32 items = launch.header.group_size;
-  const u32 wavefronts = hw::wavefronts_per_simd(*facts.chip, {.work_items = items,
-                                                               .gprs = variant.gprs,
-                                                               .stack_entries = variant.stack_size,
-                                                               .lds_bytes = launch.local_bytes});
+  const u32 items = launch.header.work_group_size;
+  const u32 wavefronts = hw::occupancy(*facts.chip, {.work_items = items,
+                                                     .gprs = variant.gprs,
+                                                     .stack_entries = variant.stack_size,
+                                                     .lds_bytes = launch.local_bytes});
   const double cycles =
       variant.time.wavefront_cycles(launch.parameters) * facts.chip->budget_waves(items);
   launch.shape = {.work_groups = launch.work_groups.left(),
@@ -55,10 +55,11 @@ bool needs_no_preemption(const Launch& launch, const TimeLimits& limits) {
 
 void choose_variant(Launch& launch, bool disjoint, const GpuFacts& facts) {
   const u32 local_bytes = launch.local_bytes;
-  launch.control = compiler::DispatchControl::for_group(launch.header.group_size, local_bytes);
+  launch.control =
+      compiler::DispatchControl::for_work_group(launch.header.work_group_size, local_bytes);
   const compiler::Variant* first = nullptr;
   for (const compiler::Variant& variant : launch.kernel->variants) {
-    if (!variant.serves(launch.header.group_size, disjoint, launch.parameters)) continue;
+    if (!variant.serves(launch.header.work_group_size, disjoint, launch.parameters)) continue;
     use_variant(launch, variant, local_bytes, facts);
     if (launch.local_bytes > facts.chip->local_bytes()) continue;
     if (variant.is_preemptible || needs_no_preemption(launch, facts.time_limits)) return;

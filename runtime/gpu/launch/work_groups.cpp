@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <vector>
 
-#include "compiler/binary/abi.h"
+#include "compiler/abi/abi.h"
 #include "hardware/pm4/registers.h"
 
 namespace r600cl::runtime {
 namespace {
 
-static_assert(compiler::kMaxDispatchGroups <= hw::pm4::kMaxGroupsPerDimension);
+static_assert(compiler::kMaxDispatchWorkGroups <= hw::pm4::kMaxGroupsPerDimension);
 
 using Wide = unsigned __int128;
 
@@ -75,7 +75,7 @@ WorkGroupBox WorkGroupCursor::take(u64 most) {
   size_t axis = 0;
   for (;; ++axis) {
     box.count[axis] = std::min<u64>(
-        {counts_[axis] - next_[axis], most / box.work_groups(), compiler::kMaxDispatchGroups});
+        {counts_[axis] - next_[axis], most / box.work_groups(), compiler::kMaxDispatchWorkGroups});
     if (axis == 2 || box.count[axis] < counts_[axis]) break;
   }
   next_[axis] += box.count[axis];

@@ -10,8 +10,6 @@
 namespace r600cl::runtime {
 namespace {
 
-static_assert(pool::kAlignment == kStorageAlignment);
-
 // OpenCL leaves a new buffer undefined, but programs do rely on small ones being zero.
 constexpr u64 kMaxZeroedBytes = 64 * kKiB;
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "compiler/binary/abi.h"
+#include "compiler/abi/abi.h"
 #include "runtime/gpu/pm4/preamble.h"
 
 namespace r600cl::runtime {

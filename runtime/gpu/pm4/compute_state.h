@@ -4,7 +4,7 @@
 #include <bitset>
 #include <optional>
 
-#include "compiler/binary/program.h"
+#include "compiler/abi/program.h"
 #include "hardware/pm4/descriptors.h"
 #include "runtime/gpu/pm4/command_stream.h"
 

@@ -74,7 +74,7 @@ struct Launch {
   const Plan& plan;
   const Dispatch& dispatch;
 
-  hw::GroupFootprint footprint;
+  hw::WorkGroupFootprint footprint;
   u64 work_groups = 0;
   u32 wavefronts = 0;  // of a work-group
   u32 scratch_dwords = 0;

@@ -17,7 +17,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const Options options{.family = size % 2 == 0 ? r600cl::hw::Family::Cedar
                                                   : r600cl::hw::Family::Cayman};
     prepare(function, options);
-    specialise(function, options, {.disjoint = size % 4 < 2});
+    const VariantKey key{.disjoint = size % 4 < 2};
+    optimise(function, options, key);
+    lower(function, options, key);
   } catch (const ir::ParseError&) {
     return 0;
   } catch (const Unsupported&) {

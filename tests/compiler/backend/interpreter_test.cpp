@@ -10,7 +10,7 @@ namespace {
 
 // Runs it on weakly ordered memory, with c[0] = 5. Returns the dword at 256, or the complaint.
 std::string outcome(const std::string& text, u32 items = 1) {
-  const Launch launch{.group_size = {items, 1, 1}, .constants = {5}, .slab = Words(192)};
+  const Launch launch{.work_group_size = {items, 1, 1}, .constants = {5}, .slab = Words(192)};
   try {
     return std::to_string(
         interpret(backend::ir::parse(text), launch, {.is_weakly_ordered = true}).slab[64]);

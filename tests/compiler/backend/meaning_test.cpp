@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
+#include "compiler/abi/preemption.h"
 #include "compiler/backend/analysis/divergence.h"
 #include "compiler/backend/ir/text.h"
 #include "compiler/backend/ir/walk.h"
@@ -13,7 +14,6 @@
 #include "compiler/backend/pipeline/assume.h"
 #include "compiler/backend/pipeline/pipeline.h"
 #include "compiler/backend/pipeline/variants.h"
-#include "compiler/binary/preemption.h"
 #include "tests/compiler/ir/execute.h"
 #include "tests/compiler/ir/interpreter.h"
 #include "tests/compiler/ir/random_kernel.h"
@@ -50,9 +50,9 @@ class Trial {
     prepare(prepared, options_, observer());
 
     check_variant(prepared, {"general"});
-    const Wishes wishes = check_variant(prepared, {"disjoint", true});
-    if (!assume_usual_launch(prepared, options_, wishes).empty())
-      check_variant(prepared, {"usual", random_.one_in(2)});
+    const StrideHints hints = check_variant(prepared, {"disjoint", true});
+    const auto assumptions = usual_assumptions(prepared, options_, hints);
+    if (!assumptions.empty()) check_variant(prepared, {"usual", random_.one_in(2), assumptions});
     for (const std::string_view pass : changed_) ++changes[pass];
   }
 
@@ -73,24 +73,26 @@ class Trial {
     }
   }
 
-  Wishes check_variant(ir::Function function, Launches launches) {
-    begin(function, launches.disjoint);
-    if (examples_.empty()) return {};  // its limits are beyond what the kernel can take
-    variant_ = launches.name;
-    Wishes wishes = specialise(function, options_, launches, observer());
-    check_code(std::move(function), launches);
-    return wishes;
+  StrideHints check_variant(ir::Function function, const VariantKey& key) {
+    assume(function, key.assumptions);
+    begin(function, key.disjoint);
+    if (examples_.empty()) return {};  // its assumptions are beyond what the kernel can take
+    variant_ = key.name;
+    optimise(function, options_, key, observer());
+    StrideHints hints = find_stride_hints(function);
+    lower(function, options_, key, observer());
+    check_code(std::move(function), key);
+    return hints;
   }
 
   // The interpreter has no clock, so the last passes are checked as machine code. So is the bound
   // on time, on which the runtime relies.
-  void check_code(ir::Function function, Launches launches) {
+  void check_code(ir::Function function, const VariantKey& key) {
     const hw::Chip& chip = hw::chip_of(options_.family);
     const bool preemptible = random_.one_in(2);
-    finish(function, options_, launches, preemptible,
-           [&](const Pass& pass, const ir::Function& after) {
-             if (after.body != std::exchange(before_, after).body) changed_.insert(pass.name);
-           });
+    finish(function, options_, key, preemptible, [&](const Pass& pass, const ir::Function& after) {
+      if (after.body != std::exchange(before_, after).body) changed_.insert(pass.name);
+    });
     compiler::Variant code =
         machine::generate(function, {.family = options_.family,
                                      .max_gprs = random_.one_of({machine::kMinGprs, 60U}),

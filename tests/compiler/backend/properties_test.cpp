@@ -74,7 +74,7 @@ TEST_F(Properties, FlattenedNestingFitsTheStackAndKeepsResults) {
                       ir::Builder(function, inputs).append(instruction);
                     return instruction.is<ir::Input>();
                   });
-    // Loops of one trip around it, some with a barrier, and ifs that are taken.
+    // Loops of one iteration around it, some with a barrier, and ifs that are taken.
     for (u32 level = below(80); level > 0; --level) {
       ir::Region inner = std::exchange(function.body, {});
       if (below(8) == 0) ir::Builder(function, inner).emit(ir::Barrier{}, {});

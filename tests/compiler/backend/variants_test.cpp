@@ -11,7 +11,7 @@
 namespace r600cl::backend {
 namespace {
 
-using compiler::ParameterLimit;
+using compiler::ParameterAssumption;
 using compiler::Variant;
 using testing::Contains;
 using testing::ElementsAre;
@@ -32,7 +32,7 @@ TEST(Variants, OneServesAllWhereNothingIsGained) {
       variants_of("%a = load.global.32 c[24] object=0; store.global.32 c[25], %a object=1");
   ASSERT_EQ(variants.size(), 1);
   EXPECT_FALSE(variants[0].assumes_disjoint_buffers);
-  EXPECT_EQ(variants[0].max_group_size, 256);
+  EXPECT_EQ(variants[0].max_work_group_size, 256);
 }
 
 TEST(Variants, OnlyOverlappingBuffersPayForOrder) {
@@ -49,13 +49,14 @@ TEST(Variants, ABoundedCounterIsMultipliedIn24Bits) {
       "loop (%i = 0) { %s = MULLO_INT %i, %i; store.local.32 0, %s; barrier; %j = ADD_INT %i, 1; "
       "break SETGE_INT %j, c[26] } (%j)");
   ASSERT_EQ(variants.size(), 4);  // each is followed by its preemptible form
-  EXPECT_THAT(variants[0].limits, ElementsAre(ParameterLimit{.dword = 26, .max = 1 << 22}));
+  EXPECT_THAT(variants[0].assumptions,
+              ElementsAre(ParameterAssumption{.dword = 26, .max = 1 << 22}));
   const auto listing = [](const compiler::Variant& variant) {
     return hw::disassemble(variant.code, hw::Isa::Evergreen);
   };
   EXPECT_THAT(listing(variants[0]), testing::HasSubstr("MUL_UINT24"));
   EXPECT_THAT(listing(variants[2]), testing::HasSubstr("MULLO_INT"));
-  EXPECT_TRUE(variants[2].limits.empty());
+  EXPECT_TRUE(variants[2].assumptions.empty());
 }
 
 TEST(Variants, AnAlignedOffsetMergesBytes) {
@@ -64,22 +65,24 @@ TEST(Variants, AnAlignedOffsetMergesBytes) {
       store.global.8 %p, c[27]; store.global.8 %p, 1 offset=1
       store.global.8 %p, 2 offset=2; store.global.8 %p, 3 offset=3)");
   ASSERT_EQ(variants.size(), 2);
-  EXPECT_THAT(variants[0].limits, ElementsAre(ParameterLimit{.dword = 26, .alignment = 4}));
+  EXPECT_THAT(variants[0].assumptions,
+              ElementsAre(ParameterAssumption{.dword = 26, .alignment = 4}));
   EXPECT_LT(variants[0].counts.control_flow, variants[1].counts.control_flow);
 }
 
 TEST(Variants, AStrideKeepsStoresApart) {
   const auto variants =
       variants_of("%p = ADD_INT c[24], c[27]; store.global.32 c[24], 1; store.global.32 %p, 2");
-  EXPECT_THAT(variants[0].limits, Contains(testing::AllOf(Field(&ParameterLimit::dword, 27),
-                                                          Field(&ParameterLimit::min, 4))));
+  EXPECT_THAT(variants[0].assumptions,
+              Contains(testing::AllOf(Field(&ParameterAssumption::dword, 27),
+                                      Field(&ParameterAssumption::min, 4))));
 }
 
 TEST(Variants, OnlyValueArgumentsAreLimited) {
   const auto variants =
       variants_of("%p = ADD_INT c[24], c[30]; store.global.32 c[24], 1; store.global.32 %p, 2");
   ASSERT_EQ(variants.size(), 1);
-  EXPECT_TRUE(variants[0].limits.empty());
+  EXPECT_TRUE(variants[0].assumptions.empty());
 }
 
 TEST(Variants, OnlyLargeGroupsSpill) {
@@ -92,9 +95,9 @@ TEST(Variants, OnlyLargeGroupsSpill) {
   const std::string body = loads + "barrier\n" + stores;
   const auto variants = variants_of(body);
   ASSERT_EQ(variants.size(), 2);
-  EXPECT_TRUE(variants[0].spills == 0 && variants[0].max_group_size >= 128);
-  EXPECT_TRUE(variants[1].spills > 0 && variants[1].max_group_size == 256);
-  EXPECT_EQ(variants_of(body, {.max_group_size = 128}).size(), 1);
+  EXPECT_TRUE(variants[0].spills == 0 && variants[0].max_work_group_size >= 128);
+  EXPECT_TRUE(variants[1].spills > 0 && variants[1].max_work_group_size == 256);
+  EXPECT_EQ(variants_of(body, {.max_work_group_size = 128}).size(), 1);
 }
 
 // It has all three kinds of variant.
@@ -128,7 +131,9 @@ TEST(Variants, ADumpListsOnlyTheNamedPasses) {
 
 TEST(Variants, OnlyOptionalPassesAreSkipped) {
   EXPECT_EQ(headings_of({"merge_loads", "sink"}, {"merge_loads", "sink"}), Strings{});
-  EXPECT_EQ(headings_of({"lower_memory", "gather"}, {"lower_memory", "gather"}).size(), 6);
+  EXPECT_EQ(
+      headings_of({"lower_memory", "collect_vectors"}, {"lower_memory", "collect_vectors"}).size(),
+      6);
 }
 
 TEST(Variants, AllButTheGeneralCanBeSkipped) {
@@ -136,7 +141,7 @@ TEST(Variants, AllButTheGeneralCanBeSkipped) {
     return variants_of(kThreeKinds, {.controls = {.skipped = skipped}});
   };
   EXPECT_EQ(without({}).size(), 3);
-  EXPECT_THAT(without({"usual"}), testing::Each(Field(&Variant::limits, testing::IsEmpty())));
+  EXPECT_THAT(without({"usual"}), testing::Each(Field(&Variant::assumptions, testing::IsEmpty())));
   EXPECT_THAT(without({"disjoint"}),
               testing::Each(Field(&Variant::assumes_disjoint_buffers, false)));
   EXPECT_EQ(without({"usual", "disjoint"}).size(), 1);

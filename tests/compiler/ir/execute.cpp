@@ -3,7 +3,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "compiler/binary/preemption.h"
+#include "compiler/abi/preemption.h"
 #include "simulator/shader/core.h"
 
 namespace r600cl::test {
@@ -87,10 +87,12 @@ class Bindings : public sim::Bindings {
 
 Execution execute(const compiler::Variant& variant, const hw::Chip& chip, const Launch& launch,
                   Slicing slicing) {
-  using compiler::GroupRecord;
-  auto control = compiler::DispatchControl::for_group(launch.group_items(), launch.local_bytes);
+  using compiler::WorkGroupRecord;
+  auto control =
+      compiler::DispatchControl::for_work_group(launch.group_items(), launch.local_bytes);
   control.quantum = slicing.quantum;
-  control.resume_points = sizeof(compiler::SaveAreaHeader) + launch.groups * sizeof(GroupRecord);
+  control.resume_points =
+      sizeof(compiler::SaveAreaHeader) + launch.groups * sizeof(WorkGroupRecord);
   control.saved_values = round_up(control.resume_points + 4 * launch.items(), 256);
   control.saved_local = control.saved_values + launch.items() * variant.saved_bytes;
   Bindings bindings(variant, chip, launch,
@@ -109,7 +111,7 @@ Execution execute(const compiler::Variant& variant, const hw::Chip& chip, const 
                   .stack_entries = variant.stack_size,
                   .lds_dwords = (control.local_bytes + compiler::kMarks) / 4,
                   .declared_wavefronts = chip.budget_waves(launch.group_items()),
-                  .work_group_size = launch.group_size,
+                  .work_group_size = launch.work_group_size,
                   .work_groups = {launch.groups, 1, 1},
                   .cycle_budget = 1'000'000'000},
                  bindings);
@@ -120,7 +122,8 @@ Execution execute(const compiler::Variant& variant, const hw::Chip& chip, const 
     execution.longest_wavefront =
         std::max(execution.longest_wavefront, outcome.counts.longest_wavefront);
     control.resumes = 1;
-    for (GroupRecord& group : std::span(reinterpret_cast<GroupRecord*>(header + 1), launch.groups))
+    for (WorkGroupRecord& group :
+         std::span(reinterpret_cast<WorkGroupRecord*>(header + 1), launch.groups))
       group.may_run = group.suspended_in == control.number;
   } while (header->suspended_in == control.number);
   execution.slab = bindings.slab();

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler/abi/abi.h"
 #include "compiler/backend/ir/text.h"
 #include "hardware/isa/approximation.h"
 #include "hardware/isa/evaluate.h"
@@ -126,7 +127,7 @@ class Evaluator {
   }
 
   void perform(const ir::Input& input) {
-    const auto& [width, height, depth] = dispatch_.launch.group_size;
+    const auto& [width, height, depth] = dispatch_.launch.work_group_size;
     const std::array local{item_ % width, item_ / width % height, item_ / width / height % depth};
     const std::array group{item_ / dispatch_.launch.group_items(), 0U, 0U};
     out_[0] = (input.source == ir::Input::Source::LocalId ? local : group)[input.dimension];
@@ -152,7 +153,7 @@ class Evaluator {
   }
 
   void write(const Place& to, u32 bytes, u32 data, const Memory::Writer& writer) const {
-    demand(&to.memory != &dispatch_.slab || to.address >= ir::kUnusedSlabBytes,
+    demand(&to.memory != &dispatch_.slab || to.address >= compiler::kUnusedSlabBytes,
            "a store lies before the first buffer");
     to.memory.write(to.address, bytes, data, writer);
   }

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "compiler/binary/abi.h"
+#include "compiler/abi/abi.h"
 #include "support/types.h"
 
 namespace r600cl::test {
@@ -12,13 +12,13 @@ namespace r600cl::test {
 using Words = std::vector<u32>;
 
 struct Launch {
-  std::array<u32, 3> group_size{1, 1, 1};
+  std::array<u32, 3> work_group_size{1, 1, 1};
   u32 groups = 1;  // along x
   u32 local_bytes = 0;
   Words constants;  // constant buffer 0
   Words slab;
 
-  u32 group_items() const { return group_size[0] * group_size[1] * group_size[2]; }
+  u32 group_items() const { return work_group_size[0] * work_group_size[1] * work_group_size[2]; }
   u32 items() const { return groups * group_items(); }
 
   // Makes the first constants the LaunchHeader of these sizes.

@@ -57,9 +57,9 @@ struct Scope {
   std::vector<Pointer> pointers;
   std::vector<Term> counters;   // of the loops around it
   std::vector<Operand> unseen;  // values that have yet to affect a result
-  Operand window;               // its number in the group
+  Operand window;               // its number in the work-group
   u32 depth = 0;
-  bool is_uniform = true;  // all of a group's work-items come here
+  bool is_uniform = true;  // all of a work-group's work-items come here
 };
 
 class Writer {
@@ -413,7 +413,7 @@ class Writer {
     counted_loop(counter, count.most, !count.value.is_value() && !start.is_value());
   }
 
-  // Of any counter and any test. It runs only where one chosen trip would be the last.
+  // Of any counter and any test. It runs only where one chosen iteration would be the last.
   void guarded_loop() {
     const bool rises = !random_.one_in(3);
     Counter counter{
@@ -455,7 +455,7 @@ class Writer {
     });
   }
 
-  // Deeper than the hardware's stack, of loops that make one trip and ifs that are taken.
+  // Deeper than the hardware's stack, of loops that make one iteration and ifs that are taken.
   void nest(u32 levels) {
     if (levels == 0) return statements(3);
     const Condition holds{SetNeInt, {constant(Bias), literal(levels)}};
@@ -501,7 +501,7 @@ class Writer {
     keep(b().emit(Load{at(4)}, {own.address}, 1)[0]);
   }
 
-  // All of a group take the same arm, though the compiler cannot always tell.
+  // All of a work-group take the same arm, though the compiler cannot always tell.
   void uniform_branch() {
     const Condition condition = random_.one_in(2)
                                     ? Condition{SetGtUint, {constant(Bias), scope_.window}}
@@ -571,7 +571,7 @@ class Writer {
   RandomSource random_;
   Function function_;
   Scope scope_;
-  Operand first_window_;  // of the group, in a buffer
+  Operand first_window_;  // of the work-group, in a buffer
   bool has_nest_ = false;
 
   // What sets one kernel apart from another.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/abi/abi.h"
+
 namespace r600cl::test::signature {
 namespace {
 
@@ -31,12 +33,12 @@ std::optional<u32> value_within(RandomSource& random, const Assumption& a, const
 
 std::optional<Launch> random_launch(RandomSource& random, const backend::ir::Function& function,
                                     bool disjoint) {
-  Launch launch{.group_size = kGroupSize,
+  Launch launch{.work_group_size = kWorkGroupSize,
                 .groups = kGroups,
                 .local_bytes = kGroupWindows * kLocalWindowBytes,
                 .constants = Words(64)};
   launch.write_header();
-  u32 end = backend::ir::kUnusedSlabBytes;
+  u32 end = compiler::kUnusedSlabBytes;
   for (u32 buffer = Input; buffer < FirstNumber; ++buffer) {
     const bool overlaps = !disjoint && buffer > Input && buffer < Restricted && !random.one_in(3);
     launch.constants[buffer] = overlaps ? launch.constants[Input + random.below(buffer - Input)]

@@ -3,18 +3,18 @@
 
 #include <optional>
 
+#include "compiler/abi/program.h"
 #include "compiler/backend/ir/function.h"
-#include "compiler/binary/program.h"
 #include "tests/compiler/ir/launch.h"
 #include "tests/compiler/ir/random_source.h"
 
 namespace r600cl::test::signature {
 
-inline constexpr std::array<u32, 3> kGroupSize{3, 2, 1};
+inline constexpr std::array<u32, 3> kWorkGroupSize{3, 2, 1};
 inline constexpr u32 kGroupItems = 6;
 inline constexpr u32 kGroups = 2;
 
-// Each buffer, and local memory, has a window for each work-item of a group and one to spare.
+// Each buffer, and local memory, has a window for each work-item of a work-group and one to spare.
 inline constexpr u32 kGroupWindows = kGroupItems + 1;
 inline constexpr u32 kWindowBytes = 256;
 inline constexpr u32 kLocalWindowBytes = 64;

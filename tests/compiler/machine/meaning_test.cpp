@@ -18,7 +18,7 @@ namespace {
 using namespace backend;
 
 Launch make_launch() {
-  Launch launch{.group_size = kGroupSize,
+  Launch launch{.work_group_size = kWorkGroupSize,
                 .groups = kGroups,
                 .local_bytes = 4 * kGroupItems * kOwnDwords,
                 .constants = Words(kConstantDwords),
@@ -75,18 +75,18 @@ TEST(GeneratedCode, IsRightWheneverItsAllocationIsValid) {
     const Words expected = interpret(function, launch).slab;
     Code scheduled = flatten(function, chip.family);
     legalise(scheduled);
-    gather(scheduled, kBudget);
+    collect_vectors(scheduled, kBudget);
     coalesce(scheduled);
     schedule(scheduled, {kBudget});
     Code allocated = scheduled;
     ASSERT_TRUE(allocate(allocated, 60));
     for (int trial = 0; trial < 20; ++trial) {
       Code code = allocated;
-      const u32 moved = scheduled.homes[random() % code.value_count()].reg;
+      const u32 moved = scheduled.locations[random() % code.value_count()].reg;
       const u32 place = random() % code.gprs;
       for (u32 id = 0; id < code.value_count(); ++id) {
-        if (scheduled.homes[id].reg == moved && code.homes[id].reg != kNone)
-          code.homes[id].reg = place;
+        if (scheduled.locations[id].reg == moved && code.locations[id].reg != kNone)
+          code.locations[id].reg = place;
       }
       if (print(code) == print(allocated)) continue;
       if (validate(code, Stage::Allocated)) {

@@ -23,15 +23,15 @@ constexpr u32 kPlenty = 200;
 Rewrite clustering(u32 budget) {
   return [=](Code& code) { cluster(code, budget); };
 }
-Rewrite gathering(u32 budget) {
-  return [=](Code& code) { gather(code, budget); };
+Rewrite collecting(u32 budget) {
+  return [=](Code& code) { collect_vectors(code, budget); };
 }
 Rewrite spilling(u32 budget) {
   return [=](Code& code) { spill(code, budget); };
 }
 void scheduling(Code& code) {
   legalise(code);
-  gather(code, kPlenty);
+  collect_vectors(code, kPlenty);
   coalesce(code);
   schedule(code, {kPlenty});
 }
@@ -75,13 +75,13 @@ PRED_SETGT_INT %0, 3
 if
   %1 = NOT_INT %0
   %2@v0 = MOV %1
-  give %2
+  phi_source %2
 else
   %3 = BFREV_INT %0
   %4@v0 = MOV %3
-  give %4
+  phi_source %4
 end_if
-%5@v0 = take
+%5@v0 = phi_result
 %6 = MOV %5
 lds.WRITE 0, %6
 )");
@@ -99,11 +99,11 @@ PRED_SETGT_INT %0, 3
 if
   %2 = NOT_INT %0
   %3@v0 = MOV %2
-  give %3
+  phi_source %3
 else
-  give %1
+  phi_source %1
 end_if
-%4@v0 = take
+%4@v0 = phi_result
 %5 = MOV %4
 lds.WRITE 0, %5
 )");
@@ -119,18 +119,18 @@ const std::string kCountingLoop = R"(
 TEST(Flatten, GivesALastBreakAndTheBackEdgeOneVariable) {
   EXPECT_EQ(after({}, kCountingLoop), R"(
 %0@v0 = MOV 0
-give %0
+phi_source %0
 loop
-  %1@v0 = take
+  %1@v0 = phi_result
   %2 = MOV %1
   %3 = ADD_INT %2, 3
   %4@v0 = MOV %3
   PRED_SETGT_INT %3, c[24]
-  give %4
+  phi_source %4
   break
-  give %4
+  phi_source %4
 end_loop
-%5@v0 = take
+%5@v0 = phi_result
 %6 = MOV %5
 lds.WRITE 0, %6
 )");
@@ -157,8 +157,8 @@ TEST(Reassociate, LeavesFloatsAndSumsThatOthersRead) {
     %c = ADD_INT %late, c[24]; %d = ADD_INT %c, c[25]; lds.WRITE %c, %d)");
 }
 
-TEST(ShortenTests, ComparesOneTruthWithTheOppositeOfTheOther) {
-  EXPECT_EQ(after({shorten_tests}, R"(
+TEST(FuseConditions, ComparesOneTruthWithTheOppositeOfTheOther) {
+  EXPECT_EQ(after({fuse_conditions}, R"(
     %x = local_id.x; %y = local_id.y
     %a = SETGT_INT c[24], %x; %b = SETGT_INT c[25], %y; %both = AND_INT %a, %b
     if SETNE_INT %both, 0 { lds.WRITE 0, 1 })"),
@@ -175,8 +175,8 @@ end_if
 )");
 }
 
-TEST(ShortenTests, LeavesAnAndOfNumbers) {
-  expect_unchanged(shorten_tests, R"(
+TEST(FuseConditions, LeavesAnAndOfNumbers) {
+  expect_unchanged(fuse_conditions, R"(
     %x = local_id.x; %a = AND_INT %x, c[24]; if SETNE_INT %a, 0 { lds.WRITE 0, 1 })");
 }
 
@@ -314,8 +314,8 @@ lds.WRITE 0, %27
 )");
 }
 
-TEST(Gather, PutsAStoresIndexInXAndItsDataInOneRegister) {
-  EXPECT_EQ(after({gathering(kPlenty)}, "%y = local_id.y; rat.STORE_RAW %y, %y, 7 cacheless"), R"(
+TEST(CollectVectors, PutsAStoresIndexInXAndItsDataInOneRegister) {
+  EXPECT_EQ(after({collecting(kPlenty)}, "%y = local_id.y; rat.STORE_RAW %y, %y, 7 cacheless"), R"(
 %0@R0.y = local_id.y
 %1.x = MOV %0
 %2@v0.x = MOV %0
@@ -324,8 +324,8 @@ rat.STORE_RAW %1, %2, %3 cacheless
 )");
 }
 
-TEST(Gather, CopiesForNoMoreStoresAtOnceThanTheBudgetAllows) {
-  EXPECT_EQ(after({gathering(kStorePressure)}, "rat.ADD 0, 2; rat.ADD 0, 3; rat.ADD 0, 4"), R"(
+TEST(CollectVectors, CopiesForNoMoreStoresAtOnceThanTheBudgetAllows) {
+  EXPECT_EQ(after({collecting(kStorePressure)}, "rat.ADD 0, 2; rat.ADD 0, 3; rat.ADD 0, 4"), R"(
 %0.x = MOV 0
 %1.x = MOV 2
 %2.x = MOV 0
@@ -341,16 +341,16 @@ rat.ADD %4, %5
 TEST(Coalesce, ComputesALoopsCounterInPlace) {
   EXPECT_EQ(after({coalesce}, kCountingLoop), R"(
 %0@v0 = MOV 0
-give %0
+phi_source %0
 loop
-  %1@v0 = take
+  %1@v0 = phi_result
   %2@v0 = ADD_INT %1, 3
   PRED_SETGT_INT %2, c[24]
-  give %2
+  phi_source %2
   break
-  give %2
+  phi_source %2
 end_loop
-%3@v0 = take
+%3@v0 = phi_result
 lds.WRITE 0, %3
 )");
 }
@@ -366,11 +366,11 @@ TEST(Coalesce, KeepsACopyWhoseEndsDiffer) {
 PRED_SETGT_INT %0, 3
 if
   %2@v0 = NOT_INT %0
-  give %2
+  phi_source %2
 else
-  give %1
+  phi_source %1
 end_if
-%3@v0 = take
+%3@v0 = phi_result
 lds.WRITE %0, %3
 )");
 }

@@ -2,8 +2,8 @@
 
 #include <random>
 
+#include "compiler/abi/abi.h"
 #include "compiler/backend/ir/builder.h"
-#include "compiler/binary/abi.h"
 
 namespace r600cl::test {
 namespace {
@@ -28,7 +28,7 @@ class Writer {
     const Operand x = input(Input::Source::LocalId, 0);
     const Operand y = input(Input::Source::LocalId, 1);
     const Operand group = input(Input::Source::GroupId, 0);
-    const Operand item = alu(MulAddUint24, {y, literal(kGroupSize[0]), x});
+    const Operand item = alu(MulAddUint24, {y, literal(kWorkGroupSize[0]), x});
     own_local_ = alu(MulUint24, {item, literal(kOwnDwords)});
     own_ = alu(MulAddUint24, {group, literal(kGroupItems * kOwnDwords), own_local_});
     statements(size);

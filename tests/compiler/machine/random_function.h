@@ -6,8 +6,8 @@
 
 namespace r600cl::test {
 
-// They are launched as two groups of 18 by 4.
-inline constexpr std::array<u32, 3> kGroupSize{18, 4, 1};
+// They are launched as two work-groups of 18 by 4.
+inline constexpr std::array<u32, 3> kWorkGroupSize{18, 4, 1};
 inline constexpr u32 kGroupItems = 72;
 inline constexpr u32 kGroups = 2;
 inline constexpr u32 kConstantDwords = 512;

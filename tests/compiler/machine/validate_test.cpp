@@ -1,5 +1,5 @@
 // Each rule of the validator, on right code that is then spoilt in one way.
-#include "compiler/backend/machine/validate.h"
+#include "compiler/backend/machine/validate/validate.h"
 
 #include <gmock/gmock.h>
 
@@ -36,8 +36,8 @@ class Validator : public testing::Test {
     stage_ = stage;
     code = flatten(ir::parse(kExample), hw::Family::Cypress);
     if (stage >= Stage::Legal) legalise(code);
-    if (stage >= Stage::Gathered) {
-      gather(code, kBudget);
+    if (stage >= Stage::Collected) {
+      collect_vectors(code, kBudget);
       coalesce(code);
     }
     if (stage >= Stage::Scheduled) schedule(code, {kBudget});
@@ -45,7 +45,7 @@ class Validator : public testing::Test {
     EXPECT_EQ(validate(code, stage), std::nullopt);
   }
 
-  void expect_breach(const char* problem) {
+  void expect_error(const char* problem) {
     EXPECT_THAT(validate(code, stage_), Optional(StartsWith(problem))) << problem;
   }
 
@@ -57,7 +57,9 @@ class Validator : public testing::Test {
       return instruction.kind == Kind::Alu && instruction.op() == op;
     });
   }
-  Home& home_of(const Instruction& instruction) { return code.home(instruction.results[0]); }
+  Location& location_of(const Instruction& instruction) {
+    return code.location(instruction.results[0]);
+  }
   void remove(Kind kind) {
     code.instructions.erase(std::ranges::find(code.instructions, kind, &Instruction::kind));
   }
@@ -71,85 +73,85 @@ class Validator : public testing::Test {
 TEST_F(Validator, WantsNestedControlFlow) {
   reach(Stage::Flat);
   remove(Kind::Else);
-  expect_breach("the markers do not nest");
+  expect_error("the markers do not nest");
   reach(Stage::Flat);
   remove(Kind::Loop);
-  expect_breach("a give does not end its region");
+  expect_error("a phi source does not end its region");
   reach(Stage::Flat);
-  remove(Kind::Test);
-  expect_breach("a test and its if or break are apart");
+  remove(Kind::SetPredicate);
+  expect_error("a predicate set and its if or break are apart");
 }
 
 TEST_F(Validator, WantsSsaForm) {
   reach(Stage::Flat);
   first(BfiInt).operands[2] = first(BcntInt).results[0];
-  expect_breach("a value is read where its definition may not have run");
+  expect_error("a value is read where its definition may not have run");
   reach(Stage::Flat);
   first(BfrevInt).results = first(XorInt).results;
-  expect_breach("a value is defined twice");
+  expect_error("a value is defined twice");
 }
 
 TEST_F(Validator, WantsAVariableInOneHome) {
   reach(Stage::Flat);
-  home_of(first(Kind::Take)) = code.home(code.new_value());
-  expect_breach("what is given is not taken");
+  location_of(first(Kind::PhiResult)) = code.location(code.new_value());
+  expect_error("a phi's source and result are in different locations");
 }
 
 TEST_F(Validator, WantsOperandsThatCanBeRead) {
   reach(Stage::Legal);
   first(BfiInt).operands[2] = ir::constant(4);
-  expect_breach("an instruction reads three pairs of constants");
+  expect_error("an instruction reads three pairs of constants");
   reach(Stage::Legal);
   first(Kind::Fetch).operands[0] = ir::literal(16);
-  expect_breach("a fetch's address is not in a register");
+  expect_error("a fetch's address is not in a register");
 }
 
 TEST_F(Validator, WantsAStoresDataInOneRegister) {
-  reach(Stage::Gathered);
+  reach(Stage::Collected);
   Operands& operands = code.instructions.back().operands;
   std::swap(operands[1], operands[2]);
-  expect_breach("a vector operand is not in its channel of one register");
+  expect_error("a vector operand is not in its channel of one register");
 }
 
 TEST_F(Validator, WantsGroupsThatFitTogether) {
   reach(Stage::Scheduled);
-  home_of(first(BcntInt)).channel ^= 1;
-  expect_breach("a vector slot writes another's channel");
+  location_of(first(BcntInt)).channel ^= 1;
+  expect_error("a vector slot writes another's channel");
   reach(Stage::Scheduled);
   first(BfrevInt).starts = Starts::Clause;
-  expect_breach("PV or PS holds no result");
+  expect_error("PV or PS holds no result");
   reach(Stage::Scheduled);
   Instruction twin = first(BfrevInt);
   twin.starts = Starts::Nothing;
   twin.results.clear();
   code.edit({{static_cast<u32>(&first(BfrevInt) - code.instructions.data() + 1), twin}});
-  expect_breach("a slot is not free");
+  expect_error("a slot is not free");
 }
 
 // In program order the write comes after the last read, but there is a next iteration.
 TEST_F(Validator, SeesAValueOverwrittenLaterInALoop) {
   reach(Stage::Flat);
-  home_of(first(BfrevInt)) = home_of(first(NotInt));
-  expect_breach("a value is overwritten before it is read");
+  location_of(first(BfrevInt)) = location_of(first(NotInt));
+  expect_error("a value is overwritten before it is read");
 }
 
 TEST_F(Validator, LetsAHomeBeUsedAgainAfterTheLastRead) {
   reach(Stage::Flat);
-  home_of(first(BfrevInt)) = home_of(first(XorInt));
-  home_of(first(BcntInt)) = home_of(first(NotInt));
+  location_of(first(BfrevInt)) = location_of(first(XorInt));
+  location_of(first(BcntInt)) = location_of(first(NotInt));
   EXPECT_EQ(validate(code, Stage::Flat), std::nullopt);
 }
 
 TEST_F(Validator, WantsRealRegistersThatLast) {
   reach(Stage::Allocated);
-  home_of(first(NotInt)).reg = hw::kFirstClauseTemporary;
-  expect_breach("a clause temporary is read outside its clause");
+  location_of(first(NotInt)).reg = hw::kFirstClauseTemporary;
+  expect_error("a clause temporary is read outside its clause");
   reach(Stage::Allocated);
-  home_of(first(NotInt)).reg = code.gprs;
-  expect_breach("a register lies beyond those that the code declares");
+  location_of(first(NotInt)).reg = code.gprs;
+  expect_error("a register lies beyond those that the code declares");
   reach(Stage::Allocated);
-  home_of(first(NotInt)).reg = kNone;
-  expect_breach("a value that is read has no register");
+  location_of(first(NotInt)).reg = kNone;
+  expect_error("a value that is read has no register");
 }
 
 TEST(Generate, NamesThePassAfterWhichTheCodeIsInvalid) {

@@ -211,14 +211,15 @@ struct HalfAccess {
 
   void run(const std::string& statement, std::vector<u16>& halves,
            std::vector<float>& floats) const {
-    constexpr size_t kGroupSize = 64;
-    const size_t count = round_up(std::max(halves.size(), floats.size()), kGroupSize * stride());
+    constexpr size_t kWorkGroupSize = 64;
+    const size_t count =
+        round_up(std::max(halves.size(), floats.size()), kWorkGroupSize * stride());
     halves.resize(count, kUntouched);
     floats.resize(count);
     const Session& cl = session();
     const Buffer half_buffer = cl.buffer(halves), float_buffer = cl.buffer(floats);
-    cl.launch(cl.kernel(source(statement), "test"), {count / stride()}, {kGroupSize}, half_buffer,
-              float_buffer);
+    cl.launch(cl.kernel(source(statement), "test"), {count / stride()}, {kWorkGroupSize},
+              half_buffer, float_buffer);
     halves = cl.read<u16>(half_buffer);
     floats = cl.read<float>(float_buffer);
   }

@@ -9,7 +9,7 @@
 namespace r600cl::test {
 namespace {
 
-constexpr size_t kGroupSize = 64;
+constexpr size_t kWorkGroupSize = 64;
 
 // Each column has room for `rows` values of the widest type.
 std::string kernel_source(const std::vector<Operand>& operands,
@@ -57,7 +57,7 @@ std::vector<Column> evaluate(const std::vector<Operand>& operands,
                              const std::vector<Expression>& expressions, unsigned width,
                              const std::string& options) {
   const size_t count = operands.front().values.size();
-  const size_t rows = round_up(count, kGroupSize * width);
+  const size_t rows = round_up(count, kWorkGroupSize * width);
   const auto cell = [&](Column& table, size_t column, size_t row, size_t bytes) {
     return reinterpret_cast<char*>(table.data() + (column * rows)) + (row * bytes);
   };
@@ -73,7 +73,7 @@ std::vector<Column> evaluate(const std::vector<Operand>& operands,
   const Session& cl = session();
   const Buffer out = cl.buffer(rows * expressions.size() * sizeof(u64));
   cl.launch(cl.kernel(kernel_source(operands, expressions, width), "test", options), {rows / width},
-            {kGroupSize}, cl.buffer(table), out, static_cast<u32>(rows));
+            {kWorkGroupSize}, cl.buffer(table), out, static_cast<u32>(rows));
 
   table = cl.read<u64>(out);
   std::vector<Column> results(expressions.size(), Column(count));

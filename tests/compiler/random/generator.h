@@ -23,7 +23,7 @@ inline constexpr u32 kCounters = 8;
 struct RandomKernel {
   std::string name;
   std::string source;
-  u32 group_size = 0;
+  u32 work_group_size = 0;
 };
 
 RandomKernel random_kernel(u32 seed);

@@ -33,7 +33,7 @@ std::string run(const Session& cl, cl_program program, const RandomKernel& rando
     }
     return cl.buffer(words);
   };
-  const u32 items = kGroups * random.group_size;
+  const u32 items = kGroups * random.work_group_size;
   const Buffer results = filled(items * kResultsPerItem);
   const Buffer in = filled(kInputWords);
   const Buffer mixed = filled(items * kMixedPerItem);
@@ -43,8 +43,9 @@ std::string run(const Session& cl, cl_program program, const RandomKernel& rando
   const u32 p = dice.bits() >> dice.below(32);
   const u32 q = dice.below(100);
   const Kernel kernel(create(clCreateKernel, program, random.name.c_str()));
-  cl.launch(kernel, {items}, {random.group_size}, results, in, mixed, words,
-            dice.one_in(3) ? words : more_words, counters, LocalBytes{4 * random.group_size}, p, q);
+  cl.launch(kernel, {items}, {random.work_group_size}, results, in, mixed, words,
+            dice.one_in(3) ? words : more_words, counters, LocalBytes{4 * random.work_group_size},
+            p, q);
 
   std::string checksums;
   for (const Buffer* buffer : {&results, &mixed, &words, &more_words, &counters}) {

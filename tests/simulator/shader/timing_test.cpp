@@ -52,14 +52,14 @@ TEST(Counts, LanesInOneLdsBankTakeTurns) {
 
 TEST(Occupancy, IsTheLeastThatAnyResourceAllows) {
   const hw::Chip& chip = *hw::find_chip("cypress");
-  EXPECT_EQ(wavefronts_per_simd(chip, {.work_items = 64, .gprs = 4}), 8);
-  EXPECT_EQ(wavefronts_per_simd(chip, {.work_items = 256, .gprs = 4}), 24);
-  EXPECT_EQ(wavefronts_per_simd(chip, {.work_items = 64, .gprs = 44}), 5);
-  EXPECT_EQ(wavefronts_per_simd(chip, {.work_items = 256, .gprs = 44}), 4);
-  EXPECT_EQ(wavefronts_per_simd(chip, {.work_items = 128, .gprs = 4, .lds_bytes = 10000}), 6);
-  EXPECT_EQ(wavefronts_per_simd(chip, {.work_items = 64, .gprs = 4, .stack_entries = 16}), 3);
-  EXPECT_EQ(wavefronts_per_simd(chip, {.work_items = 256, .gprs = 63}), 0);
-  EXPECT_EQ(wavefronts_per_simd(chip, {.work_items = 256, .gprs = 4}, 128), 12);
+  EXPECT_EQ(occupancy(chip, {.work_items = 64, .gprs = 4}), 8);
+  EXPECT_EQ(occupancy(chip, {.work_items = 256, .gprs = 4}), 24);
+  EXPECT_EQ(occupancy(chip, {.work_items = 64, .gprs = 44}), 5);
+  EXPECT_EQ(occupancy(chip, {.work_items = 256, .gprs = 44}), 4);
+  EXPECT_EQ(occupancy(chip, {.work_items = 128, .gprs = 4, .lds_bytes = 10000}), 6);
+  EXPECT_EQ(occupancy(chip, {.work_items = 64, .gprs = 4, .stack_entries = 16}), 3);
+  EXPECT_EQ(occupancy(chip, {.work_items = 256, .gprs = 63}), 0);
+  EXPECT_EQ(occupancy(chip, {.work_items = 256, .gprs = 4}, 128), 12);
 }
 
 // docs/simulator.md gives each figure's source, and says which ones the model was not fitted to.

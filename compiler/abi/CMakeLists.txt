@@ -1,0 +1,1 @@
+r600cl_library(compiler_abi USES r600cl_hardware)

@@ -1,0 +1,56 @@
+// Instructions as the hardware sees them: their sources, and the slots that they fill.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "compiler/backend/machine/code/code.h"
+#include "hardware/isa/control.h"
+
+namespace r600cl::backend::machine {
+
+// The index of `item`, which is appended if it is new. Empty if the list has no room for it.
+template <size_t N>
+std::optional<u32> find_or_add(ir::ShortList<u32, N>& list, u32 item) {
+  const auto index = static_cast<u32>(std::ranges::find(list, item) - list.begin());
+  if (index == N) return std::nullopt;
+  if (index == list.size()) list.push_back(item);
+  return index;
+}
+
+// The constant cache of one ALU clause. It can lock two pages of constants, each of them a kcache
+// set's two lines.
+class KcacheLocks {
+ public:
+  static constexpr u32 kDwords = hw::kKcacheSetConstants * hw::kChannels;
+
+  // The operand that reads this dword, unless two other pages are locked.
+  std::optional<hw::AluSource> lock(u32 dword);
+  std::array<hw::KcacheSet, 2> sets() const { return sets_; }
+
+ private:
+  std::array<hw::KcacheSet, 2> sets_{};
+};
+
+// Turns operands into sources for one ALU group.
+struct Sources {
+  KcacheLocks kcache;
+  ir::ShortList<u32, hw::kMaxLiterals> literals{};
+
+  // Without its destination. `registers` says where each value operand is. Empty if the ALU group
+  // has no room for its literals or the clause for its constants; this object is then spoilt.
+  std::optional<hw::AluInstruction> translate(const Instruction& instruction,
+                                              const std::array<Location, 3>& registers);
+};
+
+// Masks of slots. A vector slot writes its own channel, so the first is also that of all channels.
+inline constexpr u32 kVectorSlots = (1U << hw::kChannels) - 1;
+inline constexpr u32 kAllSlots = (1U << hw::kSlots) - 1;
+
+// The slots that an instruction fills if it stands in `slot`, as a mask.
+u32 slots_filled(hw::AluOp op, hw::Isa isa, u32 slot);
+
+// Puts it in all of those slots; only `slot` writes.
+void place(hw::AluGroup& group, const hw::AluInstruction& instruction, hw::Isa isa, u32 slot);
+
+}  // namespace r600cl::backend::machine

@@ -1,0 +1,16 @@
+// Expansion into library calls: operations that the hardware lacks become inlined calls of the
+// built-in library. This comes late, so that LLVM first folds, hoists and narrows them as what they
+// are.
+//
+//   fdiv a, b   =>   the body of __r600_divide(a, b)
+#pragma once
+
+#include "compiler/frontend/builtins/library.h"
+#include "hardware/family.h"
+
+namespace r600cl::frontend {
+
+// Returns whether it changed anything; what it brings in may itself need replacing.
+bool replace_missing_operations(llvm::Function& kernel, const hw::Chip& chip, Importer& importer);
+
+}  // namespace r600cl::frontend

@@ -1,0 +1,236 @@
+#include "compiler/frontend/clang/parse.h"
+
+#include <set>
+
+#include <clang/AST/Decl.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticBuffer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "compiler/abi/language.h"
+#include "compiler/frontend/clang/pointer_conversions.h"
+#include "compiler/frontend/clang/source_files.h"
+#include "compiler/frontend/clang/source_text.h"
+#include "compiler/library/embedded.h"
+
+namespace r600cl::frontend {
+namespace {
+
+constexpr size_t kMaxLogBytes = kMiB;
+
+// Real programs use `static` and `extern`, which OpenCL C 1.1 lacks. It does have aligned accesses
+// to a single half, which later versions dropped and Clang does not declare.
+constexpr std::string_view kPrelude = R"(
+#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
+#define vloada_half vload_half
+#define vstorea_half vstore_half
+#define vstorea_half_rte vstore_half_rte
+#define vstorea_half_rtz vstore_half_rtz
+#define vstorea_half_rtp vstore_half_rtp
+#define vstorea_half_rtn vstore_half_rtn
+)";
+
+std::string own_path(std::string_view name) {
+  return fmt::format("{}/{}", SourceFiles::kOwnDirectory.data(), name);
+}
+
+std::vector<std::string> clang_arguments(const compiler::BuildOptions& options, hw::Family family) {
+  const int version = llvm::is_contained(options.flags, "-cl-std=CL1.0") ? 100 : 110;
+  std::vector<std::string> arguments{
+      // The target that assumes least: it passes structs and unions as the bytes that they are.
+      "-triple", "spir", "-U__SPIR", "-U__SPIR__", "-U__SPIR32", "-U__SPIR32__", "-D__AMD__",
+      "-D__AMDGPU__", "-D__R600__", fmt::format("-D__{}__", hw::chip_of(family).llvm_cpu),
+      // Programs for 1.1 use some things of 1.2: popcount; !, && and || on floats; and `static`
+      // after they have disabled all extensions.
+      "-x", "cl", "-cl-std=CL1.2", "-U__OPENCL_C_VERSION__",
+      fmt::format("-D__OPENCL_C_VERSION__={}", version), "-D__OPENCL_VERSION__=110",
+      "-cl-kernel-arg-info",
+      fmt::format("-cl-ext=-all,+cl_clang_storage_class_specifiers,+{}",
+                  fmt::join(compiler::kLanguageExtensions, ",+")),
+      "-finclude-default-header", "-fdeclare-opencl-builtins", "-fno-builtin", "-nostdsysteminc",
+      "-nobuiltininc", "-internal-isystem", SourceFiles::kOwnDirectory.str(), "-include",
+      own_path("prelude.h"),
+      // No pass runs here. This only has lifetimes marked, and nothing marked optnone.
+      "-O2", "-fdenormal-fp-math-f32=preserve-sign", "-ffp-contract=on", "-ferror-limit", "20",
+      "-Wno-stack-exhausted",
+      // What real programs get wrong and other drivers forgive: plain `inline`, type punning,
+      // passing a variable that has no value yet, and three mistakes that C used to let pass.
+      "-fgnu89-inline", "-relaxed-aliasing", "-no-enable-noundef-analysis", "-fno-finite-loops",
+      "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion",
+      "-Wno-error=implicit-int"};
+  if (llvm::is_contained(options.flags, "-Werror")) {
+    std::erase_if(arguments,
+                  [](const std::string& word) { return word.starts_with("-Wno-error"); });
+  }
+  llvm::copy_if(options.flags, std::back_inserter(arguments),
+                [](const std::string& flag) { return !flag.starts_with("-cl-std="); });
+  for (const auto& macro : options.macros) {
+    arguments.insert(arguments.end(), {macro.undefine ? "-U" : "-D", macro.text});
+  }
+  return arguments;
+}
+
+// A note for an error at a name that asks for something that the device lacks.
+std::string_view hint_for(const clang::Diagnostic& error) {
+  if (!error.hasSourceManager() || error.getLocation().isInvalid()) return "";
+  const char* start = error.getSourceManager().getCharacterData(error.getLocation());
+  const char* end = start;
+  while (llvm::isAlpha(*end) || *end == '_') ++end;
+  const std::string_view name(start, end);  // without a vector's width
+  if (name == "double")
+    return "note: this device has no double precision (cl_khr_fp64); use float\n";
+  if (name.starts_with("atom_") || name.starts_with("atomic_")) {
+    return "note: atomics take a global or local int or uint, and atomic_xchg also a float; this "
+           "device has no 64-bit atomics (cl_khr_int64_base_atomics)\n";
+  }
+  return "";
+}
+
+// Stops printing, but not counting, once the log is longer than anyone would read.
+class LogPrinter : public clang::TextDiagnosticPrinter {
+ public:
+  LogPrinter(llvm::raw_ostream& log, clang::DiagnosticOptions& options)
+      : TextDiagnosticPrinter(log, options), log_(log) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& diagnostic) override {
+    if (level >= clang::DiagnosticsEngine::Error) hints_.insert(hint_for(diagnostic));
+    if (log_.tell() < kMaxLogBytes || level >= clang::DiagnosticsEngine::Error) {
+      TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+    } else {
+      // NOLINTNEXTLINE(bugprone-parent-virtual-call)
+      DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
+    }
+  }
+
+  void print_hints() {
+    for (const std::string_view hint : hints_) log_ << hint;
+  }
+
+ private:
+  llvm::raw_ostream& log_;
+  std::set<std::string_view> hints_;
+};
+
+// In OpenCL C 1.1, the names that came later are the program's to define.
+void free_later_names(clang::CompilerInstance& clang) {
+  clang::Preprocessor& preprocessor = clang.getPreprocessor();
+  // Clang reserves these words of OpenCL C 2.0 in every version.
+  for (const char* word : {"generic", "pipe"}) {
+    preprocessor.getIdentifierInfo(word)->revertTokenIDToIdentifier();
+  }
+  // Outside all braces, the name of a function of 1.2 starts a declaration. Clang must not see its
+  // own then, or it would refuse a variable, and take a function for one without side effects.
+  preprocessor.setTokenWatcher(
+      [&language = clang.getLangOpts(), depth = 0](const clang::Token& token) mutable {
+        if (depth > 0) {
+          language.DeclareOpenCLBuiltins = true;
+        } else if (token.is(clang::tok::identifier) &&
+                   llvm::is_contained({"popcount", "get_image_array_size"},
+                                      token.getIdentifierInfo()->getName())) {
+          language.DeclareOpenCLBuiltins = false;
+        }
+        if (token.is(clang::tok::l_brace)) ++depth;
+        if (token.is(clang::tok::r_brace)) --depth;
+      });
+}
+
+class GenerateIr : public clang::ASTFrontendAction {
+ public:
+  GenerateIr(llvm::LLVMContext& context, bool checks_pointers, Parsed& result)
+      : context_(context), checks_pointers_(checks_pointers), result_(result) {}
+
+ private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
+                                                        llvm::StringRef file) override {
+    free_later_names(clang);
+    std::unique_ptr<clang::CodeGenerator> generator =
+        clang::CreateLLVMCodeGen(clang, file, context_);
+    generator_ = generator.get();
+    return generator;
+  }
+
+  void ExecuteAction() override {
+    ASTFrontendAction::ExecuteAction();
+    if (checks_pointers_) check_pointer_conversions(getCompilerInstance().getASTContext());
+  }
+
+  void EndSourceFileAction() override {
+    clang::CompilerInstance& clang = getCompilerInstance();
+    if (generator_ == nullptr || clang.getDiagnostics().hasErrorOccurred()) return;
+    for (const llvm::GlobalValue& value : generator_->GetModule()->global_values()) {
+      const clang::Decl* declaration = generator_->GetDeclForMangledName(value.getName());
+      if (declaration == nullptr) continue;
+      const clang::PresumedLoc at =
+          clang.getSourceManager().getPresumedLoc(declaration->getLocation());
+      if (at.isInvalid()) continue;
+      result_.locations[value.getName()] =
+          fmt::format("{}:{}:{}", at.getFilename(), at.getLine(), at.getColumn());
+    }
+    result_.reads_clock = clang.getPreprocessor().SawDateOrTime();
+    result_.module = generator_->ReleaseModule();
+    // SPIR names no native integers, and LLVM would then compute in any width.
+    result_.module->setDataLayout(result_.module->getDataLayoutStr() + "-n32:64");
+  }
+
+  llvm::LLVMContext& context_;
+  bool checks_pointers_;
+  Parsed& result_;
+  clang::CodeGenerator* generator_ = nullptr;
+};
+
+std::shared_ptr<clang::CompilerInvocation> make_invocation(const compiler::BuildOptions& options,
+                                                           hw::Family family,
+                                                           const std::string& file_name) {
+  const std::vector<std::string> arguments = clang_arguments(options, family);
+  std::vector<const char*> words;
+  for (const std::string& argument : arguments) words.push_back(argument.c_str());
+
+  clang::DiagnosticOptions defaults;
+  clang::TextDiagnosticBuffer complaints;
+  clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), defaults, &complaints,
+                                       false);
+  auto invocation = std::make_shared<clang::CompilerInvocation>();
+  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, words, diagnostics)) {
+    throw compiler::OptionError(complaints.err_begin()->second);
+  }
+
+  // Paths go in as they are: among the arguments, a leading '=' or '-' would mean something.
+  for (const std::string& directory : options.include_directories) {
+    invocation->getHeaderSearchOpts().AddPath(directory, clang::frontend::Angled, false, true);
+  }
+  invocation->getFrontendOpts().Inputs = {{file_name, clang::InputKind(clang::Language::OpenCL)}};
+  return invocation;
+}
+
+}  // namespace
+
+Parsed parse(compiler::Recipe& recipe, const compiler::BuildOptions& options, bool read_disk,
+             llvm::LLVMContext& context) {
+  const bool is_named = !recipe.file_name.empty() && recipe.file_name != "-";
+  const std::string file_name = is_named ? recipe.file_name : "input.cl";
+  const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(recipe.files, read_disk);
+  files->provide(file_name, clean_source(recipe.source));
+  files->provide(own_path(SourceFiles::kClangHeader), std::string(library::clang_header()));
+  files->provide(own_path("prelude.h"), std::string(kPrelude));
+
+  Parsed result;
+  llvm::raw_string_ostream log(result.log);
+  clang::CompilerInstance clang(make_invocation(options, recipe.family, file_name));
+  clang.getCodeGenOpts().DiscardValueNames = context.shouldDiscardValueNames();
+  LogPrinter printer(log, clang.getDiagnosticOpts());
+  clang.setVirtualFileSystem(files);
+  clang.createDiagnostics(&printer, false);
+  clang.setVerboseOutputStream(log);
+  // The recipe of a stored binary has built once, and must always build again.
+  GenerateIr action(context, read_disk, result);
+  if (!clang.ExecuteAction(action)) result.module.reset();
+  printer.print_hints();
+  return result;
+}
+
+}  // namespace r600cl::frontend

@@ -1,0 +1,121 @@
+#include "compiler/frontend/legalise.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "compiler/abi/abi.h"
+#include "compiler/frontend/builtins/floats.h"
+#include "compiler/frontend/error.h"
+#include "compiler/frontend/intrinsics.h"
+
+namespace r600cl::frontend {
+namespace {
+
+using llvm::Value;
+
+// The bit patterns of each class of float form a range, once the sign is taken off.
+Value* test_class(llvm::IRBuilder<>& builder, Value* x, llvm::FPClassTest wanted) {
+  struct Class {
+    llvm::FPClassTest positive, negative;
+    u32 end;
+  };
+  static constexpr std::array kClasses{
+      Class{llvm::fcPosZero, llvm::fcNegZero, 1},
+      Class{llvm::fcPosSubnormal, llvm::fcNegSubnormal, 0x0080'0000},
+      Class{llvm::fcPosNormal, llvm::fcNegNormal, 0x7F80'0000},
+      Class{llvm::fcPosInf, llvm::fcNegInf, 0x7F80'0001},
+      Class{llvm::fcSNan, llvm::fcSNan, 0x7FC0'0000},
+      Class{llvm::fcQNan, llvm::fcQNan, 0x8000'0000}};
+  constexpr u32 kSign = 0x8000'0000;
+
+  llvm::Type* type = x->getType()->getWithNewType(builder.getInt32Ty());
+  const auto number = [&](u32 value) { return llvm::ConstantInt::get(type, value); };
+  Value* bits = builder.CreateBitCast(x, type);
+  Value* result = llvm::Constant::getNullValue(type->getWithNewBitWidth(1));
+  const auto add_ranges = [&](Value* value, u32 sign, auto is_wanted) {
+    u32 start = 0;
+    for (size_t i = 0; i < kClasses.size(); ++i) {
+      if (is_wanted(kClasses[i])) {
+        if (i + 1 < kClasses.size() && is_wanted(kClasses[i + 1])) continue;
+        result =
+            builder.CreateOr(builder.CreateICmpULT(builder.CreateSub(value, number(sign + start)),
+                                                   number(kClasses[i].end - start)),
+                             result);
+      }
+      start = kClasses[i].end;
+    }
+  };
+  const auto has_positive = [&](const Class& c) { return (wanted & c.positive) != 0; };
+  const auto has_negative = [&](const Class& c) { return (wanted & c.negative) != 0; };
+  if (llvm::fneg(wanted) == wanted) {
+    add_ranges(builder.CreateAnd(bits, number(~kSign)), 0, has_positive);
+  } else {
+    add_ranges(bits, 0, has_positive);
+    add_ranges(bits, kSign, has_negative);
+  }
+  return result;
+}
+
+void spell_out(llvm::IntrinsicInst& call) {
+  namespace id = llvm::Intrinsic;
+  llvm::IRBuilder<> builder(&call);
+  const auto become = [&](id::ID other) {
+    const llvm::SmallVector<Value*> operands(call.args());
+    replace(call, builder.CreateIntrinsic(other, call.getType(), operands, &call));
+  };
+  switch (call.getIntrinsicID()) {
+    case id::minimumnum: return become(id::minnum);
+    case id::maximumnum: return become(id::maxnum);
+    case id::roundeven:
+    case id::nearbyint: return become(id::rint);
+    case id::canonicalize:
+      if (!flush_can_be_seen(call)) replace(call, call.getArgOperand(0));
+      return;
+    case id::is_fpclass: {
+      const u64 mask = llvm::cast<llvm::ConstantInt>(call.getArgOperand(1))->getZExtValue();
+      return replace(call, test_class(builder, call.getArgOperand(0), llvm::FPClassTest(mask)));
+    }
+    case id::assume:
+    case id::prefetch:
+    case id::trap:
+    case id::debugtrap:
+    case id::sideeffect:
+    case id::experimental_noalias_scope_decl: call.eraseFromParent(); return;
+    default: return;
+  }
+}
+
+void check(const llvm::Instruction& instruction) {
+  const auto is_other_float = [](const Value* value) {
+    return value->getType()->isFPOrFPVectorTy() && !value->getType()->getScalarType()->isFloatTy();
+  };
+  if (is_other_float(&instruction) || llvm::any_of(instruction.operands(), is_other_float)) {
+    throw ProgramError("this device computes with float only, not with double or half");
+  }
+  if (llvm::isa<llvm::IndirectBrInst>(instruction)) {
+    throw ProgramError("a computed goto is not supported");
+  }
+  if (const auto* array = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+      array != nullptr && !array->isStaticAlloca()) {
+    throw ProgramError("the size of a private array must be a constant");
+  }
+}
+
+}  // namespace
+
+void legalise(Kernel& kernel) {
+  for (llvm::Instruction& instruction :
+       llvm::make_early_inc_range(llvm::instructions(*kernel.function))) {
+    check(instruction);
+    if (auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) spell_out(*call);
+  }
+  for (const auto& [intrinsic, call] : intrinsic_calls(*kernel.function)) {
+    if (llvm::isa<llvm::ConstantInt>(call->getArgOperand(0))) continue;
+    if (intrinsic == Intrinsic::Parameter) kernel.info.indexes_parameters = true;
+    if (intrinsic == Intrinsic::Barrier || intrinsic == Intrinsic::Fence) {
+      call->setArgOperand(0, llvm::IRBuilder<>(call).getInt32(compiler::kAllFences));
+    }
+  }
+}
+
+}  // namespace r600cl::frontend

@@ -1,0 +1,100 @@
+#include "compiler/frontend/optimise/optimizer.h"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Passes/PassBuilder.h>
+
+#include "compiler/frontend/intrinsics.h"
+#include "compiler/frontend/optimise/cost_model.h"
+#include "compiler/frontend/optimise/odd_widths.h"
+#include "compiler/frontend/optimise/pipelines.h"
+
+namespace r600cl::frontend {
+namespace {
+
+// The time that these two take grows with the square or cube of a function's blocks. Real kernels
+// have up to some hundreds; a far larger one does better without them than with no code at all.
+constexpr size_t kManyBlocks = 1000;
+bool is_slow_on_many_blocks(llvm::StringRef pass) {
+  return pass == "LICMPass" || pass == "GVNPass";
+}
+
+// Address spaces do not overlap, and nothing writes the constant ones.
+struct AddressSpaces : llvm::AnalysisInfoMixin<AddressSpaces> {
+  struct Result : llvm::AAResultBase {
+    Result() = default;
+
+    static unsigned space_of(const llvm::MemoryLocation& location) {
+      return location.Ptr->getType()->getPointerAddressSpace();
+    }
+
+    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): LLVM overrides by shadowing
+    llvm::AliasResult alias(const llvm::MemoryLocation& a, const llvm::MemoryLocation& b,
+                            llvm::AAQueryInfo&, const llvm::Instruction*) {
+      return space_of(a) == space_of(b) ? llvm::AliasResult::MayAlias : llvm::AliasResult::NoAlias;
+    }
+
+    llvm::ModRefInfo getModRefInfoMask(const llvm::MemoryLocation& location, llvm::AAQueryInfo&,
+                                       bool) {
+      const bool is_constant =
+          space_of(location) == kConstantSpace || space_of(location) == kParameterSpace;
+      return is_constant ? llvm::ModRefInfo::NoModRef : llvm::ModRefInfo::ModRef;
+    }
+    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
+
+    bool invalidate(llvm::Function&, const llvm::PreservedAnalyses&,
+                    llvm::FunctionAnalysisManager::Invalidator&) {
+      return false;
+    }
+  };
+
+  Result run(llvm::Function&, llvm::FunctionAnalysisManager&) { return Result(); }
+
+  static inline llvm::AnalysisKey Key;
+};
+
+}  // namespace
+
+struct Optimizer::State {
+  bool has_many_blocks = false;
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::PassBuilder builder{nullptr, {}, std::nullopt, &callbacks};
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager call_graphs;
+  llvm::ModuleAnalysisManager modules;
+};
+
+Optimizer::Optimizer() : state_(std::make_unique<State>()) {
+  auto& [has_many_blocks, callbacks, builder, loops, functions, call_graphs, modules] = *state_;
+  callbacks.registerShouldRunOptionalPassCallback([this](llvm::StringRef pass, const llvm::Any&) {
+    return !state_->has_many_blocks || !is_slow_on_many_blocks(pass);
+  });
+  functions.registerPass(cost_model);
+  functions.registerPass([] { return AddressSpaces(); });
+  functions.registerPass([] {
+    llvm::AAManager aliasing;
+    aliasing.registerFunctionAnalysis<AddressSpaces>();
+    aliasing.registerFunctionAnalysis<llvm::BasicAA>();
+    return aliasing;
+  });
+  builder.registerLoopAnalyses(loops);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerModuleAnalyses(modules);
+  builder.crossRegisterProxies(loops, functions, call_graphs, modules);
+}
+
+Optimizer::~Optimizer() = default;
+
+void Optimizer::run(Stage stage, llvm::Function& function) {
+  llvm::FunctionPassManager passes;
+  if (llvm::Error error = state_->builder.parsePassPipeline(passes, pipeline(stage))) {
+    throw std::logic_error(llvm::toString(std::move(error)));
+  }
+  expand_casts_of_odd_widths(function);
+  state_->has_many_blocks = function.size() > kManyBlocks;
+  passes.run(function, state_->functions);
+  state_->functions.clear();
+}
+
+}  // namespace r600cl::frontend

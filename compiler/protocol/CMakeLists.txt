@@ -1,0 +1,1 @@
+r600cl_library(compiler_protocol USES r600cl_compiler_binary)
