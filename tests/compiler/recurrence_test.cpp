@@ -1,4 +1,4 @@
-#include "compiler/binary/recurrence.h"
+#include "compiler/abi/recurrence.h"
 
 #include <cmath>
 #include <random>

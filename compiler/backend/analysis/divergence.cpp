@@ -2,7 +2,7 @@
 // is computed from them, and to the results of ifs and loops that they control.
 //
 // Local memory is no source where it is read between two barriers with no write between them, which
-// is how a group broadcasts a value: up to the first divergent barrier, all read it in that
+// is how a work-group broadcasts a value: up to the first divergent barrier, all read it in that
 // interval.
 #include "compiler/backend/analysis/divergence.h"
 

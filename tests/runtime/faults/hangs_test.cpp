@@ -137,8 +137,9 @@ TEST(EndlessKernel, FailsOnlyTheCommandsThatNeedItsResults) {
   const Buffer spoilt = client.cl.buffer(ones), copy = client.cl.buffer(ones);
   const Buffer replaced = client.cl.buffer(ones), fresh = client.cl.buffer(ones);
   cl_command_queue queue = client.cl.queue();
-  std::vector<Event> failing{client.enqueue("endless", spoilt),
-                             client.enqueue("endless", replaced)};
+  std::vector<Event> failing;
+  for (const Buffer* buffer : {&spoilt, &replaced})
+    failing.push_back(client.enqueue("endless", *buffer));
   check(clEnqueueCopyBuffer(queue, spoilt, copy, 0, 0, 4, 0, nullptr, nullptr));
   failing.push_back(client.enqueue("increment", copy));
   check(clEnqueueFillBuffer(queue, replaced, &Client::kOne, 4, 0, kItems * 4, 0, nullptr, nullptr));

@@ -178,7 +178,9 @@ TEST_F(TimeSlices, ABoundCoversEveryValueOfAShiftedCounter) {
           uint at = 0, trips = 0;
           {} at = next[at];
           *out = trips + at;
-        }})", kManyTrips, loop), "shifted");
+        }})",
+                                                 kManyTrips, loop),
+                                     "shifted");
     chase(shifted, start, kManyTrips, 1);
   }
 }
