@@ -143,11 +143,12 @@ TEST(EndlessKernel, FailsOnlyTheCommandsThatNeedItsResults) {
   check(clEnqueueCopyBuffer(queue, spoilt, copy, 0, 0, 4, 0, nullptr, nullptr));
   failing.push_back(client.enqueue("increment", copy));
   check(clEnqueueFillBuffer(queue, replaced, &Client::kOne, 4, 0, kItems * 4, 0, nullptr, nullptr));
-  for (const Buffer* buffer : {&fresh, &client.data})
-    EXPECT_EQ(outcome_of(client.enqueue("increment", *buffer)), CL_COMPLETE);
+  const std::array unrelated{client.enqueue("increment", fresh),
+                             client.enqueue("increment", client.data)};
 
-  for (const Event& event : failing) EXPECT_LT(outcome_of(event), 0);
   EXPECT_EQ(clFinish(queue), CL_OUT_OF_RESOURCES);
+  for (const Event& event : failing) EXPECT_LT(status_of(event), 0);
+  for (const Event& event : unrelated) EXPECT_EQ(status_of(event), CL_COMPLETE);
   EXPECT_EQ(client.try_to_read(copy), CL_OUT_OF_RESOURCES);
   client.expect_to_work(replaced, 1);
   client.expect_to_work(fresh, 2);
