@@ -2,7 +2,7 @@
 //
 // Preemptible code reads the clock in each long loop. A work-item whose quantum is over writes its
 // live values to the save area and ends. The runtime then sends the same box of work-groups again,
-// and the work-item goes on where it stopped. docs/preemption.md has the whole design.
+// and the work-item goes on where it stopped. docs/internals/preemption.md has the whole design.
 #pragma once
 
 #include <algorithm>

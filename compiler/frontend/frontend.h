@@ -1,5 +1,5 @@
 // From OpenCL C to kernels in the form that compiler/library/intrinsics.h describes. Both back ends
-// get the same. docs/compiler.md describes the steps.
+// get the same. docs/internals/compiler.md describes the steps.
 #pragma once
 
 #include <functional>

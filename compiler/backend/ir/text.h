@@ -1,4 +1,4 @@
-// The IR as text, for R600CL_DEBUG=ir and for tests. docs/back-end.md describes the syntax.
+// The IR as text, for R600CL_DEBUG=ir and for tests. docs/internals/back-end.md has the syntax.
 //
 //   %0 = local_id.x
 //   %1 = LSHL_INT %0, 2

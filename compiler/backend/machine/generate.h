@@ -1,5 +1,5 @@
-// The lower half of the back end: from IR in hardware terms to machine code. docs/scheduling.md
-// describes its passes.
+// The lower half of the back end: from IR in hardware terms to machine code.
+// docs/internals/scheduling.md describes its passes.
 #pragma once
 
 #include <span>

@@ -62,7 +62,8 @@ TEST(Occupancy, IsTheLeastThatAnyResourceAllows) {
   EXPECT_EQ(occupancy(chip, {.work_items = 256, .gprs = 4}, 128), 12);
 }
 
-// docs/simulator.md gives each figure's source, and says which ones the model was not fitted to.
+// docs/internals/simulated-shader-core.md gives each figure's source, and says which ones the model
+// was not fitted to.
 class PublishedFigure : public testing::Test {
  protected:
   static constexpr u32 kItems = 20 * 64 * 24;  // fills every SIMD evenly

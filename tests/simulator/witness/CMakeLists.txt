@@ -1,4 +1,4 @@
-# Debian's Mesa, unmodified, on the shim. docs/witnesses.md says what each test shows.
+# Debian's Mesa, unmodified, on the shim. docs/internals/witnesses.md says what each test shows.
 pkg_check_modules(opengl REQUIRED IMPORTED_TARGET egl gl)
 
 r600cl_test_program(mesa_opencl_test SOURCES opencl_test.cpp USES r600cl_harness r600cl_hardware)
