@@ -140,6 +140,14 @@ void Device::submit(std::span<const u32> words, std::span<const Relocation> relo
 
 u32 Device::reset_count() const { return query(*this, RADEON_INFO_GPU_RESET_COUNTER); }
 
+// Linux packs three logarithms of four bits each (evergreen_gpu_init).
+MemoryChannels Device::memory_channels() const {
+  const u32 config = query(*this, RADEON_INFO_TILING_CONFIG);
+  return {.count = 1U << (config & 0xF),
+          .banks = 4U << (config >> 4 & 0xF),
+          .interleave_bytes = 256U << (config >> 8 & 0xF)};
+}
+
 u64 Device::bytes_in(Domain domain) const {
   return query<u64>(*this, domain == Domain::Vram ? RADEON_INFO_VRAM_USAGE : RADEON_INFO_GTT_USAGE);
 }

@@ -50,6 +50,12 @@ struct DeviceInfo {
   u64 gart_bytes = 0;  // also the limit on one object's size, in either domain
 };
 
+struct MemoryChannels {
+  u32 count = 0;
+  u32 banks = 0;             // of each
+  u32 interleave_bytes = 0;  // that lie in one channel before the next begins
+};
+
 // Any thread may call at any time. Calls throw DrmError.
 class Device {
  public:
@@ -72,6 +78,9 @@ class Device {
   // moved since the driver was loaded.
   u64 bytes_in(Domain domain) const;
   u64 bytes_moved() const;
+
+  // How addresses are spread over the memory's channels and banks.
+  MemoryChannels memory_channels() const;
 
   // The counter that EVENT_WRITE_EOP writes, now; and so many of its ticks in nanoseconds.
   u64 timestamp() const;

@@ -57,6 +57,7 @@ class RenderNode final : public Node {
 struct PciId {
   u16 vendor = 0;  // zero off the PCI bus
   u16 device = 0;
+  PciAddress address;
 
   const hw::Chip* chip() const {
     return vendor == hw::kAmdPciVendor ? hw::find_chip(device) : nullptr;
@@ -76,9 +77,12 @@ std::map<std::string, std::optional<PciId>> list_render_nodes() {
   std::map<std::string, std::optional<PciId>> nodes;
   for (const drmDevice* device : std::span(list.devices).first(list.count)) {
     if ((device->available_nodes & (1 << DRM_NODE_RENDER)) == 0) continue;
-    const drmPciDeviceInfo* pci = device->bustype == DRM_BUS_PCI ? device->deviceinfo.pci : nullptr;
-    nodes[device->nodes[DRM_NODE_RENDER]] =
-        pci != nullptr ? PciId{pci->vendor_id, pci->device_id} : PciId{};
+    PciId& id = nodes[device->nodes[DRM_NODE_RENDER]].emplace();
+    if (device->bustype != DRM_BUS_PCI) continue;
+    const drmPciBusInfo& bus = *device->businfo.pci;
+    id = {device->deviceinfo.pci->vendor_id,
+          device->deviceinfo.pci->device_id,
+          {bus.bus, bus.dev, bus.func}};
   }
   for (int minor = kFirstRenderMinor; minor < kFirstRenderMinor + kRenderMinors; ++minor) {
     nodes.try_emplace(fmt::format("{}/{}{}", DRM_DIR_NAME, DRM_RENDER_MINOR_NAME, minor));
@@ -127,7 +131,8 @@ void add_cards_without_driver(Cards& cards) {
   for (const std::string& address : pci_addresses()) {
     const std::string folder = fmt::format("{}/{}/", kPciDirectory, address);
     if (::access((folder + "driver").c_str(), F_OK) == 0) continue;
-    const PciId id{read_hexadecimal(folder + "vendor"), read_hexadecimal(folder + "device")};
+    const PciId id{.vendor = read_hexadecimal(folder + "vendor"),
+                   .device = read_hexadecimal(folder + "device")};
     if (id.chip() == nullptr) continue;
     cards.problems.push_back(fmt::format(
         "No kernel driver has taken the {} at PCI address {} (id {:04x}:{:04x}). Install the "
@@ -166,6 +171,12 @@ Cards find_cards() {
   Cards cards;
   add_real_cards(cards);
   return cards;
+}
+
+std::optional<PciAddress> pci_address_of(const std::string& location) {
+  const std::optional<PciId> id = list_render_nodes()[location];
+  if (!id || id->vendor == 0) return std::nullopt;
+  return id->address;
 }
 
 const hw::Chip* simulated_chip(const std::string& entry) {

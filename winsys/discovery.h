@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,15 @@ struct Cards {
 
 // Looks at every render node, in the order of their numbers, and then for cards without a driver.
 Cards find_cards();
+
+struct PciAddress {
+  u8 bus = 0;
+  u8 device = 0;
+  u8 function = 0;
+};
+
+// Of the card at DeviceInfo::location, if libdrm knows it.
+std::optional<PciAddress> pci_address_of(const std::string& location);
 
 // The chip that an entry of R600CL_DEVICE simulates; null for any other entry.
 const hw::Chip* simulated_chip(const std::string& entry);

@@ -41,7 +41,7 @@ class Answer {
     return value_;
   }
 
-  [[noreturn]] static void unknown() { fail(CL_INVALID_VALUE, "OpenCL 1.1 has no such query"); }
+  [[noreturn]] static void unknown() { fail(CL_INVALID_VALUE, "there is no such query"); }
 
  private:
   size_t room_;

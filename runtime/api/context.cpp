@@ -73,6 +73,14 @@ cl_context clCreateContextFromType(const cl_context_properties* properties, cl_d
 cl_int clRetainContext(cl_context context) { return retain<Context>(context); }
 cl_int clReleaseContext(cl_context context) { return release<Context>(context); }
 
+cl_int clSetContextDestructorCallback(cl_context handle, ContextDestructorCallback function,
+                                      void* user_data) {
+  return with<Context>(handle, [&](Context& context) {
+    require(function != nullptr, CL_INVALID_VALUE, "the callback is NULL");
+    context.add_destructor_callback(function, user_data);
+  });
+}
+
 cl_int clGetContextInfo(cl_context handle, cl_context_info name, size_t size, void* value,
                         size_t* size_ret) {
   return with<Context>(handle, [&](Context& context) {

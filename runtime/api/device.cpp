@@ -4,6 +4,7 @@
 #include "compiler/abi/abi.h"
 #include "compiler/client/compiler.h"
 #include "hardware/texture/image.h"
+#include "runtime/api/amd_attributes.h"
 #include "runtime/api/answer.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/platform.h"
@@ -21,6 +22,9 @@ constexpr cl_uint kLargestTypeBytes = sizeof(cl_long16);
 // This number leaves most of that room to other arguments.
 constexpr cl_uint kMaxConstantArguments = compiler::kMaxValueBytes / 16;
 
+constexpr cl_device_atomic_capabilities kAtomicCapabilities =
+    CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
+
 // A register, and the widest fetch, hold 128 bits.
 template <class Scalar>
 constexpr cl_uint kVectorWidth = 16 / sizeof(Scalar);
@@ -36,30 +40,80 @@ std::string driver_version() {
   return fmt::format("{} (compiler {})", product_version(), made_by);
 }
 
-void describe(const Device& device, cl_device_info name, const Answer& answer) {
+// The optional features that the device lacks.
+void describe_absent(Device& device, cl_device_info name, const Answer& answer) {
+  switch (name) {
+    case CL_DEVICE_BUILT_IN_KERNELS:
+    case CL_DEVICE_IL_VERSION: return answer.text("");
+    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
+    case CL_DEVICE_ILS_WITH_VERSION: return answer.list<cl_name_version>({});
+    case CL_DEVICE_PARENT_DEVICE: return answer.as<cl_device_id>(nullptr);
+    case CL_DEVICE_PARTITION_PROPERTIES:
+    case CL_DEVICE_PARTITION_TYPE: return answer.as<cl_device_partition_property>(0);
+
+    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
+    case CL_DEVICE_SVM_CAPABILITIES:
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
+    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: return answer.as<cl_bitfield>(0);
+
+    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return answer.as<size_t>(0);
+
+    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
+    case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:  // this and the next: of 2D images over buffers
+    case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
+    case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
+    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
+    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
+    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
+    case CL_DEVICE_MAX_PIPE_ARGS:
+    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
+    case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS: return answer.as<cl_uint>(0);
+
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
+    case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
+    case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
+    case CL_DEVICE_PIPE_SUPPORT: return answer.as<cl_bool>(CL_FALSE);
+
+    // The form for a driver that has not been submitted for conformance.
+    case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return answer.text("v0000-01-01-00");
+    default: describe_amd_attribute(device, name, answer);
+  }
+}
+
+void describe(Device& device, cl_device_info name, const Answer& answer) {
   using compiler::kMaxWorkGroupSize;
   const GpuFacts& facts = device.facts();
   switch (name) {
     case CL_DEVICE_TYPE: return answer.as<cl_device_type>(CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_PLATFORM: return answer.as<cl_platform_id>(Platform::instance().handle());
-    case CL_DEVICE_NAME: return answer.text(facts.name);
+    case CL_DEVICE_NAME: return answer.text(device_name(device));
     case CL_DEVICE_VENDOR: return answer.text("AMD");
     case CL_DEVICE_VENDOR_ID: return answer.as<cl_uint>(hw::kAmdPciVendor);
     case CL_DEVICE_PROFILE: return answer.text(kProfile);
     case CL_DEVICE_VERSION: return answer.text(opencl_version());
     case CL_DEVICE_OPENCL_C_VERSION: return answer.text("OpenCL C 1.1 r600cl");
     case CL_DEVICE_EXTENSIONS: return answer.text(extensions());
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION:
+      return answer.list<cl_name_version>(extensions_with_version());
+    case CL_DEVICE_NUMERIC_VERSION: return answer.as<cl_version>(kVersion);
+    case CL_DEVICE_REFERENCE_COUNT: return answer.as<cl_uint>(1);
     case CL_DRIVER_VERSION: return answer.text(driver_version());
 
     case CL_DEVICE_AVAILABLE:
     case CL_DEVICE_COMPILER_AVAILABLE:
+    case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC:
     case CL_DEVICE_ENDIAN_LITTLE:
     case CL_DEVICE_IMAGE_SUPPORT: return answer.as<cl_bool>(CL_TRUE);
+    case CL_DEVICE_HOST_UNIFIED_MEMORY:  // on an APU too, maps and CL_MEM_USE_HOST_PTR copy
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return answer.as<cl_bool>(CL_FALSE);
     case CL_DEVICE_EXECUTION_CAPABILITIES:
       return answer.as<cl_device_exec_capabilities>(CL_EXEC_KERNEL);
     case CL_DEVICE_QUEUE_PROPERTIES:
-      return answer.as<cl_command_queue_properties>(CL_QUEUE_PROFILING_ENABLE);
+      return answer.as<cl_command_queue_properties>(kQueueProperties);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return answer.as<size_t>(facts.timer_resolution_ns);
 
     case CL_DEVICE_MAX_COMPUTE_UNITS: return answer.as<cl_uint>(facts.compute_units);
@@ -69,6 +123,8 @@ void describe(const Device& device, cl_device_info name, const Answer& answer) {
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
       return answer.as<std::array<size_t, 3>>(
           {kMaxWorkGroupSize, kMaxWorkGroupSize, kMaxWorkGroupSize});
+    case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+      return answer.as<size_t>(device.chip().wave_lanes);
     case CL_DEVICE_MAX_PARAMETER_SIZE: return answer.as<size_t>(compiler::kMaxValueBytes);
 
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
@@ -92,7 +148,6 @@ void describe(const Device& device, cl_device_info name, const Answer& answer) {
     case CL_DEVICE_ADDRESS_BITS: return answer.as<cl_uint>(32);
     case CL_DEVICE_GLOBAL_MEM_SIZE: return answer.as<cl_ulong>(facts.memory_bytes);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return answer.as<cl_ulong>(facts.largest_allocation);
-    case CL_DEVICE_HOST_UNIFIED_MEMORY: return answer.as<cl_bool>(device.chip().is_apu);
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return answer.as<cl_uint>(8 * compiler::kBufferAlignment);
     case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return answer.as<cl_uint>(kLargestTypeBytes);
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE:
@@ -105,6 +160,16 @@ void describe(const Device& device, cl_device_info name, const Answer& answer) {
     case CL_DEVICE_LOCAL_MEM_TYPE: return answer.as<cl_device_local_mem_type>(CL_LOCAL);
     case CL_DEVICE_LOCAL_MEM_SIZE: return answer.as<cl_ulong>(device.chip().local_bytes());
 
+    case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
+    case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
+    case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:
+      return answer.as<cl_uint>(0);  // the type's own
+    case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
+      return answer.as<cl_device_atomic_capabilities>(kAtomicCapabilities);
+    case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
+      return answer.as<cl_device_atomic_capabilities>(kAtomicCapabilities |
+                                                      CL_DEVICE_ATOMIC_ORDER_ACQ_REL);
+
     case CL_DEVICE_MAX_READ_IMAGE_ARGS: return answer.as<cl_uint>(compiler::kMaxReadImages);
     case CL_DEVICE_MAX_WRITE_IMAGE_ARGS: return answer.as<cl_uint>(compiler::kMaxWriteImages);
     case CL_DEVICE_MAX_SAMPLERS: return answer.as<cl_uint>(compiler::kMaxSamplers);
@@ -113,7 +178,7 @@ void describe(const Device& device, cl_device_info name, const Answer& answer) {
     case CL_DEVICE_IMAGE3D_MAX_WIDTH:
     case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
     case CL_DEVICE_IMAGE3D_MAX_DEPTH: return answer.as<size_t>(hw::kMaxImage3dSize);
-    default: Answer::unknown();
+    default: describe_absent(device, name, answer);
   }
 }
 

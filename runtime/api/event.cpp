@@ -20,6 +20,7 @@ u64 time_of(const EventTimes& times, cl_profiling_info name) {
     case CL_PROFILING_COMMAND_QUEUED: return times.queued_ns;
     case CL_PROFILING_COMMAND_SUBMIT: return times.submitted_ns;
     case CL_PROFILING_COMMAND_START: return times.run.start_ns;
+    case CL_PROFILING_COMMAND_COMPLETE:
     case CL_PROFILING_COMMAND_END: return times.run.end_ns;
     default: Answer::unknown();
   }

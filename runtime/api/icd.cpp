@@ -1,51 +1,14 @@
 // What the ICD loader sees: the dispatch table, and the functions that it finds by name.
 #include <string_view>
-#include <tuple>
 
 #include <CL/cl_icd.h>
 
+#include "runtime/api/absent.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/kernel_info.h"
 
 namespace r600cl::runtime {
 namespace {
-
-cl_int refuse_call(const void* first_argument) noexcept {
-  try {
-    fail(CL_INVALID_OPERATION,
-         "it belongs to a later version of OpenCL, or to an optional feature");
-  } catch (const std::exception&) {
-    return report_current_error("The device does not offer this call", first_argument);
-  }
-}
-
-// The loader jumps through a slot unchecked, so each call that we do not offer gets a function of
-// its own type that fails with CL_INVALID_OPERATION.
-template <class Result, class... Parameters>
-Result CL_API_CALL refusal(Parameters... arguments) {
-  constexpr size_t kLast = sizeof...(Parameters) - 1;
-  const std::tuple all(arguments...);
-  [[maybe_unused]] const cl_int error = refuse_call(std::get<0>(all));
-  if constexpr (std::is_same_v<decltype(std::get<kLast>(all)), cl_int* const&> &&
-                std::is_pointer_v<Result>) {
-    set_error(std::get<kLast>(all), error);
-  }
-  if constexpr (std::is_same_v<Result, cl_int>) return error;
-  return Result();
-}
-
-template <class Result, class... Parameters>
-void refuse(Result(CL_API_CALL*& slot)(Parameters...)) {
-  slot = &refusal<Result, Parameters...>;
-}
-
-// The Direct3D slots have no type outside Windows, where no loader calls them.
-void refuse(void*& slot) { slot = reinterpret_cast<void*>(&refusal<cl_int, void*>); }
-
-template <class... Slots>
-void refuse_all(Slots&... slots) {
-  (refuse(slots), ...);
-}
 
 cl_icd_dispatch make_table() {
   cl_icd_dispatch t{
@@ -133,31 +96,13 @@ cl_icd_dispatch make_table() {
       .clEnqueueBarrierWithWaitList = clEnqueueBarrierWithWaitList,
       .clGetExtensionFunctionAddressForPlatform = clGetExtensionFunctionAddressForPlatform,
       .clCreateCommandQueueWithProperties = clCreateCommandQueueWithProperties,
+      .clCreateSamplerWithProperties = clCreateSamplerWithProperties,
+      .clCloneKernel = clCloneKernel,
+      .clCreateBufferWithProperties = clCreateBufferWithProperties,
+      .clCreateImageWithProperties = clCreateImageWithProperties,
+      .clSetContextDestructorCallback = clSetContextDestructorCallback,
   };
-  refuse_all(
-      t.clSetCommandQueueProperty, t.clCreateFromGLBuffer, t.clCreateFromGLTexture2D,
-      t.clCreateFromGLTexture3D, t.clCreateFromGLRenderbuffer, t.clGetGLObjectInfo,
-      t.clGetGLTextureInfo, t.clEnqueueAcquireGLObjects, t.clEnqueueReleaseGLObjects,
-      t.clGetGLContextInfoKHR, t.clGetDeviceIDsFromD3D10KHR, t.clCreateFromD3D10BufferKHR,
-      t.clCreateFromD3D10Texture2DKHR, t.clCreateFromD3D10Texture3DKHR,
-      t.clEnqueueAcquireD3D10ObjectsKHR, t.clEnqueueReleaseD3D10ObjectsKHR, t.clCreateSubDevicesEXT,
-      t.clRetainDeviceEXT, t.clReleaseDeviceEXT, t.clCreateEventFromGLsyncKHR, t.clCreateSubDevices,
-      t.clCreateProgramWithBuiltInKernels, t.clCompileProgram, t.clLinkProgram,
-      t.clGetKernelArgInfo, t.clCreateFromGLTexture, t.clGetDeviceIDsFromD3D11KHR,
-      t.clCreateFromD3D11BufferKHR, t.clCreateFromD3D11Texture2DKHR,
-      t.clCreateFromD3D11Texture3DKHR, t.clCreateFromDX9MediaSurfaceKHR,
-      t.clEnqueueAcquireD3D11ObjectsKHR, t.clEnqueueReleaseD3D11ObjectsKHR,
-      t.clGetDeviceIDsFromDX9MediaAdapterKHR, t.clEnqueueAcquireDX9MediaSurfacesKHR,
-      t.clEnqueueReleaseDX9MediaSurfacesKHR, t.clCreateFromEGLImageKHR,
-      t.clEnqueueAcquireEGLObjectsKHR, t.clEnqueueReleaseEGLObjectsKHR,
-      t.clCreateEventFromEGLSyncKHR, t.clCreatePipe, t.clGetPipeInfo, t.clSVMAlloc, t.clSVMFree,
-      t.clEnqueueSVMFree, t.clEnqueueSVMMemcpy, t.clEnqueueSVMMemFill, t.clEnqueueSVMMap,
-      t.clEnqueueSVMUnmap, t.clCreateSamplerWithProperties, t.clSetKernelArgSVMPointer,
-      t.clSetKernelExecInfo, t.clGetKernelSubGroupInfoKHR, t.clCloneKernel, t.clCreateProgramWithIL,
-      t.clEnqueueSVMMigrateMem, t.clGetDeviceAndHostTimer, t.clGetHostTimer,
-      t.clGetKernelSubGroupInfo, t.clSetDefaultDeviceCommandQueue, t.clSetProgramReleaseCallback,
-      t.clSetProgramSpecializationConstant, t.clCreateBufferWithProperties,
-      t.clCreateImageWithProperties, t.clSetContextDestructorCallback);
+  refuse_absent_calls(t);
   return t;
 }
 

@@ -95,6 +95,14 @@ bool is_image_type(cl_mem_object_type type) {
   return type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE3D;
 }
 
+const cl_image_desc& checked_description(const cl_image_desc* description) {
+  require(description != nullptr && is_image_type(description->image_type) &&
+              description->num_mip_levels == 0 && description->num_samples == 0 &&
+              description->buffer == nullptr,
+          CL_INVALID_IMAGE_DESCRIPTOR, "the device has plain 2D and 3D images only");
+  return *description;
+}
+
 }  // namespace
 
 extern "C" {
@@ -132,11 +140,19 @@ cl_mem clCreateImage3D(cl_context handle, cl_mem_flags flags, const cl_image_for
 cl_mem clCreateImage(cl_context handle, cl_mem_flags flags, const cl_image_format* format,
                      const cl_image_desc* description, void* host, cl_int* errcode_ret) {
   return create_with<Context>(handle, errcode_ret, [&](Context& context) {
-    require(description != nullptr && is_image_type(description->image_type) &&
-                description->num_mip_levels == 0 && description->num_samples == 0 &&
-                description->buffer == nullptr,
-            CL_INVALID_IMAGE_DESCRIPTOR, "the device has plain 2D and 3D images only");
-    return create_image(context, flags, format, *description, host);
+    return create_image(context, flags, format, checked_description(description), host);
+  });
+}
+
+cl_mem clCreateImageWithProperties(cl_context handle, const cl_mem_properties* list,
+                                   cl_mem_flags flags, const cl_image_format* format,
+                                   const cl_image_desc* description, void* host,
+                                   cl_int* errcode_ret) {
+  return create_with<Context>(handle, errcode_ret, [&](Context& context) {
+    std::vector<cl_properties> properties = checked_memory_properties(list);
+    Ref<Image> image = create_image(context, flags, format, checked_description(description), host);
+    image->set_property_list(std::move(properties));
+    return image;
   });
 }
 

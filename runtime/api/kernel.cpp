@@ -137,6 +137,10 @@ cl_int clCreateKernelsInProgram(cl_program handle, cl_uint room, cl_kernel* hand
   });
 }
 
+cl_kernel clCloneKernel(cl_kernel handle, cl_int* errcode_ret) {
+  return create_with<Kernel>(handle, errcode_ret, [](Kernel& kernel) { return kernel.clone(); });
+}
+
 cl_int clRetainKernel(cl_kernel kernel) { return retain<Kernel>(kernel); }
 cl_int clReleaseKernel(cl_kernel kernel) { return release<Kernel>(kernel); }
 

@@ -29,6 +29,16 @@ cl_mem_flags sub_buffer_flags(cl_mem_flags parent, cl_mem_flags flags) {
          narrowed(kHostAccessFlags, 0, CL_MEM_HOST_NO_ACCESS) | (parent & kHostPointerFlags);
 }
 
+Ref<Buffer> create_buffer(Context& context, cl_mem_flags flags, size_t size, void* host_ptr) {
+  check_flags(flags);
+  if (size == 0 || size > context.largest_allocation()) {
+    throw Error(CL_INVALID_BUFFER_SIZE, fmt::format("a buffer has from 1 to {} bytes, not {}",
+                                                    context.largest_allocation(), size));
+  }
+  check_host_pointer(flags, host_ptr);
+  return make<Buffer>(context, flags, size, host_ptr);
+}
+
 }  // namespace
 
 extern "C" {
@@ -36,13 +46,18 @@ extern "C" {
 cl_mem clCreateBuffer(cl_context handle, cl_mem_flags flags, size_t size, void* host_ptr,
                       cl_int* errcode_ret) {
   return create_with<Context>(handle, errcode_ret, [&](Context& context) {
-    check_flags(flags);
-    if (size == 0 || size > context.largest_allocation()) {
-      throw Error(CL_INVALID_BUFFER_SIZE, fmt::format("a buffer has from 1 to {} bytes, not {}",
-                                                      context.largest_allocation(), size));
-    }
-    check_host_pointer(flags, host_ptr);
-    return make<Buffer>(context, flags, size, host_ptr);
+    return create_buffer(context, flags, size, host_ptr);
+  });
+}
+
+cl_mem clCreateBufferWithProperties(cl_context handle, const cl_mem_properties* list,
+                                    cl_mem_flags flags, size_t size, void* host_ptr,
+                                    cl_int* errcode_ret) {
+  return create_with<Context>(handle, errcode_ret, [&](Context& context) {
+    std::vector<cl_properties> properties = checked_memory_properties(list);
+    Ref<Buffer> buffer = create_buffer(context, flags, size, host_ptr);
+    buffer->set_property_list(std::move(properties));
+    return buffer;
   });
 }
 
@@ -89,12 +104,14 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t size, void* va
       case CL_MEM_ASSOCIATED_MEMOBJECT:
         return answer.as<cl_mem>(memory.parent() ? memory.parent()->handle() : nullptr);
       case CL_MEM_OFFSET: return answer.as<size_t>(memory.origin());
+      case CL_MEM_USES_SVM_POINTER: return answer.as<cl_bool>(CL_FALSE);
+      case CL_MEM_PROPERTIES: return answer.list<cl_properties>(memory.property_list());
       default: Answer::unknown();
     }
   });
 }
 
-// From OpenCL 1.2. Objects migrate on demand in any case; this only starts it early.
+// Objects migrate on demand in any case; this only starts it early.
 cl_int clEnqueueMigrateMemObjects(cl_command_queue handle, cl_uint count, const cl_mem* handles,
                                   cl_mem_migration_flags flags, cl_uint wait_count,
                                   const cl_event* waits, cl_event* event) {

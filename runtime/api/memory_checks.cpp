@@ -3,9 +3,14 @@
 #include <bit>
 #include <limits>
 
+#include "runtime/api/properties.h"
 #include "runtime/core/error.h"
 
 namespace r600cl::runtime {
+
+std::vector<cl_properties> checked_memory_properties(const cl_mem_properties* list) {
+  return PropertyList(list, {}, CL_INVALID_PROPERTY).words();
+}
 
 void check_flags(cl_mem_flags flags) {
   require((flags & ~(kKernelAccessFlags | kHostPointerFlags | kHostAccessFlags)) == 0,

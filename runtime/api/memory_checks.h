@@ -16,6 +16,9 @@ inline constexpr cl_mem_flags kHostPointerFlags =
 inline constexpr cl_mem_flags kHostAccessFlags =
     CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
 
+// No property of a memory object is known, so the list is NULL or empty.
+std::vector<cl_properties> checked_memory_properties(const cl_mem_properties* list);
+
 void check_flags(cl_mem_flags flags);
 void check_host_pointer(cl_mem_flags flags, const void* host_pointer);
 void check_host_may_read(const Memory& memory);

@@ -16,13 +16,35 @@ void check_list_request(cl_uint room, const void* list, const cl_uint* count) {
           "there is no place for the answer");
 }
 
+std::vector<std::string_view> extension_names() {
+  std::vector<std::string_view> names(compiler::kLanguageExtensions.begin(),
+                                      compiler::kLanguageExtensions.end());
+  names.insert(names.end(),
+               {"cl_khr_icd", "cl_amd_device_attribute_query", "cl_r600cl_kernel_code"});
+  return names;
+}
+
 }  // namespace
 
-std::string opencl_version() { return fmt::format("OpenCL 1.1 r600cl {}", product_version()); }
+std::string opencl_version() {
+  return fmt::format("OpenCL {}.{} r600cl {}", CL_VERSION_MAJOR(kVersion),
+                     CL_VERSION_MINOR(kVersion), product_version());
+}
 
-std::string extensions() {
-  return fmt::format("{} cl_khr_icd cl_r600cl_kernel_code",
-                     fmt::join(compiler::kLanguageExtensions, " "));
+std::string extensions() { return fmt::format("{}", fmt::join(extension_names(), " ")); }
+
+std::vector<cl_name_version> extensions_with_version() {
+  std::vector<cl_name_version> all;
+  for (const std::string_view name : extension_names()) {
+    all.push_back(name_with_version(name, CL_MAKE_VERSION(1, 0, 0)));
+  }
+  return all;
+}
+
+cl_name_version name_with_version(std::string_view name, cl_version version) {
+  cl_name_version entry{.version = version};
+  name.copy(entry.name, sizeof entry.name - 1);
+  return entry;
 }
 
 std::vector<Device*> devices_of_type(cl_device_type type) {
@@ -67,6 +89,10 @@ cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id* platforms, cl_uint*
       case CL_PLATFORM_NAME:
       case CL_PLATFORM_VENDOR: return answer.text("r600cl");
       case CL_PLATFORM_EXTENSIONS: return answer.text(extensions());
+      case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
+        return answer.list<cl_name_version>(extensions_with_version());
+      case CL_PLATFORM_NUMERIC_VERSION: return answer.as<cl_version>(kVersion);
+      case CL_PLATFORM_HOST_TIMER_RESOLUTION: return answer.as<cl_ulong>(0);
       case CL_PLATFORM_ICD_SUFFIX_KHR: return answer.text("R600CL");
       default: Answer::unknown();
     }

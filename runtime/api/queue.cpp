@@ -3,19 +3,20 @@
 #include "runtime/api/answer.h"
 #include "runtime/api/enqueue.h"
 #include "runtime/api/entry.h"
+#include "runtime/api/platform.h"
+#include "runtime/api/properties.h"
 #include "runtime/core/queue/scheduler.h"
 
 namespace r600cl::runtime {
 namespace {
 
 Ref<Queue> create_queue(Context& context, cl_device_id device,
-                        cl_command_queue_properties properties) {
+                        cl_command_queue_properties properties,
+                        std::vector<cl_properties> list = {}) {
   const size_t index = checked_device(context, device);
-  require((properties & ~(CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) == 0,
-          CL_INVALID_VALUE, "there is no such property of a queue");
-  require((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0, CL_INVALID_QUEUE_PROPERTIES,
-          "the device has in-order queues only");
-  return make<Queue>(context, index, properties);
+  require((properties & ~kQueueProperties) == 0, CL_INVALID_VALUE,
+          "there is no such property of a queue");
+  return make<Queue>(context, index, properties, std::move(list));
 }
 
 }  // namespace
@@ -29,15 +30,17 @@ cl_command_queue clCreateCommandQueue(cl_context handle, cl_device_id device,
   });
 }
 
-// From OpenCL 2.0, whose headers steer programs to it whatever the device.
 cl_command_queue clCreateCommandQueueWithProperties(cl_context handle, cl_device_id device,
                                                     const cl_queue_properties* list,
                                                     cl_int* errcode_ret) {
   return create_with<Context>(handle, errcode_ret, [&](Context& context) {
-    const bool any = list != nullptr && list[0] != 0;
-    require(!any || (list[0] == CL_QUEUE_PROPERTIES && list[2] == 0), CL_INVALID_VALUE,
-            "the only property that a queue takes is CL_QUEUE_PROPERTIES");
-    return create_queue(context, device, any ? list[1] : 0);
+    const PropertyList given(list, {CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE}, CL_INVALID_VALUE);
+    const cl_command_queue_properties properties = given.value_or(CL_QUEUE_PROPERTIES, 0);
+    require((properties & CL_QUEUE_ON_DEVICE) == 0, CL_INVALID_QUEUE_PROPERTIES,
+            "the device has no queues of its own");
+    require(given.find(CL_QUEUE_SIZE) == nullptr, CL_INVALID_VALUE,
+            "only a queue on the device has a size");
+    return create_queue(context, device, properties, given.words());
   });
 }
 
@@ -57,6 +60,9 @@ cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info name
       case CL_QUEUE_DEVICE: return answer.as<cl_device_id>(queue.device().handle());
       case CL_QUEUE_REFERENCE_COUNT: return answer.as<cl_uint>(queue.reference_count());
       case CL_QUEUE_PROPERTIES: return answer.as<cl_command_queue_properties>(queue.properties());
+      case CL_QUEUE_PROPERTIES_ARRAY: return answer.list<cl_properties>(queue.property_list());
+      case CL_QUEUE_DEVICE_DEFAULT: return answer.as<cl_command_queue>(nullptr);
+      case CL_QUEUE_SIZE: fail(CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size");
       default: Answer::unknown();
     }
   });
@@ -74,7 +80,7 @@ cl_int clFinish(cl_command_queue handle) {
   });
 }
 
-// In an in-order queue, markers, barriers and waits are all one thing.
+// As commands run in order, markers, barriers and waits are all one thing.
 
 cl_int clEnqueueMarker(cl_command_queue handle, cl_event* event) {
   return with<Queue>(handle, [&](Queue& queue) {

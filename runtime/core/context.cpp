@@ -19,6 +19,12 @@ Context::Context(std::vector<Device*> devices, std::vector<cl_context_properties
 Context::~Context() {
   scheduler_->close();
   callbacks_->close();
+  for (const auto& [function, user_data] : destructor_callbacks_) function(handle(), user_data);
+}
+
+void Context::add_destructor_callback(ContextDestructorCallback function, void* user_data) {
+  const std::lock_guard lock(destructor_mutex_);
+  destructor_callbacks_.emplace(destructor_callbacks_.begin(), function, user_data);
 }
 
 std::optional<size_t> Context::index_of(cl_device_id device) const {

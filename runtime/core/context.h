@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,6 +25,8 @@ struct ErrorCallback {
   explicit operator bool() const { return function != nullptr; }
   void operator()(const char* sentence) const { function(sentence, nullptr, 0, user_data); }
 };
+
+using ContextDestructorCallback = void(CL_CALLBACK*)(cl_context context, void* user_data);
 
 // Within a context, a device goes by its index in devices().
 class Context : public ObjectOf<Kind::Context, cl_context> {
@@ -52,6 +55,8 @@ class Context : public ObjectOf<Kind::Context, cl_context> {
   // the user would otherwise never learn the cause.
   void report_later(std::string sentence);
 
+  void add_destructor_callback(ContextDestructorCallback function, void* user_data);
+
  private:
   std::vector<Device*> devices_;
   std::vector<cl_context_properties> properties_;
@@ -59,6 +64,9 @@ class Context : public ObjectOf<Kind::Context, cl_context> {
   // Shared with their threads, any of which may be the one to destroy the context.
   std::shared_ptr<Callbacks> callbacks_;
   std::shared_ptr<Scheduler> scheduler_;
+
+  std::mutex destructor_mutex_;
+  std::vector<std::pair<ContextDestructorCallback, void*>> destructor_callbacks_;  // last first
 };
 
 // An object that belongs to a context, and keeps it alive.

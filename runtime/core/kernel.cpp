@@ -68,6 +68,13 @@ void Kernel::set_sampler(size_t index, u32 bits) {
   arguments_[index].is_set = true;
 }
 
+Ref<Kernel> Kernel::clone() const {
+  Ref<Kernel> copy = program_->create_kernel(name());
+  copy->arguments_ = arguments_;
+  copy->values_ = values_;
+  return copy;
+}
+
 u64 Kernel::local_bytes(size_t device) const {
   const compiler::Kernel& compiled = *compiled_for(device);
   u64 end = compiled.local_bytes;

@@ -47,6 +47,9 @@ class Kernel : public InContext<Kind::Kernel, cl_kernel> {
   void set_local(size_t index, u64 bytes);
   void set_sampler(size_t index, u32 bits);
 
+  // Another kernel of the same function, with the arguments as they are now.
+  Ref<Kernel> clone() const;
+
   // "argument 1 (out) of kernel blur", and then the fault.
   std::string describe_argument(size_t index, std::string_view fault) const;
 

@@ -30,11 +30,12 @@ u32 filter_bits(cl_filter_mode filter) {
 }  // namespace
 
 Sampler::Sampler(Context& context, bool normalized, cl_addressing_mode addressing,
-                 cl_filter_mode filter)
+                 cl_filter_mode filter, std::vector<cl_properties> property_list)
     : InContext(context),
       normalized_(normalized),
       addressing_(addressing),
       filter_(filter),
+      property_list_(std::move(property_list)),
       bits_((normalized ? kNormalized : 0) | addressing_bits(addressing) | filter_bits(filter)) {}
 
 }  // namespace r600cl::runtime

@@ -60,6 +60,20 @@ u64 Gpu::now_ns() const try {
   throw GpuError(failure_of(error));
 }
 
+u64 Gpu::free_bytes() const try {
+  const u64 used =
+      device_->bytes_in(facts_.chip->is_apu ? winsys::Domain::Gtt : winsys::Domain::Vram);
+  return facts_.memory_bytes - std::min(used, facts_.memory_bytes);
+} catch (const winsys::DrmError& error) {
+  throw GpuError(failure_of(error));
+}
+
+winsys::MemoryChannels Gpu::memory_channels() const try {
+  return device_->memory_channels();
+} catch (const winsys::DrmError& error) {
+  throw GpuError(failure_of(error));
+}
+
 u32 Gpu::count_resets() const try {
   counted_at_ = std::chrono::steady_clock::now();
   const u32 count = device_->reset_count();

@@ -13,7 +13,8 @@
 
 namespace r600cl::winsys {
 class Device;
-}
+struct MemoryChannels;
+}  // namespace r600cl::winsys
 
 namespace r600cl::runtime {
 
@@ -43,6 +44,10 @@ class Gpu {
 
   // The clock that an Interval is measured by, now. One ioctl; throws GpuError.
   u64 now_ns() const;
+
+  // The part of memory_bytes that no program has taken. One ioctl each; they throw GpuError.
+  u64 free_bytes() const;
+  winsys::MemoryChannels memory_channels() const;
 
   // How often the card has been reset. One ioctl; throws GpuError.
   u32 count_resets() const;

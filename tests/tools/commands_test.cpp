@@ -38,8 +38,10 @@ TEST(CommandLine, AMistypedDeviceNamesTheValidOnes) {
 }
 
 TEST(Devices, ListsSimulatedOnesAndCards) {
-  EXPECT_THAT(r600cl({"devices"}, {"R600CL_DEVICE=sim:cedar,sim:cayman"}).output,
-              ContainsRegex("AMD CEDAR \\(simulated\\) +2 .*\nAMD CAYMAN \\(simulated\\) +24 "));
+  EXPECT_THAT(
+      r600cl({"devices"}, {"R600CL_DEVICE=sim:cedar,sim:cayman"}).output,
+      ContainsRegex(
+          "AMD CEDAR \\(simulated\\) .Cedar. +2 .*\nAMD CAYMAN \\(simulated\\) .Cayman. +24 "));
   const Finished cards = r600cl({"shim", "barts", build_path("bin/r600cl"), "devices", "--json"});
   EXPECT_THAT(cards.output, HasSubstr("\"node\": \"/dev/dri/renderD128\""));
   EXPECT_THAT(cards.output, HasSubstr("\"pci_id\": \"1002:6738\""));

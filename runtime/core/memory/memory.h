@@ -57,6 +57,10 @@ class Memory : public InContext<Kind::Memory, cl_mem> {
   Contents& contents() const { return *contents_; }
   Mappings& mappings() { return mappings_; }
 
+  // As given to the call that made the object, which sets it before handing the object out.
+  std::span<const cl_properties> property_list() const { return property_list_; }
+  void set_property_list(std::vector<cl_properties> list) { property_list_ = std::move(list); }
+
   void add_destructor_callback(DestructorCallback function, void* user_data);
 
  protected:
@@ -74,6 +78,7 @@ class Memory : public InContext<Kind::Memory, cl_mem> {
   u64 origin_ = 0;
   std::shared_ptr<Contents> contents_;
   Mappings mappings_;
+  std::vector<cl_properties> property_list_;
 
   std::mutex destructor_mutex_;
   std::shared_ptr<DestructorCallbacks> destructor_callbacks_;  // null if there are none

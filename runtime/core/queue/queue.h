@@ -10,7 +10,8 @@
 
 namespace r600cl::runtime {
 
-// An in-order queue. Its context's scheduler does the work.
+// A queue runs its commands in order, whatever its properties allow. Its context's scheduler does
+// the work.
 class Queue : public InContext<Kind::Queue, cl_command_queue> {
  public:
   struct Held {
@@ -27,15 +28,18 @@ class Queue : public InContext<Kind::Queue, cl_command_queue> {
     cl_int unreported_failure = CL_SUCCESS;  // for clFinish, if no other call tells of it first
   };
 
-  Queue(Context& context, size_t device_index, cl_command_queue_properties properties)
+  Queue(Context& context, size_t device_index, cl_command_queue_properties properties,
+        std::vector<cl_properties> property_list)
       : InContext(context),
         device_index_(device_index),
         properties_(properties),
+        property_list_(std::move(property_list)),
         state_{.entry{this}} {}
 
   size_t device_index() const { return device_index_; }
   Device& device() const { return *context().devices()[device_index_]; }
   cl_command_queue_properties properties() const { return properties_; }
+  std::span<const cl_properties> property_list() const { return property_list_; }
   bool is_profiling() const { return (properties_ & CL_QUEUE_PROFILING_ENABLE) != 0; }
   State& state() { return state_; }
 
@@ -47,6 +51,7 @@ class Queue : public InContext<Kind::Queue, cl_command_queue> {
 
   size_t device_index_;
   cl_command_queue_properties properties_;
+  std::vector<cl_properties> property_list_;
   State state_;
 };
 

@@ -1,4 +1,6 @@
 // The platform, devices, contexts and queues.
+#include <CL/cl_ext.h>
+
 #include "tests/runtime/api/helpers.h"
 
 namespace r600cl::test {
@@ -138,7 +140,7 @@ TEST(Context, TellsItsCallbackWhyACallFailed) {
   clEnqueueTask(queue, step, NO_EVENTS);
   EXPECT_EQ(heard, "clEnqueueTask: argument 0 (data) of kernel step is not set.");
   clSVMAlloc(context, 0, 4, 4);
-  EXPECT_THAT(heard, HasSubstr("later version of OpenCL"));
+  EXPECT_EQ(heard, "clSVMAlloc: the device has no shared virtual memory.");
   error_of(clCreateContextFromType, nullptr, CL_DEVICE_TYPE_CPU, +listen, &heard);
   EXPECT_EQ(heard, "clCreateContextFromType: there is no device of that type.");
 }
@@ -169,8 +171,97 @@ TEST(Queue, HasTheDeviceAndPropertiesThatItWasGiven) {
   };
   EXPECT_EQ(error(find_devices().back(), 0), CL_INVALID_DEVICE);
   EXPECT_EQ(error(cl.device(), 1 << 10), CL_INVALID_VALUE);
-  EXPECT_EQ(error(cl.device(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
-            CL_INVALID_QUEUE_PROPERTIES);
+  EXPECT_EQ(error(cl.device(), CL_QUEUE_ON_DEVICE), CL_INVALID_VALUE);
+  EXPECT_EQ((query<std::array<cl_queue_properties, 3>>(clGetCommandQueueInfo, queue,
+                                                       CL_QUEUE_PROPERTIES_ARRAY)),
+            list);
+  const std::array<cl_queue_properties, 3> on_device{
+      CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
+  EXPECT_EQ(
+      error_of(clCreateCommandQueueWithProperties, cl.context(), cl.device(), on_device.data()),
+      CL_INVALID_QUEUE_PROPERTIES);
+}
+
+TEST(Queue, MayBeOutOfOrder) {
+  const Session cl(find_devices().front(), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const Buffer data = cl.buffer(Words{2});
+  const Kernel step = cl.kernel(kKernels, "step");
+  const Event first = enqueue_step(cl.queue(), step, data, 1, 1);
+  enqueue_step(cl.queue(), step, data, 1, 2, {first});
+  check(clEnqueueBarrierWithWaitList(cl.queue(), NO_EVENTS));
+  EXPECT_THAT(cl.read<u32>(data), ElementsAre(23));
+}
+
+TEST(Context, CallsItsDestructorsLastFirstOnceNothingHoldsIt) {
+  std::string calls;
+  auto cl = std::make_unique<Session>();
+  Buffer buffer = cl->buffer(4);
+  check(clSetContextDestructorCallback(
+      cl->context(), [](cl_context, void* to) { *static_cast<std::string*>(to) += 'a'; }, &calls));
+  check(clSetContextDestructorCallback(
+      cl->context(), [](cl_context, void* to) { *static_cast<std::string*>(to) += 'b'; }, &calls));
+  cl.reset();
+  EXPECT_EQ(calls, "");
+  buffer.reset();
+  EXPECT_EQ(calls, "ba");
+}
+
+TEST(Properties, OfSamplersAndBuffersAreCheckedAndKept) {
+  using List = std::array<cl_properties, 3>;
+  const Session cl;
+  const List linear{CL_SAMPLER_FILTER_MODE, CL_FILTER_LINEAR, 0};
+  const Sampler sampler(create(clCreateSamplerWithProperties, cl.context(), linear.data()));
+  EXPECT_EQ(query<cl_uint>(clGetSamplerInfo, sampler, CL_SAMPLER_FILTER_MODE), CL_FILTER_LINEAR);
+  EXPECT_EQ(query<cl_uint>(clGetSamplerInfo, sampler, CL_SAMPLER_ADDRESSING_MODE),
+            CL_ADDRESS_CLAMP);
+  EXPECT_EQ(query<cl_bool>(clGetSamplerInfo, sampler, CL_SAMPLER_NORMALIZED_COORDS), CL_TRUE);
+  EXPECT_EQ(query<List>(clGetSamplerInfo, sampler, CL_SAMPLER_PROPERTIES), linear);
+  const std::array<cl_properties, 5> twice{linear[0], linear[1], linear[0], linear[1], 0};
+  EXPECT_EQ(error_of(clCreateSamplerWithProperties, cl.context(), twice.data()), CL_INVALID_VALUE);
+
+  const Buffer buffer(
+      create(clCreateBufferWithProperties, cl.context(), &linear.back(), 0, 4, nullptr));
+  size_t size = 0;
+  check(clGetMemObjectInfo(buffer, CL_MEM_PROPERTIES, 0, nullptr, &size));
+  EXPECT_EQ(size, sizeof(cl_properties));
+  EXPECT_EQ(error_of(clCreateBufferWithProperties, cl.context(), linear.data(), 0, 4, nullptr),
+            CL_INVALID_PROPERTY);
+}
+
+TEST(Kernel, ACloneStartsWithTheArgumentsAndThenHasItsOwn) {
+  const Session cl;
+  const Buffer data = cl.buffer(Words{2});
+  const Kernel step = cl.kernel(kKernels, "step");
+  set_arguments(step, data, 1U);
+  const Kernel clone(create(clCloneKernel, step));
+  set_arguments(step, data, 5U);
+  cl.enqueue(clone, {1}, {});
+  EXPECT_THAT(cl.read<u32>(data), ElementsAre(7));
+}
+
+TEST(Device, AnswersAsAmdsDriverDoes) {
+  const Session cl;
+  const auto ask = [&](cl_device_info name) {
+    return query<cl_uint>(clGetDeviceInfo, cl.device(), name);
+  };
+  const auto name = query<std::string>(clGetDeviceInfo, cl.device(), CL_DEVICE_NAME);
+  const bool is_cedar = name.starts_with("AMD CEDAR");
+  EXPECT_THAT(name, HasSubstr(is_cedar ? "Cedar" : "Cayman"));
+  EXPECT_EQ(ask(CL_DEVICE_SIMD_WIDTH_AMD), is_cedar ? 8 : 16);
+  EXPECT_EQ(ask(CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD), is_cedar ? 5 : 4);
+  EXPECT_EQ(ask(CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD), is_cedar ? 2 : 8);
+  EXPECT_EQ(ask(CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD), 256);
+  EXPECT_EQ(
+      query<cl_device_topology_amd>(clGetDeviceInfo, cl.device(), CL_DEVICE_TOPOLOGY_AMD).raw.type,
+      CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD);
+
+  const auto free_kib = [&] {
+    return query<std::array<size_t, 2>>(clGetDeviceInfo, cl.device(),
+                                        CL_DEVICE_GLOBAL_FREE_MEMORY_AMD)[0];
+  };
+  const size_t before = free_kib();
+  const Buffer taken = cl.buffer(Bytes(32 * kMiB));
+  EXPECT_LE(free_kib(), before - 16 * kKiB);
 }
 
 }  // namespace

@@ -331,6 +331,11 @@ TEST_F(Handles, NoSlotOfTheDispatchTableIsEmpty) {
             CL_INVALID_OPERATION);
   EXPECT_EQ(error_of(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
   EXPECT_EQ(clSVMAlloc(context, 0, 4, 4), nullptr);
+  EXPECT_EQ(clGetPipeInfo(buffer, CL_PIPE_PACKET_SIZE, 0, nullptr, nullptr), CL_INVALID_MEM_OBJECT);
+  const std::array<cl_device_partition_property, 3> equally{CL_DEVICE_PARTITION_EQUALLY, 1, 0};
+  EXPECT_EQ(clCreateSubDevices(device, equally.data(), 0, nullptr, nullptr), CL_INVALID_VALUE);
+  EXPECT_EQ(error_of(clCreateProgramWithBuiltInKernels, context, 1, &device, "k"),
+            CL_INVALID_VALUE);
   EXPECT_EQ(clEnqueueNativeKernel(
                 queue, [](void*) {}, nullptr, 0, 0, nullptr, nullptr, NO_EVENTS),
             CL_INVALID_OPERATION);

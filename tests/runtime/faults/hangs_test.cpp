@@ -61,7 +61,7 @@ struct Client {
 
   // What `data` must do after a reset that had nothing to do with it.
   void expect_only_vram_to_be_lost() const {
-    if (query<cl_bool>(clGetDeviceInfo, cl.device(), CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE) {
+    if (is_apu(cl.device())) {
       expect_to_work(data, 2);
     } else {
       for (int again = 0; again < 2; ++again) EXPECT_EQ(try_to_read(data), CL_OUT_OF_RESOURCES);

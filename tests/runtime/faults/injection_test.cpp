@@ -161,8 +161,7 @@ TEST(Allocations, MayAllFailFromSomePointOn) {
 
 TEST(Resets, MayComeBeforeAnyRequest) {
   const int failed_runs = sweep(typical_run, kReset, false);
-  // An APU's buffers are in the host's memory, which a reset leaves alone.
-  if (query<cl_bool>(clGetDeviceInfo, find_devices("").front(), CL_DEVICE_HOST_UNIFIED_MEMORY)) {
+  if (is_apu(find_devices("").front())) {
     EXPECT_EQ(failed_runs, 0);
   } else {
     EXPECT_GT(failed_runs, 5);

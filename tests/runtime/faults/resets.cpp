@@ -1,11 +1,17 @@
 #include "tests/runtime/faults/resets.h"
 
+#include <CL/cl_ext.h>
 #include <gtest/gtest.h>
 
 #include "runtime/gpu/pm4/command_stream.h"
+#include "tests/harness/opencl.h"
 #include "winsys/discovery.h"
 
 namespace r600cl::test {
+
+bool is_apu(cl_device_id device) {
+  return hw::find_chip(query<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_PCIE_ID_AMD))->is_apu;
+}
 
 void reset_behind_the_drivers_back() {
   using namespace runtime;

@@ -133,7 +133,7 @@ TEST_F(Launches, SendOnlyWhatChangesAndWaitWithOneRequest) {
   EXPECT_EQ(cl.read<u32>(data), std::vector<u32>(64, product));
   // On CAYMAN and ARUBA each dispatch starts from a new context.
   const auto name = opencl::query<std::string>(clGetDeviceInfo, cl.device(), CL_DEVICE_NAME);
-  const bool is_cayman = name == "AMD CAYMAN" || name == "AMD ARUBA";
+  const bool is_cayman = name.starts_with("AMD CAYMAN") || name.starts_with("AMD ARUBA");
   EXPECT_LE((traffic() - after_one).words, (is_cayman ? 175 : 40) * 1000);
   EXPECT_LE((traffic() - after_one).submissions, is_cayman ? 12 : 10);
 }
