@@ -6,6 +6,10 @@
 
 namespace r600cl::compiler {
 
+// __OPENCL_VERSION__, and __OPENCL_C_VERSION__ without -cl-std.
+inline constexpr unsigned kOpenClVersion = 300;
+inline constexpr unsigned kDefaultLanguageVersion = 120;
+
 // Each is defined as a macro in every program, and belongs in CL_DEVICE_EXTENSIONS.
 inline constexpr auto kLanguageExtensions = std::to_array<std::string_view>({
     "cl_khr_byte_addressable_store",

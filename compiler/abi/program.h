@@ -36,6 +36,11 @@ struct Argument {
   std::uint32_t slot = 0;       // read images: the fetch resource
   bool written = false;         // the kernel may store to this buffer or image
 
+  // As it is declared, for clGetKernelArgInfo.
+  std::string type_name;
+  std::string type_qualifiers;  // any of const, restrict and volatile, with spaces between
+  std::string access;           // read_only, write_only or none
+
   [[nodiscard]] bool is_buffer() const {
     return kind == ArgumentKind::Global || kind == ArgumentKind::Constant;
   }
@@ -127,6 +132,7 @@ struct Kernel {
   bool indexes_parameters = false;    // reads constant buffer 0 through kParameterResource
   std::vector<SamplerSlot> samplers;  // indexed by hardware sampler
   std::vector<Variant> variants;      // best first, and never empty
+  std::string attributes;             // CL_KERNEL_ATTRIBUTES
 
   // What a short launch with usual arguments gets, or null if the work-group is too large.
   [[nodiscard]] const Variant* best_variant(std::uint32_t work_group_size,

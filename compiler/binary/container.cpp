@@ -28,7 +28,12 @@ u64 checksum(std::span<const u8> payload, u32 version) {
   return XXH3_64bits_withSeed(payload.data(), payload.size(), version);
 }
 
-std::span<const u8> unseal(std::span<const u8> bytes) {
+struct Unsealed {
+  u32 version;
+  std::span<const u8> payload;
+};
+
+Unsealed unseal(std::span<const u8> bytes) {
   Header header;
   if (bytes.size() >= sizeof header) std::memcpy(&header, bytes.data(), sizeof header);
   if (bytes.size() < sizeof header || header.magic != kMagic) {
@@ -48,7 +53,7 @@ std::span<const u8> unseal(std::span<const u8> bytes) {
                     "r600cl; this one reads formats up to {}",
                     header.version, kFormatVersion));
   }
-  return payload;
+  return {header.version, payload};
 }
 
 }  // namespace
@@ -63,6 +68,14 @@ std::vector<u8> seal(std::span<const u8> payload, u32 version) {
   return bytes;
 }
 
+Binary for_shipping(Binary built) {
+  return {.identity = std::move(built.identity),
+          .recipe = {.family = built.recipe.family,
+                     .modules = {std::move(built.bitcode)},
+                     .type = built.recipe.type},
+          .program = std::move(built.program)};
+}
+
 std::vector<u8> write_binary(const Binary& binary) {
   stored::Builder program;
   program.Finish(stored::write(program, binary.program.value()));
@@ -72,16 +85,20 @@ std::vector<u8> write_binary(const Binary& binary) {
   const auto recipe = stored::write(out, binary.recipe);
   const auto log = out.CreateString(binary.log);
   const auto code = out.CreateVector(program.GetBufferPointer(), program.GetSize());
-  out.Finish(stored::CreateBinary(out, made_by, recipe, log, binary.reads_clock, code));
+  const auto bitcode = out.CreateString(binary.bitcode);
+  out.Finish(stored::CreateBinary(out, made_by, recipe, log, binary.reads_clock, code, bitcode));
   return seal({out.GetBufferPointer(), out.GetSize()});
 }
 
 Binary read_binary(std::span<const u8> bytes) {
-  const stored::Verified<stored::Binary> in(unseal(bytes));
+  const auto [version, payload] = unseal(bytes);
+  const stored::Verified<stored::Binary> in(payload);
   Binary binary{.identity = in->identity()->str(),
                 .recipe = stored::read(*in->recipe()),
                 .log = in->log()->str(),
-                .reads_clock = in->reads_clock()};
+                .reads_clock = in->reads_clock(),
+                .bitcode = flatbuffers::GetString(in->bitcode())};
+  if (version == 1) binary.recipe.for_opencl_1_1 = true;
   if (binary.identity == identity()) {
     const stored::Verified<stored::Program> program({in->program()->data(), in->program()->size()});
     binary.program = stored::read(*program, binary.recipe.family);

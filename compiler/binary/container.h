@@ -14,15 +14,19 @@
 namespace r600cl::compiler {
 
 // The newest format. Every older one stays readable.
-inline constexpr u32 kFormatVersion = 1;
+inline constexpr u32 kFormatVersion = 2;
 
+// What the worker makes and the cache keeps has the whole recipe and the log. Applications get only
+// what `for_shipping` leaves of it.
 struct Binary {
   std::string identity;  // of the compiler that made it
   Recipe recipe;
   std::string log;
   bool reads_clock = false;  // through __DATE__ or __TIME__, so that it must not be cached
   // Missing from a binary that another compiler made, which must be built again from its recipe.
+  // That of an object or a library is empty.
   std::optional<Program> program;
+  std::string bitcode;  // what the recipe parses or links to
 
   bool operator==(const Binary&) const = default;
 };
@@ -32,6 +36,9 @@ class FormatError : public std::runtime_error {
  public:
   using runtime_error::runtime_error;
 };
+
+// Leaves no text of the source, and no path or option: the bitcode becomes the recipe.
+Binary for_shipping(Binary built);
 
 // `binary` must have a program.
 std::vector<u8> write_binary(const Binary& binary);

@@ -1,6 +1,7 @@
 // What a program is built from.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,12 +19,21 @@ struct IncludedFile {
   bool operator==(const IncludedFile&) const = default;
 };
 
+// Binaries store these numbers.
+enum class BinaryType : std::uint8_t { Executable, Object, Library };
+
+// It has either a source, with the fields up to `files` and the headers, or modules.
 struct Recipe {
   hw::Family family{};
   std::string source;
   std::string options;  // with R600CL_BUILD_OPTIONS
   std::string file_name;
   std::vector<IncludedFile> files;
+  std::vector<IncludedFile> headers;  // given to clCompileProgram
+  std::vector<std::string> modules;   // LLVM bitcode, to be linked
+  BinaryType type = BinaryType::Executable;
+  // The source is from a binary of format 1, and must see the OpenCL 1.1 device that it saw then.
+  bool for_opencl_1_1 = false;
 
   bool operator==(const Recipe&) const = default;
 };

@@ -3,6 +3,7 @@
 namespace r600cl::compiler::stored {
 namespace {
 
+using flatbuffers::GetString;
 using flatbuffers::Offset;
 
 Offset<IncludedFile> write(Builder& out, const compiler::IncludedFile& file) {
@@ -10,15 +11,18 @@ Offset<IncludedFile> write(Builder& out, const compiler::IncludedFile& file) {
   return CreateIncludedFile(out, path, file.contents ? out.CreateString(*file.contents) : 0);
 }
 
+std::string read(const flatbuffers::String& text) { return text.str(); }
+
 compiler::IncludedFile read(const IncludedFile& file) {
   if (file.contents() == nullptr) return {.path = file.path()->str()};
   return {.path = file.path()->str(), .contents = file.contents()->str()};
 }
 
 Offset<Argument> write(Builder& out, const compiler::Argument& argument) {
-  return CreateArgument(out, out.CreateString(argument.name), static_cast<u8>(argument.kind),
-                        argument.offset, argument.size, argument.alignment, argument.slot,
-                        argument.written);
+  return CreateArgumentDirect(out, argument.name.c_str(), static_cast<u8>(argument.kind),
+                              argument.offset, argument.size, argument.alignment, argument.slot,
+                              argument.written, argument.type_name.c_str(),
+                              argument.type_qualifiers.c_str(), argument.access.c_str());
 }
 
 compiler::Argument read(const Argument& argument) {
@@ -28,7 +32,10 @@ compiler::Argument read(const Argument& argument) {
           .size = argument.size(),
           .alignment = argument.alignment(),
           .slot = argument.slot(),
-          .written = argument.written()};
+          .written = argument.written(),
+          .type_name = GetString(argument.type_name()),
+          .type_qualifiers = GetString(argument.type_qualifiers()),
+          .access = GetString(argument.access())};
 }
 
 compiler::SamplerSlot read(const SamplerSlot& slot) {
@@ -78,6 +85,7 @@ auto write_all(Builder& out, const std::vector<Item>& items) {
 template <class Items>
 auto read_all(const Items* items) {
   std::vector<decltype(read(*items->Get(0)))> all;
+  if (items == nullptr) return all;
   for (const auto* item : *items) all.push_back(read(*item));
   return all;
 }
@@ -132,7 +140,8 @@ Offset<Kernel> write(Builder& out, const compiler::Kernel& kernel) {
   const auto samplers = out.CreateVectorOfStructs(slots);
   const auto variants = write_all(out, kernel.variants);
   return CreateKernel(out, name, arguments, kernel.parameter_bytes, &required, kernel.local_bytes,
-                      kernel.uses_constants, kernel.indexes_parameters, samplers, variants);
+                      kernel.uses_constants, kernel.indexes_parameters, samplers, variants,
+                      out.CreateString(kernel.attributes));
 }
 
 compiler::Kernel read(const Kernel& kernel) {
@@ -145,7 +154,8 @@ compiler::Kernel read(const Kernel& kernel) {
           .uses_constants = kernel.uses_constants(),
           .indexes_parameters = kernel.indexes_parameters(),
           .samplers = read_all(kernel.samplers()),
-          .variants = read_all(kernel.variants())};
+          .variants = read_all(kernel.variants()),
+          .attributes = GetString(kernel.attributes())};
 }
 
 }  // namespace
@@ -155,18 +165,27 @@ Offset<Recipe> write(Builder& out, const compiler::Recipe& recipe) {
   const auto options = out.CreateString(recipe.options);
   const auto file_name = out.CreateString(recipe.file_name);
   const auto files = write_all(out, recipe.files);
-  return CreateRecipe(out, static_cast<u8>(recipe.family), source, options, file_name, files);
+  const auto headers = write_all(out, recipe.headers);
+  const auto modules = out.CreateVectorOfStrings(recipe.modules);
+  return CreateRecipe(out, static_cast<u8>(recipe.family), source, options, file_name, files,
+                      headers, modules, static_cast<u8>(recipe.type), recipe.for_opencl_1_1);
 }
 
 compiler::Recipe read(const Recipe& recipe) {
   if (recipe.family() >= hw::all_chips().size()) {
     throw FormatError("the program binary is for an unknown chip");
   }
+  const auto type = static_cast<BinaryType>(recipe.type());
+  if (type > BinaryType::Library) throw FormatError("the program binary is of an unknown type");
   return {.family = static_cast<hw::Family>(recipe.family()),
           .source = recipe.source()->str(),
           .options = recipe.options()->str(),
           .file_name = recipe.file_name()->str(),
-          .files = read_all(recipe.files())};
+          .files = read_all(recipe.files()),
+          .headers = read_all(recipe.headers()),
+          .modules = read_all(recipe.modules()),
+          .type = type,
+          .for_opencl_1_1 = recipe.for_opencl_1_1()};
 }
 
 Offset<Program> write(Builder& out, const compiler::Program& program) {

@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <memory>
 #include <tuple>
+#include <utility>
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -67,11 +68,10 @@ void make_private_directories(const std::string& path) {
   mkdir(path.c_str(), S_IRWXU);
 }
 
-bool still_holds(const Recipe& stored, const Recipe& wanted) {
+bool still_holds(Recipe stored, const Recipe& wanted) {
   if (!wanted.files.empty()) return stored == wanted;
-  return std::tie(stored.family, stored.source, stored.options, stored.file_name) ==
-             std::tie(wanted.family, wanted.source, wanted.options, wanted.file_name) &&
-         std::ranges::all_of(stored.files, [](const IncludedFile& file) {
+  const std::vector<IncludedFile> files = std::exchange(stored.files, {});
+  return stored == wanted && std::ranges::all_of(files, [](const IncludedFile& file) {
            return read_included_file(file.path) == file.contents;
          });
 }
@@ -82,7 +82,8 @@ Cache::Cache(std::string directory, u64 limit_bytes, std::vector<std::string> sk
     : directory_(std::move(directory)), limit_bytes_(limit_bytes), skipped_(std::move(skipped)) {}
 
 std::string Cache::path_of(const Recipe& recipe, Backend backend) const {
-  std::string key = fmt::format("{} {} {} ", identity(), static_cast<u32>(recipe.family),
+  std::string key = fmt::format("{} {} {} {} {} ", identity(), static_cast<u32>(recipe.type),
+                                recipe.for_opencl_1_1, static_cast<u32>(recipe.family),
                                 static_cast<u32>(backend));
   const auto add = [&](std::string_view text) {
     key += fmt::format("{}:", text.size());
@@ -93,25 +94,27 @@ std::string Cache::path_of(const Recipe& recipe, Backend backend) const {
   add(recipe.options);
   add(recipe.file_name);
   for (const IncludedFile& file : recipe.files) add(file.contents.value_or(""));
+  for (const IncludedFile& file : recipe.headers) add(file.contents.value_or(""));
+  for (const std::string& module : recipe.modules) add(module);
   const XXH128_hash_t hash = XXH3_128bits(key.data(), key.size());
   return fmt::format("{}/{:016x}{:016x}{}", directory_, hash.high64, hash.low64, kSuffix);
 }
 
-std::optional<Cache::Hit> Cache::find(const Recipe& recipe, Backend backend) const {
+std::optional<Binary> Cache::find(const Recipe& recipe, Backend backend) const {
   const Descriptor file = open_regular_file(path_of(recipe, backend));
   if (!file || !is_ours(file)) return std::nullopt;
   const std::optional<std::string> contents = read_whole(file, limit_bytes_);
   if (!contents) return std::nullopt;
 
-  Hit hit{.bytes = {contents->begin(), contents->end()}};
+  Binary binary;
   try {
-    hit.binary = read_binary(hit.bytes);
+    binary = read_binary({reinterpret_cast<const u8*>(contents->data()), contents->size()});
   } catch (const FormatError&) {
     return std::nullopt;
   }
-  if (!hit.binary.program || !still_holds(hit.binary.recipe, recipe)) return std::nullopt;
+  if (!binary.program || !still_holds(binary.recipe, recipe)) return std::nullopt;
   futimens(file.get(), nullptr);
-  return hit;
+  return binary;
 }
 
 void Cache::store(const Recipe& recipe, Backend backend, std::span<const u8> bytes) const {

@@ -13,17 +13,12 @@ namespace r600cl::compiler {
 
 class Cache {
  public:
-  struct Hit {
-    Binary binary;  // with a program
-    std::vector<u8> bytes;
-  };
-
   // It sees only the entries that were built without the same `skipped` passes.
   Cache(std::string directory, u64 limit_bytes, std::vector<std::string> skipped = {});
 
-  // Finds what this compiler made of the same source and options for the same chip, from files
-  // that still read the same. If `recipe` lists files, those are compared in place of the disk's.
-  std::optional<Hit> find(const Recipe& recipe, Backend backend) const;
+  // Finds what this compiler made of the same recipe, from files that still read the same.
+  // If `recipe` lists files, those are compared in place of the disk's.
+  std::optional<Binary> find(const Recipe& recipe, Backend backend) const;
 
   // `recipe` is the one that was given to find, and `bytes` its program binary.
   void store(const Recipe& recipe, Backend backend, std::span<const u8> bytes) const;

@@ -19,11 +19,20 @@ BuildResult failure(BuildStatus status, std::string_view cause) {
   return {.status = status, .log = fmt::format("error: {}\n", cause)};
 }
 
-BuildResult success(Binary binary, std::vector<u8> bytes) {
-  return {.status = BuildStatus::Success,
-          .log = std::move(binary.log),
-          .program = std::make_shared<const Program>(std::move(binary.program).value()),
-          .binary = std::move(bytes)};
+BuildResult success(Binary shipped, std::string log = "") {
+  BuildResult result{.status = BuildStatus::Success,
+                     .log = std::move(log),
+                     .binary = write_binary(shipped),
+                     .type = shipped.recipe.type};
+  if (result.type == BinaryType::Executable) {
+    result.program = std::make_shared<const Program>(std::move(shipped.program).value());
+  }
+  return result;
+}
+
+BuildResult ship(Binary built) {
+  std::string log = std::move(built.log);
+  return success(for_shipping(std::move(built)), std::move(log));
 }
 
 std::optional<BuildResult> refuse_options(std::string_view options, std::string_view origin = "") {
@@ -55,8 +64,8 @@ BuildResult find_or_build(Recipe recipe, std::optional<std::string> directory) {
   const Cache cache(all.cache_dir, all.cache_size_mb * kMiB, all.skipped);
   const bool caching = !all.cache_dir.empty();
   if (caching && !request.list_ir && !request.list_isa) {
-    if (std::optional<Cache::Hit> hit = cache.find(request.recipe, request.backend)) {
-      return success(std::move(hit->binary), std::move(hit->bytes));
+    if (std::optional<Binary> hit = cache.find(request.recipe, request.backend)) {
+      return ship(*std::move(hit));
     }
   }
 
@@ -69,7 +78,7 @@ BuildResult find_or_build(Recipe recipe, std::optional<std::string> directory) {
     Binary binary = read_binary(reply.binary);
     if (!binary.program) throw FormatError("the program binary is another compiler's");
     if (caching && !binary.reads_clock) cache.store(request.recipe, request.backend, reply.binary);
-    return success(std::move(binary), std::move(reply.binary));
+    return ship(std::move(binary));
   } catch (const FormatError& error) {
     return failure(BuildStatus::Failure, fmt::format("internal compiler error: {}", error.what()));
   }
@@ -85,23 +94,66 @@ Binary read_binary_for(std::span<const u8> bytes, hw::Family family) {
   return binary;
 }
 
+BuildResult build_source(Recipe recipe) {
+  const std::string& added = settings().build_options;
+  if (auto refusal = refuse_options(recipe.options)) return *std::move(refusal);
+  if (auto refusal = refuse_options(added, "R600CL_BUILD_OPTIONS: ")) return *std::move(refusal);
+  u64 bytes = recipe.source.size() + recipe.options.size();
+  for (const IncludedFile& header : recipe.headers) bytes += header.contents.value().size();
+  if (bytes > kMaxSourceBytes) {
+    return failure(BuildStatus::Failure,
+                   fmt::format("the source is longer than {} MiB", kMaxSourceBytes / kMiB));
+  }
+  recipe.options += "\n" + added;
+  return find_or_build(std::move(recipe), working_directory());
+}
+
 }  // namespace
 
 BuildResult build(std::string_view source, std::string_view options, hw::Family family,
                   std::string_view file_name) {
-  const std::string& added = settings().build_options;
-  if (auto refusal = refuse_options(options)) return *std::move(refusal);
-  if (auto refusal = refuse_options(added, "R600CL_BUILD_OPTIONS: ")) return *std::move(refusal);
-  if (source.size() + options.size() > kMaxSourceBytes) {
-    return failure(BuildStatus::Failure,
-                   fmt::format("the source is longer than {} MiB", kMaxSourceBytes / kMiB));
-  }
-  return find_or_build({.family = family,
-                        .source = std::string(source),
-                        .options = fmt::format("{}\n{}", options, added),
-                        .file_name = std::string(file_name)},
-                       working_directory());
+  return build_source({.family = family,
+                       .source = std::string(source),
+                       .options = std::string(options),
+                       .file_name = std::string(file_name)});
 }
+
+BuildResult compile_object(std::string_view source, std::string_view options, hw::Family family,
+                           std::vector<IncludedFile> headers) {
+  return build_source({.family = family,
+                       .source = std::string(source),
+                       .options = std::string(options),
+                       .headers = std::move(headers),
+                       .type = BinaryType::Object});
+}
+
+std::string check_link_options(std::string_view options) {
+  try {
+    parse_link_options(options);
+    return "";
+  } catch (const OptionError& error) {
+    return error.what();
+  }
+}
+
+BuildResult link(std::span<const std::span<const u8>> binaries, std::string_view options,
+                 hw::Family family) {
+  try {
+    Recipe recipe{.family = family};
+    if (parse_link_options(options).create_library) recipe.type = BinaryType::Library;
+    for (const std::span<const u8> binary : binaries) {
+      Binary input = read_binary_for(binary, family);
+      std::ranges::move(input.recipe.modules, std::back_inserter(recipe.modules));
+    }
+    return find_or_build(std::move(recipe), std::nullopt);
+  } catch (const OptionError& error) {
+    return failure(BuildStatus::InvalidOptions, error.what());
+  } catch (const FormatError& error) {
+    return failure(BuildStatus::InvalidBinary, error.what());
+  }
+}
+
+BinaryType type_of(std::span<const u8> binary) { return read_binary(binary).recipe.type; }
 
 std::string check_binary(std::span<const u8> binary, hw::Family family) {
   try {
@@ -117,7 +169,10 @@ BuildResult build_from_binary(std::span<const u8> binary, std::string_view optio
   if (auto refusal = refuse_options(options)) return *std::move(refusal);
   try {
     Binary stored = read_binary_for(binary, family);
-    if (stored.program) return success(std::move(stored), {binary.begin(), binary.end()});
+    if (stored.program && stored.recipe.type == BinaryType::Executable) {
+      return success(std::move(stored));
+    }
+    stored.recipe.type = BinaryType::Executable;
     stored.recipe.options += "\n-w";  // or a newer Clang's warnings could fail it under -Werror
     return find_or_build(std::move(stored.recipe), std::nullopt);
   } catch (const FormatError& error) {

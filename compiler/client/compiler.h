@@ -14,6 +14,7 @@
 
 #include "compiler/abi/program.h"
 #include "compiler/binary/identity.h"
+#include "compiler/binary/recipe.h"
 #include "hardware/family.h"
 
 namespace r600cl::compiler {
@@ -29,8 +30,9 @@ enum class BuildStatus : std::uint8_t {
 struct BuildResult {
   BuildStatus status = BuildStatus::Failure;
   std::string log;                         // warnings; and unless it succeeded, the cause
-  std::shared_ptr<const Program> program;  // on success
+  std::shared_ptr<const Program> program;  // on success, if it is an executable
   std::vector<std::uint8_t> binary;        // on success: CL_PROGRAM_BINARIES
+  BinaryType type = BinaryType::Executable;
 
   [[nodiscard]] bool ok() const { return status == BuildStatus::Success; }
 };
@@ -41,12 +43,26 @@ struct BuildResult {
 BuildResult build(std::string_view source, std::string_view options, hw::Family family,
                   std::string_view file_name = "input.cl");
 
+// clCompileProgram. An #include finds `headers`, which all have contents, before any file.
+BuildResult compile_object(std::string_view source, std::string_view options, hw::Family family,
+                           std::vector<IncludedFile> headers = {});
+
+// What is wrong with the options of clLinkProgram, or an empty string.
+std::string check_link_options(std::string_view options);
+
+// clLinkProgram, for the binaries of one or more objects and libraries.
+BuildResult link(std::span<const std::span<const std::uint8_t>> binaries, std::string_view options,
+                 hw::Family family);
+
 // Whether `binary` is a whole program binary for this chip: clCreateProgramWithBinary's check.
 // Returns the reason if it is not, and an empty string if it is. Starts no worker.
 std::string check_binary(std::span<const std::uint8_t> binary, hw::Family family);
 
-// clBuildProgram for a program made from a binary. One that this very compiler made is used as it
-// is; any other is rebuilt from the source that it carries. `options` are only checked.
+// Only for a binary that passed check_binary.
+BinaryType type_of(std::span<const std::uint8_t> binary);
+
+// clBuildProgram for a program made from a binary. An executable that this very compiler made is
+// used as it is; anything else is built from its recipe. `options` are only checked.
 BuildResult build_from_binary(std::span<const std::uint8_t> binary, std::string_view options,
                               hw::Family family);
 

@@ -14,6 +14,7 @@
 #include "compiler/frontend/clang/parse.h"
 #include "compiler/frontend/error.h"
 #include "compiler/frontend/legalise.h"
+#include "compiler/frontend/link/modules.h"
 #include "compiler/frontend/optimise/folding.h"
 #include "compiler/frontend/optimise/inlining.h"
 #include "compiler/frontend/optimise/locks.h"
@@ -138,8 +139,15 @@ class Lowering {
   Constants constants_;
 };
 
-bool is_kernel(const llvm::Function& function) {
-  return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
+Parsed parse_or_link(compiler::Recipe& recipe, bool read_disk, llvm::LLVMContext& context) {
+  if (recipe.modules.empty()) {
+    return parse(recipe, compiler::parse_options(recipe.options), read_disk, context);
+  }
+  try {
+    return {.module = link(recipe.modules, context)};
+  } catch (const ProgramError& error) {
+    return {.log = fmt::format("error: {}\n", error.what())};
+  }
 }
 
 void keep_only_kernels(llvm::Module& module) {
@@ -161,20 +169,27 @@ void Translation::report(std::string_view symbol, std::string_view message) {
 }
 
 Translation Frontend::translate(compiler::Recipe& recipe, bool read_disk, const Dump& dump) {
-  const compiler::BuildOptions options = compiler::parse_options(recipe.options);
   context_.setDiscardValueNames(!dump);
-  Parsed parsed = parse(recipe, options, read_disk, context_);
+  Parsed parsed = parse_or_link(recipe, read_disk, context_);
   Translation result{.log = std::move(parsed.log),
                      .reads_clock = parsed.reads_clock,
                      .locations = std::move(parsed.locations)};
   if (!parsed.module) return result;
+
+  const bool is_executable = recipe.type == compiler::BinaryType::Executable;
+  if (is_executable) internalize(*parsed.module);
+  result.bitcode = bitcode_of(*parsed.module, is_executable);
+  if (!is_executable) {
+    result.module = std::move(parsed.module);
+    return result;
+  }
 
   std::vector<llvm::Function*> kernels;
   for (llvm::Function& function : *parsed.module) {
     if (is_kernel(function)) kernels.push_back(&function);
   }
   Lowering lowering(*parsed.module, library_, optimizer_, hw::chip_of(recipe.family),
-                    options.optimize, dump);
+                    wants_optimizing(*parsed.module), dump);
   for (llvm::Function* kernel : kernels) {
     const std::string name = kernel->getName().str();
     try {

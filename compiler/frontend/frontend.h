@@ -15,7 +15,8 @@ struct Translation {
   std::string log;
   bool reads_clock = false;
   std::unique_ptr<llvm::Module> module;  // null if it failed
-  std::vector<Kernel> kernels;
+  std::string bitcode;                   // of the program before it was lowered
+  std::vector<Kernel> kernels;           // none in an object or a library
   std::vector<u8> constants;
   llvm::StringMap<std::string> locations;  // "FILE:LINE:COLUMN" of each function and variable
 

@@ -18,21 +18,22 @@ constexpr auto kClangFlags = std::to_array<std::string_view>({
     "-cl-unsafe-math-optimizations",
     "-cl-finite-math-only",
     "-cl-fast-relaxed-math",
-    "-cl-std=CL1.0",
-    "-cl-std=CL1.1",
+    "-cl-fp32-correctly-rounded-divide-sqrt",
 });
 
-// These ask for what happens anyway, or only give leave. Programs written for other drivers
-// pass those that OpenCL 1.1 lacks.
-constexpr auto kIdleFlags = std::to_array<std::string_view>({
-    "-cl-denorms-are-zero",
-    "-cl-strict-aliasing",
-    "-cl-kernel-arg-info",
-    "-g",
-    "-O1",
-    "-O2",
-    "-O3",
-});
+// OpenCL C 3.0 is 2.0 with the features that the chips lack made optional.
+constexpr auto kVersions = std::to_array<std::pair<std::string_view, unsigned>>(
+    {{"CL1.0", 100}, {"CL1.1", 110}, {"CL1.2", 120}, {"CL2.0", 300}, {"CL3.0", 300}});
+
+// These ask for what happens anyway, or only give leave.
+constexpr auto kIdleFlags = std::to_array<std::string_view>(
+    {"-cl-denorms-are-zero", "-cl-strict-aliasing", "-cl-kernel-arg-info",
+     "-cl-uniform-work-group-size", "-cl-no-subgroup-ifp", "-g", "-O", "-O1", "-O2", "-O3", "-O4",
+     "-O5", "-fno-alias", "-save-temps"});
+
+// With these, AMD's driver chose the sections of its binaries, and where to keep temporary files.
+constexpr auto kIdlePrefixes =
+    std::to_array<std::string_view>({"-fbin-", "-fno-bin-", "-save-temps="});
 
 bool is_one_of(std::string_view word, std::span<const std::string_view> list) {
   return std::ranges::find(list, word) != list.end();
@@ -133,28 +134,61 @@ bool is_warning_flag(std::string_view word) {
          });
 }
 
+bool is_idle(std::string_view word) {
+  return is_one_of(word, kIdleFlags) ||
+         std::ranges::any_of(kIdlePrefixes, [&](auto prefix) { return word.starts_with(prefix); });
+}
+
+unsigned parse_version(std::string_view option) {
+  for (const auto& [name, version] : kVersions) {
+    if (option.substr(option.find('=') + 1) == name) return version;
+  }
+  throw OptionError(fmt::format("'{}': use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0", option));
+}
+
+void add_option(BuildOptions& options, const std::string& word, Words& words) {
+  if (word.starts_with("-D") || word.starts_with("-U")) {
+    options.macros.push_back(parse_macro(word, words));
+  } else if (word.starts_with("-I")) {
+    options.include_directories.push_back(value_of(word, words));
+  } else if (is_one_of(word, kClangFlags) || is_warning_flag(word)) {
+    options.flags.push_back(word);
+  } else if (word == "-cl-opt-disable" || word == "-O0") {
+    options.optimize = false;
+  } else if (word.starts_with("-cl-std=")) {
+    options.version = parse_version(word);
+  } else if (!word.empty() && !is_idle(word)) {
+    throw OptionError(
+        fmt::format("unknown build option '{}'{}", word,
+                    word.starts_with('-') ? "" : "; a path or a value with spaces needs quotes"));
+  }
+}
+
 }  // namespace
 
 BuildOptions parse_options(std::string_view text) {
   BuildOptions options;
   Words words(text);
+  while (const std::optional<std::string> word = words.next()) add_option(options, *word, words);
+  return options;
+}
+
+LinkOptions parse_link_options(std::string_view text) {
+  LinkOptions options;
+  BuildOptions ignored;
+  bool enables_link_options = false;
+  Words words(text);
   while (const std::optional<std::string> word = words.next()) {
-    if (word->starts_with("-D") || word->starts_with("-U")) {
-      options.macros.push_back(parse_macro(*word, words));
-    } else if (word->starts_with("-I")) {
-      options.include_directories.push_back(value_of(*word, words));
-    } else if (is_one_of(*word, kClangFlags) || is_warning_flag(*word)) {
-      options.flags.push_back(*word);
-    } else if (word == "-cl-opt-disable" || word == "-O0") {
-      options.optimize = false;
-    } else if (word->starts_with("-cl-std=")) {
-      throw OptionError(
-          fmt::format("'{}': this device has OpenCL C 1.1; use -cl-std=CL1.1", *word));
-    } else if (!word->empty() && !is_one_of(*word, kIdleFlags)) {
-      throw OptionError(fmt::format(
-          "unknown build option '{}'{}", *word,
-          word->starts_with('-') ? "" : "; a path or a value with spaces needs quotes"));
+    if (word == "-create-library") {
+      options.create_library = true;
+    } else if (word == "-enable-link-options") {
+      enables_link_options = true;
+    } else if (word != "-cl-no-signed-zeroes") {  // as the specification spells it for the linker
+      add_option(ignored, *word, words);
     }
+  }
+  if (enables_link_options && !options.create_library) {
+    throw OptionError("'-enable-link-options' needs '-create-library'");
   }
   return options;
 }

@@ -1,7 +1,8 @@
-// The options of clBuildProgram. Only what is listed here reaches Clang, so that options can
-// neither load a plug-in nor write a file.
+// The options of building, compiling and linking. Only what is listed here reaches Clang, so that
+// options can neither load a plug-in nor write a file.
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -19,10 +20,15 @@ struct BuildOptions {
 
   std::vector<Macro> macros;  // in order
   std::vector<std::string> include_directories;
-  std::vector<std::string> flags;  // warnings, maths and the language version, as Clang spells them
+  std::vector<std::string> flags;   // warnings and maths, as Clang spells them
+  std::optional<unsigned> version;  // of OpenCL C, as in __OPENCL_C_VERSION__
   bool optimize = true;
 
   bool operator==(const BuildOptions&) const = default;
+};
+
+struct LinkOptions {
+  bool create_library = false;
 };
 
 // Names the option that is wrong, and why.
@@ -34,5 +40,9 @@ class OptionError : public std::runtime_error {
 // Words are split at white space. Quotes and backslashes keep a word together as they do in a
 // shell, but nothing is expanded, and a character constant as in -DC='a' keeps its quotes.
 BuildOptions parse_options(std::string_view text);
+
+// The linker's maths options only give leave, and so have no effect. Nor have the other build
+// options, which applications pass along.
+LinkOptions parse_link_options(std::string_view text);
 
 }  // namespace r600cl::compiler

@@ -97,7 +97,8 @@ Message build_or_throw(frontend::Frontend& frontend, compiler::Request& request,
                                                       .recipe = std::move(request.recipe),
                                                       .log = std::move(translation.log),
                                                       .reads_clock = translation.reads_clock,
-                                                      .program = std::move(program)})};
+                                                      .program = std::move(program),
+                                                      .bitcode = std::move(translation.bitcode)})};
 }
 
 }  // namespace

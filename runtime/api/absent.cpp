@@ -116,9 +116,6 @@ void refuse_absent_calls(cl_icd_dispatch& table) {
   REFUSE(clGetDeviceIDsFromDX9MediaAdapterKHR, "sharing with Direct3D");
   REFUSE(clEnqueueAcquireDX9MediaSurfacesKHR, "sharing with Direct3D");
   REFUSE(clEnqueueReleaseDX9MediaSurfacesKHR, "sharing with Direct3D");
-  REFUSE(clCompileProgram, "separate compiler and linker");
-  REFUSE(clLinkProgram, "separate compiler and linker");
-  REFUSE(clGetKernelArgInfo, "argument info");
 #undef REFUSE
 }
 

@@ -36,6 +36,31 @@ void describe_code(const compiler::Variant& code, const hw::Chip& chip,
   }
 }
 
+cl_kernel_arg_address_qualifier address_qualifier(const compiler::Argument& argument) {
+  switch (argument.kind) {
+    case compiler::ArgumentKind::Value:
+    case compiler::ArgumentKind::Sampler: return CL_KERNEL_ARG_ADDRESS_PRIVATE;
+    case compiler::ArgumentKind::Constant: return CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    case compiler::ArgumentKind::Local: return CL_KERNEL_ARG_ADDRESS_LOCAL;
+    default: return CL_KERNEL_ARG_ADDRESS_GLOBAL;
+  }
+}
+
+cl_kernel_arg_access_qualifier access_qualifier(const compiler::Argument& argument) {
+  if (argument.access == "read_only") return CL_KERNEL_ARG_ACCESS_READ_ONLY;
+  if (argument.access == "write_only") return CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+  return CL_KERNEL_ARG_ACCESS_NONE;
+}
+
+cl_kernel_arg_type_qualifier type_qualifier(const compiler::Argument& argument) {
+  const auto bit_if = [&](std::string_view word, cl_kernel_arg_type_qualifier bit) {
+    return argument.type_qualifiers.find(word) != std::string::npos ? bit : 0;
+  };
+  return bit_if("const", CL_KERNEL_ARG_TYPE_CONST) |
+         bit_if("restrict", CL_KERNEL_ARG_TYPE_RESTRICT) |
+         bit_if("volatile", CL_KERNEL_ARG_TYPE_VOLATILE);
+}
+
 }  // namespace
 
 cl_int get_kernel_code_info(cl_kernel handle, cl_device_id device_handle, size_t work_group_size,
@@ -64,6 +89,28 @@ cl_int clGetKernelInfo(cl_kernel handle, cl_kernel_info name, size_t size, void*
       case CL_KERNEL_REFERENCE_COUNT: return answer.as<cl_uint>(kernel.reference_count());
       case CL_KERNEL_CONTEXT: return answer.as<cl_context>(kernel.context().handle());
       case CL_KERNEL_PROGRAM: return answer.as<cl_program>(kernel.program().handle());
+      case CL_KERNEL_ATTRIBUTES: return answer.text(kernel.attributes());
+      default: Answer::unknown();
+    }
+  });
+}
+
+cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info name, size_t size,
+                          void* value, size_t* size_ret) {
+  return with<Kernel>(handle, [&](Kernel& kernel) {
+    require(index < kernel.parameters().size(), CL_INVALID_ARG_INDEX,
+            "the kernel has no such argument");
+    const compiler::Argument& argument = kernel.parameters()[index];
+    const Answer answer(size, value, size_ret);
+    switch (name) {
+      case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
+        return answer.as<cl_kernel_arg_address_qualifier>(address_qualifier(argument));
+      case CL_KERNEL_ARG_ACCESS_QUALIFIER:
+        return answer.as<cl_kernel_arg_access_qualifier>(access_qualifier(argument));
+      case CL_KERNEL_ARG_TYPE_QUALIFIER:
+        return answer.as<cl_kernel_arg_type_qualifier>(type_qualifier(argument));
+      case CL_KERNEL_ARG_TYPE_NAME: return answer.text(argument.type_name);
+      case CL_KERNEL_ARG_NAME: return answer.text(argument.name);
       default: Answer::unknown();
     }
   });

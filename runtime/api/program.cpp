@@ -1,4 +1,4 @@
-#include "runtime/core/program.h"
+#include "runtime/api/program.h"
 
 #include <algorithm>
 
@@ -10,8 +10,6 @@
 
 namespace r600cl::runtime {
 namespace {
-
-using BuildCallback = void(CL_CALLBACK*)(cl_program program, void* user_data);
 
 // Each string is often a whole file, read with its byte-order mark or measured with its final NUL.
 // Neither may end up in the middle of the source.
@@ -27,14 +25,6 @@ std::string join_source(cl_uint count, const char** strings, const size_t* lengt
     source += text;
   }
   return source;
-}
-
-// Throws unless the device is one of the program's.
-size_t checked_program_device(const Program& program, cl_device_id handle) {
-  const size_t device = checked_device(program.context(), handle);
-  require(std::ranges::count(program.devices(), device) != 0, CL_INVALID_DEVICE,
-          "the program was given no binary for the device");
-  return device;
 }
 
 // Every binary gets its status before the first fault is thrown.
@@ -56,11 +46,12 @@ Ref<Program> load_binaries(Context& context, std::span<const cl_device_id> devic
       if (!first_fault) first_fault.emplace(status, fault);
     } else if (std::ranges::count(builds, device, &Program::Build::device) == 0) {
       builds.push_back({.device = device,
-                        .binary = std::make_shared<Binary>(binaries[i], binaries[i] + lengths[i])});
+                        .binary = std::make_shared<Binary>(binaries[i], binaries[i] + lengths[i]),
+                        .type = compiler::type_of({binaries[i], lengths[i]})});
     }
   }
   if (first_fault) throw Error(*first_fault);
-  return make<Program>(context, std::move(builds));
+  return make<Program>(context, Program::Origin::Binaries, std::move(builds));
 }
 
 // The answer is an array of the application's own pointers, any of which may be NULL.
@@ -69,6 +60,15 @@ void give_binaries(const Program& program, const Answer& answer) {
   auto* const* places = static_cast<u8**>(answer.reserve(builds.size() * sizeof(u8*)));
   for (size_t i = 0; places != nullptr && i < builds.size(); ++i) {
     if (places[i] != nullptr && builds[i].binary) std::ranges::copy(*builds[i].binary, places[i]);
+  }
+}
+
+cl_program_binary_type binary_type(const Program::Build& build) {
+  if (!build.binary) return CL_PROGRAM_BINARY_TYPE_NONE;
+  switch (build.type) {
+    case compiler::BinaryType::Object: return CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
+    case compiler::BinaryType::Library: return CL_PROGRAM_BINARY_TYPE_LIBRARY;
+    default: return CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
   }
 }
 
@@ -93,7 +93,9 @@ void describe(Program& program, cl_program_info name, const Answer& answer) {
       }
       return answer.list<size_t>(sizes);
     }
-    // From OpenCL 1.2.
+    case CL_PROGRAM_IL: return answer.list<u8>({});
+    case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
+    case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: return answer.as<cl_bool>(CL_FALSE);
     case CL_PROGRAM_NUM_KERNELS: return answer.as<size_t>(program.kernel_names().size());
     case CL_PROGRAM_KERNEL_NAMES:
       return answer.text(fmt::format("{}", fmt::join(program.kernel_names(), ";")));
@@ -102,6 +104,13 @@ void describe(Program& program, cl_program_info name, const Answer& answer) {
 }
 
 }  // namespace
+
+size_t checked_program_device(const Program& program, cl_device_id handle) {
+  const size_t device = checked_device(program.context(), handle);
+  require(std::ranges::count(program.devices(), device) != 0, CL_INVALID_DEVICE,
+          "the program is not for the device");
+  return device;
+}
 
 extern "C" {
 
@@ -127,25 +136,6 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint num_devices,
 cl_int clRetainProgram(cl_program program) { return retain<Program>(program); }
 cl_int clReleaseProgram(cl_program program) { return release<Program>(program); }
 
-// The build is over when this returns, with a callback too.
-cl_int clBuildProgram(cl_program handle, cl_uint num_devices, const cl_device_id* device_list,
-                      const char* options, BuildCallback notify, void* user_data) {
-  return with<Program>(handle, [&](Program& program) {
-    require((num_devices == 0) == (device_list == nullptr), CL_INVALID_VALUE,
-            "the device list and its length disagree");
-    require(notify != nullptr || user_data == nullptr, CL_INVALID_VALUE,
-            "there is user data but no callback");
-    std::vector<size_t> devices;
-    for (const cl_device_id device : std::span(device_list, num_devices)) {
-      devices.push_back(checked_program_device(program, device));
-    }
-    program.build(devices.empty() ? program.devices() : devices, options != nullptr ? options : "",
-                  [&] {
-                    if (notify != nullptr) notify(handle, user_data);
-                  });
-  });
-}
-
 cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t size, void* value,
                         size_t* size_ret) {
   return with<Program>(handle,
@@ -163,6 +153,8 @@ cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_
       case CL_PROGRAM_BUILD_STATUS: return answer.as<cl_build_status>(build.status);
       case CL_PROGRAM_BUILD_OPTIONS: return answer.text(build.options);
       case CL_PROGRAM_BUILD_LOG: return answer.text(build.log);
+      case CL_PROGRAM_BINARY_TYPE: return answer.as<cl_program_binary_type>(binary_type(build));
+      case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: return answer.as<size_t>(0);
       default: Answer::unknown();
     }
   });

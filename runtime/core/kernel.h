@@ -32,6 +32,11 @@ class Kernel : public InContext<Kind::Kernel, cl_kernel> {
 
   Program& program() const { return *program_; }
   const std::string& name() const { return definition_->name; }
+  // OpenCL shows them only for a program that has its source.
+  std::string_view attributes() const {
+    return program_->origin() == Program::Origin::Source ? definition_->attributes
+                                                         : std::string_view();
+  }
   std::span<const compiler::Argument> parameters() const { return definition_->arguments; }
 
   // Null if the program is not built for the device.

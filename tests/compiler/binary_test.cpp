@@ -139,7 +139,66 @@ TEST(Binary, OfAnotherReleaseIsBuiltAgainWithoutItsFilesOnDisk) {
   const BuildResult result = build_from_binary(write_binary(old), "", kChip);
   ASSERT_TRUE(result.ok()) << result.log;
   EXPECT_EQ(*result.program, program_of(kSmallKernel));
-  EXPECT_EQ(read_binary(result.binary).recipe.files, old.recipe.files);
+}
+
+TEST(Binary, HoldsNoTextOfTheSourceAndNoPathOrOption) {
+  const test::TemporaryDirectory folder;
+  test::write_file(folder / "hidden.h", R"(
+    // a hidden comment
+    #warning hidden warning
+    struct hidden_type { int hidden_member; };
+    constant int hidden_table[] = {1, 2, 3};
+    __attribute__((annotate("hidden note"))) int hidden_function(int hidden_parameter) {
+      struct hidden_type hidden_variable = {hidden_table[hidden_parameter]};
+      return hidden_variable.hidden_member;
+    }
+    int hidden_and_unused(void) { return 1; }
+    kernel void second(global struct { int x; }* unnamed) {})");
+  const BuildResult result =
+      build("#include <hidden.h>\n" + kernel_with("*out = hidden_function(*out);"),
+            "-DUNUSED=hidden_value -I " + folder.path(), kChip, folder / "hidden.cl");
+  ASSERT_THAT(result.log, HasSubstr("hidden warning"));
+  ASSERT_TRUE(result.ok()) << result.log;
+
+  // Bitcode packs its strings, so it is searched as text too.
+  test::write_file(folder / "module.bc", read_binary(result.binary).recipe.modules.at(0));
+  const std::string module =
+      test::run_command({"llvm-dis-22", "-o", "-", folder / "module.bc"}).output;
+  ASSERT_THAT(module, HasSubstr("@second("));
+  const std::string all =
+      module.substr(module.find('\n')) + std::string(result.binary.begin(), result.binary.end());
+  EXPECT_THAT(all, Not(HasSubstr("hidden")));
+  EXPECT_THAT(all, Not(HasSubstr(folder.path())));
+}
+
+TEST(Binary, OfAnotherReleaseKeepsTheEffectOfItsOptions) {
+  const std::string source = kernel_with("for (int i = 0; i < 4; ++i) out[i] /= (float)out[4];");
+  for (const char* option : {"-cl-opt-disable", "-cl-fast-relaxed-math"}) {
+    const BuildResult original = build(source, option, kChip);
+    Binary old = read_binary(original.binary);
+    old.identity = "another compiler";
+    const BuildResult rebuilt = build_from_binary(write_binary(old), "", kChip);
+    ASSERT_TRUE(rebuilt.ok()) << rebuilt.log;
+    EXPECT_EQ(*rebuilt.program, *original.program) << option;
+    EXPECT_NE(*rebuilt.program, program_of(source)) << option;
+  }
+}
+
+TEST(Binary, OfFormat1IsBuiltAgainInTheLanguageOfItsTime) {
+  const std::string source = R"(
+    #if __OPENCL_VERSION__ != 110 || __OPENCL_C_VERSION__ != 110 || defined cl_amd_media_ops || \
+        defined cl_khr_3d_image_writes || !cl_khr_byte_addressable_store
+    #error another language
+    #endif
+  )" + kSmallKernel;
+  const std::vector<u8> old = write_binary({.identity = "another compiler",
+                                            .recipe = {.family = kChip, .source = source},
+                                            .program = Program()});
+  const BuildResult result =
+      build_from_binary(seal(std::span(old).subspan(seal({}).size()), 1), "", kChip);
+  ASSERT_TRUE(result.ok()) << result.log;
+  EXPECT_EQ(*result.program, program_of(kSmallKernel));
+  EXPECT_THAT(failure_of(source), HasSubstr("another language"));
 }
 
 TEST(Binary, OfAnotherReleaseIsBuiltAgainWhateverClangNowWarnsOf) {

@@ -29,8 +29,9 @@ class DiskCache : public testing::Test {
 
   // A hit must be whole and the right one.
   bool has(int number) const {
-    const std::optional<Cache::Hit> hit = cache.find(recipe_of(number), Backend::Own);
-    if (hit && hit->bytes != binary_of(recipe_of(number))) throw std::runtime_error("a wrong hit");
+    const std::optional<Binary> hit = cache.find(recipe_of(number), Backend::Own);
+    if (hit && write_binary(*hit) != binary_of(recipe_of(number)))
+      throw std::runtime_error("a wrong hit");
     return hit.has_value();
   }
 

@@ -53,7 +53,7 @@ TEST(Options, NameTheMistake) {
   EXPECT_THAT(refusal_of("-I \"my kernels"), HasSubstr("never closed"));
   EXPECT_THAT(refusal_of("-w -D"), HasSubstr("'-D' needs a value"));
   EXPECT_THAT(refusal_of("-D -w"), HasSubstr("the name of a macro"));
-  EXPECT_THAT(refusal_of("-cl-std=CL2.0"), HasSubstr("OpenCL C 1.1"));
+  EXPECT_THAT(refusal_of("-cl-std=CLC++"), HasSubstr("use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0"));
 }
 
 TEST(Options, CannotLoadPlugInsOrWriteFiles) {
@@ -68,15 +68,38 @@ TEST(Options, CannotLoadPlugInsOrWriteFiles) {
 }
 
 TEST(Options, OfTheSpecificationAreAllTaken) {
-  for (const char* option :
-       {"-cl-single-precision-constant", "-cl-denorms-are-zero", "-cl-opt-disable",
-        "-cl-strict-aliasing", "-cl-mad-enable", "-cl-no-signed-zeros", "-cl-finite-math-only",
-        "-cl-unsafe-math-optimizations", "-cl-fast-relaxed-math", "-w", "-Werror",
-        "-cl-std=CL1.1"}) {
+  for (const char* option : {"-cl-single-precision-constant",
+                             "-cl-denorms-are-zero",
+                             "-cl-opt-disable",
+                             "-cl-strict-aliasing",
+                             "-cl-mad-enable",
+                             "-cl-no-signed-zeros",
+                             "-cl-finite-math-only",
+                             "-cl-unsafe-math-optimizations",
+                             "-cl-fast-relaxed-math",
+                             "-w",
+                             "-Werror",
+                             "-cl-std=CL1.1",
+                             "-cl-std=CL1.2",
+                             "-cl-std=CL2.0",
+                             "-cl-std=CL3.0",
+                             "-cl-kernel-arg-info",
+                             "-g",
+                             "-cl-fp32-correctly-rounded-divide-sqrt",
+                             "-cl-uniform-work-group-size",
+                             "-cl-no-subgroup-ifp"}) {
     const BuildResult result = build(kSmallKernel, option, kChip);
     EXPECT_TRUE(result.ok()) << option;
     EXPECT_EQ(result.log, "") << option;
   }
+}
+
+TEST(Options, OfAmdsDriverChangeNothingAndWriteNoFile) {
+  const test::TemporaryDirectory folder;
+  EXPECT_EQ(program_of(kSmallKernel,
+                       "-O5 -fno-bin-llvmir -fbin-exe -save-temps -save-temps=" + folder / "k"),
+            program_of(kSmallKernel));
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 
 TEST(Options, DefineMacrosInOrder) {

@@ -92,7 +92,7 @@ TEST(IncludedFiles, AreNeverPipesThatWouldBlock) {
 
 TEST(Dialect, DefinesTheDevicesMacrosAndNoOthers) {
   program_of(R"(
-    #if __OPENCL_VERSION__ != 110 || CL_VERSION_1_1 != 110 || !__IMAGE_SUPPORT__ || \
+    #if __OPENCL_VERSION__ != 300 || CL_VERSION_1_1 != 110 || !__IMAGE_SUPPORT__ || \
         !__ENDIAN_LITTLE__ || !cl_khr_byte_addressable_store || !cl_khr_local_int32_base_atomics
     #error missing
     #endif
@@ -126,7 +126,8 @@ TEST(Dialect, TakesStaticWithAllExtensionsDisabled) {
 }
 
 TEST(Dialect, StaysAtItsVersionWhenItTakesLogicOnFloats) {
-  expect_small_kernel(kUse, "-Werror -DSEVEN=(!0.0f+(1.0f&&1.0f)+__OPENCL_C_VERSION__-105)");
+  expect_small_kernel(
+      kUse, "-cl-std=CL1.1 -Werror -DSEVEN=(!0.0f+(1.0f&&1.0f)+__OPENCL_C_VERSION__-105)");
 }
 
 TEST(Dialect, LeavesLaterVersionsNamesToTheProgram) {
@@ -141,6 +142,21 @@ TEST(Dialect, LeavesLaterVersionsNamesToTheProgram) {
 TEST(Dialect, ShowsTheVersionThatWasAskedFor) {
   expect_small_kernel(kUse, "-cl-std=CL1.0 -DSEVEN=__OPENCL_C_VERSION__-93");
   expect_small_kernel(kUse, "-cl-std=CL1.1 -DSEVEN=__OPENCL_C_VERSION__-103");
+  expect_small_kernel(kUse, "-cl-std=CL1.2 -DSEVEN=__OPENCL_C_VERSION__-113");
+  expect_small_kernel(kUse, "-DSEVEN=__OPENCL_C_VERSION__-113");
+  expect_small_kernel(kUse, "-cl-std=CL3.0 -DSEVEN=__OPENCL_C_VERSION__-293");
+}
+
+TEST(Dialect, TakesVersion2AsVersion3WithTheFeaturesOfTheChips) {
+  expect_small_kernel(R"(
+    #if !__opencl_c_images || !__opencl_c_int64 || defined __opencl_c_generic_address_space || \
+        defined __opencl_c_fp64 || defined __opencl_c_pipes || defined __opencl_c_subgroups
+    #error untrue
+    #endif
+  )" + kUse,
+                      "-cl-std=CL2.0 -DSEVEN=__OPENCL_C_VERSION__-293");
+  EXPECT_THAT(failure_of("global int counter;", "-cl-std=CL2.0"),
+              HasSubstr("constant address space"));
 }
 
 TEST(Log, ReadsLikeClangs) {

@@ -7,6 +7,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/abi/abi.h"
+#include "compiler/frontend/abi/attributes.h"
 #include "compiler/frontend/abi/images.h"
 #include "compiler/frontend/abi/parameters.h"
 #include "compiler/frontend/error.h"
@@ -55,7 +56,10 @@ bool is_parameter(const Argument& argument) {
 void add_argument(compiler::Kernel& info, const llvm::Argument& parameter) {
   const llvm::DataLayout& layout = parameter.getParent()->getDataLayout();
   Argument argument{.name = described(parameter, "kernel_arg_name").str(),
-                    .kind = kind_of(parameter)};
+                    .kind = kind_of(parameter),
+                    .type_name = described(parameter, "kernel_arg_type").str(),
+                    .type_qualifiers = described(parameter, "kernel_arg_type_qual").str(),
+                    .access = described(parameter, "kernel_arg_access_qual").str()};
   u64 size = sizeof(u32);
   u64 alignment = sizeof(u32);
   if (argument.kind == ArgumentKind::Value) {
@@ -92,7 +96,8 @@ void add_argument(compiler::Kernel& info, const llvm::Argument& parameter) {
 
 compiler::Kernel describe_kernel(const llvm::Function& original) {
   compiler::Kernel info{.name = original.getName().str(),
-                        .parameter_bytes = compiler::kFirstArgumentOffset};
+                        .parameter_bytes = compiler::kFirstArgumentOffset,
+                        .attributes = attributes_of(original)};
   for (const llvm::Argument& parameter : original.args()) add_argument(info, parameter);
 
   const auto limit = [&](auto is_counted, u32 most, std::string_view what) {

@@ -11,49 +11,32 @@
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "compiler/abi/language.h"
+#include "compiler/frontend/clang/dialect.h"
 #include "compiler/frontend/clang/pointer_conversions.h"
 #include "compiler/frontend/clang/source_files.h"
 #include "compiler/frontend/clang/source_text.h"
+#include "compiler/frontend/link/modules.h"
 #include "compiler/library/embedded.h"
 
 namespace r600cl::frontend {
 namespace {
 
 constexpr size_t kMaxLogBytes = kMiB;
-
-// Real programs use `static` and `extern`, which OpenCL C 1.1 lacks. It does have aligned accesses
-// to a single half, which later versions dropped and Clang does not declare.
-constexpr std::string_view kPrelude = R"(
-#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
-#define vloada_half vload_half
-#define vstorea_half vstore_half
-#define vstorea_half_rte vstore_half_rte
-#define vstorea_half_rtz vstore_half_rtz
-#define vstorea_half_rtp vstore_half_rtp
-#define vstorea_half_rtn vstore_half_rtn
-)";
+constexpr std::string_view kHeaderFolder = "headers";  // for those given to clCompileProgram
 
 std::string own_path(std::string_view name) {
   return fmt::format("{}/{}", SourceFiles::kOwnDirectory.data(), name);
 }
 
-std::vector<std::string> clang_arguments(const compiler::BuildOptions& options, hw::Family family) {
-  const int version = llvm::is_contained(options.flags, "-cl-std=CL1.0") ? 100 : 110;
+std::vector<std::string> clang_arguments(const compiler::BuildOptions& options, hw::Family family,
+                                         const Dialect& dialect) {
   std::vector<std::string> arguments{
       // The target that assumes least: it passes structs and unions as the bytes that they are.
       "-triple", "spir", "-U__SPIR", "-U__SPIR__", "-U__SPIR32", "-U__SPIR32__", "-D__AMD__",
-      "-D__AMDGPU__", "-D__R600__", fmt::format("-D__{}__", hw::chip_of(family).llvm_cpu),
-      // Programs for 1.1 use some things of 1.2: popcount; !, && and || on floats; and `static`
-      // after they have disabled all extensions.
-      "-x", "cl", "-cl-std=CL1.2", "-U__OPENCL_C_VERSION__",
-      fmt::format("-D__OPENCL_C_VERSION__={}", version), "-D__OPENCL_VERSION__=110",
-      "-cl-kernel-arg-info",
-      fmt::format("-cl-ext=-all,+cl_clang_storage_class_specifiers,+{}",
-                  fmt::join(compiler::kLanguageExtensions, ",+")),
-      "-finclude-default-header", "-fdeclare-opencl-builtins", "-fno-builtin", "-nostdsysteminc",
-      "-nobuiltininc", "-internal-isystem", SourceFiles::kOwnDirectory.str(), "-include",
-      own_path("prelude.h"),
+      "-D__AMDGPU__", "-D__R600__", fmt::format("-D__{}__", hw::chip_of(family).llvm_cpu), "-x",
+      "cl", "-cl-kernel-arg-info", "-finclude-default-header", "-fdeclare-opencl-builtins",
+      "-fno-builtin", "-nostdsysteminc", "-nobuiltininc", "-internal-isystem",
+      SourceFiles::kOwnDirectory.str(), "-include", own_path("prelude.h"),
       // No pass runs here. This only has lifetimes marked, and nothing marked optnone.
       "-O2", "-fdenormal-fp-math-f32=preserve-sign", "-ffp-contract=on", "-ferror-limit", "20",
       "-Wno-stack-exhausted",
@@ -62,12 +45,12 @@ std::vector<std::string> clang_arguments(const compiler::BuildOptions& options, 
       "-fgnu89-inline", "-relaxed-aliasing", "-no-enable-noundef-analysis", "-fno-finite-loops",
       "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion",
       "-Wno-error=implicit-int"};
+  llvm::append_range(arguments, dialect.clang_arguments());
   if (llvm::is_contained(options.flags, "-Werror")) {
     std::erase_if(arguments,
                   [](const std::string& word) { return word.starts_with("-Wno-error"); });
   }
-  llvm::copy_if(options.flags, std::back_inserter(arguments),
-                [](const std::string& flag) { return !flag.starts_with("-cl-std="); });
+  llvm::append_range(arguments, options.flags);
   for (const auto& macro : options.macros) {
     arguments.insert(arguments.end(), {macro.undefine ? "-U" : "-D", macro.text});
   }
@@ -139,6 +122,23 @@ void free_later_names(clang::CompilerInstance& clang) {
       });
 }
 
+// An inline function of a header is defined in each object that includes it.
+void share_if_inline(llvm::GlobalValue& value, const clang::Decl& declaration) {
+  const auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration);
+  if (function != nullptr && function->isInlined() && !value.isDeclaration() &&
+      !value.hasLocalLinkage()) {
+    value.setLinkage(llvm::GlobalValue::WeakODRLinkage);
+  }
+}
+
+void record_options(llvm::Module& module, const compiler::BuildOptions& options) {
+  module.addModuleFlag(llvm::Module::Max, kOptimizeFlag, options.optimize ? 1U : 0U);
+  if (!llvm::is_contained(options.flags, "-cl-fp32-correctly-rounded-divide-sqrt")) return;
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration()) function.addFnAttr(kCorrectlyRounded);
+  }
+}
+
 class GenerateIr : public clang::ASTFrontendAction {
  public:
   GenerateIr(llvm::LLVMContext& context, bool checks_pointers, Parsed& result)
@@ -147,7 +147,11 @@ class GenerateIr : public clang::ASTFrontendAction {
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
                                                         llvm::StringRef file) override {
-    free_later_names(clang);
+    if (clang.getLangOpts().OpenCLVersion < kOpenClC30) free_later_names(clang);
+    // The name of an argument's type is kept in binaries, and must hold no path.
+    clang::PrintingPolicy policy = clang.getASTContext().getPrintingPolicy();
+    policy.AnonymousTagLocations = false;
+    clang.getASTContext().setPrintingPolicy(policy);
     std::unique_ptr<clang::CodeGenerator> generator =
         clang::CreateLLVMCodeGen(clang, file, context_);
     generator_ = generator.get();
@@ -162,9 +166,10 @@ class GenerateIr : public clang::ASTFrontendAction {
   void EndSourceFileAction() override {
     clang::CompilerInstance& clang = getCompilerInstance();
     if (generator_ == nullptr || clang.getDiagnostics().hasErrorOccurred()) return;
-    for (const llvm::GlobalValue& value : generator_->GetModule()->global_values()) {
+    for (llvm::GlobalValue& value : generator_->GetModule()->global_values()) {
       const clang::Decl* declaration = generator_->GetDeclForMangledName(value.getName());
       if (declaration == nullptr) continue;
+      share_if_inline(value, *declaration);
       const clang::PresumedLoc at =
           clang.getSourceManager().getPresumedLoc(declaration->getLocation());
       if (at.isInvalid()) continue;
@@ -185,8 +190,9 @@ class GenerateIr : public clang::ASTFrontendAction {
 
 std::shared_ptr<clang::CompilerInvocation> make_invocation(const compiler::BuildOptions& options,
                                                            hw::Family family,
+                                                           const Dialect& dialect,
                                                            const std::string& file_name) {
-  const std::vector<std::string> arguments = clang_arguments(options, family);
+  const std::vector<std::string> arguments = clang_arguments(options, family, dialect);
   std::vector<const char*> words;
   for (const std::string& argument : arguments) words.push_back(argument.c_str());
 
@@ -199,6 +205,8 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const compiler::Build
     throw compiler::OptionError(complaints.err_begin()->second);
   }
 
+  invocation->getHeaderSearchOpts().AddPath(own_path(kHeaderFolder), clang::frontend::Angled, false,
+                                            true);
   // Paths go in as they are: among the arguments, a leading '=' or '-' would mean something.
   for (const std::string& directory : options.include_directories) {
     invocation->getHeaderSearchOpts().AddPath(directory, clang::frontend::Angled, false, true);
@@ -213,14 +221,22 @@ Parsed parse(compiler::Recipe& recipe, const compiler::BuildOptions& options, bo
              llvm::LLVMContext& context) {
   const bool is_named = !recipe.file_name.empty() && recipe.file_name != "-";
   const std::string file_name = is_named ? recipe.file_name : "input.cl";
+  const Dialect dialect(options, recipe.for_opencl_1_1);
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(recipe.files, read_disk);
+  // Of two headers with one name, the first counts. Quotes look beside the source before any
+  // folder.
+  for (const auto& [name, contents] : llvm::reverse(recipe.headers)) {
+    const std::string text = clean_source(contents.value());
+    files->provide(name, text);
+    files->provide(own_path(fmt::format("{}/{}", kHeaderFolder, name)), text);
+  }
   files->provide(file_name, clean_source(recipe.source));
   files->provide(own_path(SourceFiles::kClangHeader), std::string(library::clang_header()));
-  files->provide(own_path("prelude.h"), std::string(kPrelude));
+  files->provide(own_path("prelude.h"), dialect.prelude());
 
   Parsed result;
   llvm::raw_string_ostream log(result.log);
-  clang::CompilerInstance clang(make_invocation(options, recipe.family, file_name));
+  clang::CompilerInstance clang(make_invocation(options, recipe.family, dialect, file_name));
   clang.getCodeGenOpts().DiscardValueNames = context.shouldDiscardValueNames();
   LogPrinter printer(log, clang.getDiagnosticOpts());
   clang.setVirtualFileSystem(files);
@@ -229,6 +245,7 @@ Parsed parse(compiler::Recipe& recipe, const compiler::BuildOptions& options, bo
   // The recipe of a stored binary has built once, and must always build again.
   GenerateIr action(context, read_disk, result);
   if (!clang.ExecuteAction(action)) result.module.reset();
+  if (result.module) record_options(*result.module, options);
   printer.print_hints();
   return result;
 }

@@ -327,8 +327,6 @@ TEST_F(Handles, NoSlotOfTheDispatchTableIsEmpty) {
   std::memcpy(slots.data(), &driver, sizeof driver);
   EXPECT_THAT(slots, testing::Each(testing::NotNull()));
 
-  EXPECT_EQ(clCompileProgram(program, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr),
-            CL_INVALID_OPERATION);
   EXPECT_EQ(error_of(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
   EXPECT_EQ(clSVMAlloc(context, 0, 4, 4), nullptr);
   EXPECT_EQ(clGetPipeInfo(buffer, CL_PIPE_PACKET_SIZE, 0, nullptr, nullptr), CL_INVALID_MEM_OBJECT);

@@ -1,0 +1,94 @@
+#include "compiler/frontend/link/modules.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/IPO/Internalize.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "compiler/frontend/error.h"
+
+namespace r600cl::frontend {
+namespace {
+
+std::unique_ptr<llvm::Module> read_module(std::string_view bitcode, llvm::LLVMContext& context) {
+  auto module = llvm::parseBitcodeFile({bitcode, ""}, context);
+  if (!module) {
+    throw ProgramError("the program binary cannot be read: " + llvm::toString(module.takeError()));
+  }
+  return std::move(*module);
+}
+
+void append_message(const llvm::DiagnosticInfo* diagnostic, void* text) {
+  llvm::raw_string_ostream out(*static_cast<std::string*>(text));
+  llvm::DiagnosticPrinterRawOStream printer(out);
+  diagnostic->print(printer);
+}
+
+void erase_local_names(llvm::Function& function) {
+  for (llvm::Argument& parameter : function.args()) parameter.setName("");
+  for (llvm::BasicBlock& block : function) block.setName("");
+  for (llvm::Instruction& instruction : llvm::instructions(function)) instruction.setName("");
+}
+
+}  // namespace
+
+bool is_kernel(const llvm::Function& function) {
+  return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
+}
+
+bool wants_optimizing(const llvm::Module& module) {
+  return !llvm::mdconst::extract<llvm::ConstantInt>(module.getModuleFlag(kOptimizeFlag))->isZero();
+}
+
+std::unique_ptr<llvm::Module> link(std::span<const std::string> bitcodes,
+                                   llvm::LLVMContext& context) {
+  // Without a handler, LLVM would end the process at an error.
+  std::string message;
+  context.setDiagnosticHandlerCallBack(append_message, &message);
+  const llvm::scope_exit restore([&] { context.setDiagnosticHandlerCallBack(nullptr); });
+
+  std::unique_ptr<llvm::Module> linked = read_module(bitcodes.front(), context);
+  llvm::Linker linker(*linked);
+  for (const std::string& bitcode : bitcodes.subspan(1)) {
+    if (linker.linkInModule(read_module(bitcode, context))) throw ProgramError(message);
+  }
+  return linked;
+}
+
+void internalize(llvm::Module& module) {
+  llvm::internalizeModule(module, [](const llvm::GlobalValue& value) {
+    const auto* function = llvm::dyn_cast<llvm::Function>(&value);
+    return function != nullptr && is_kernel(*function);
+  });
+  llvm::ModuleAnalysisManager analyses;
+  llvm::GlobalDCEPass().run(module, analyses);
+}
+
+std::string bitcode_of(const llvm::Module& module, bool is_executable) {
+  const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
+  copy->setSourceFileName("");
+  // The strings of __attribute__((annotate)) include the source's path.
+  for (llvm::GlobalVariable& variable : copy->globals()) {
+    if (variable.getSection() == "llvm.metadata" && variable.hasPrivateLinkage()) {
+      variable.setInitializer(llvm::Constant::getNullValue(variable.getValueType()));
+    }
+  }
+  for (llvm::StructType* type : copy->getIdentifiedStructTypes()) type->setName("");
+  for (llvm::Function& function : *copy) erase_local_names(function);
+  for (llvm::GlobalValue& value : copy->global_values()) {
+    if (is_executable && value.hasLocalLinkage()) value.setName("");
+  }
+  std::string bitcode;
+  llvm::raw_string_ostream out(bitcode);
+  llvm::WriteBitcodeToFile(*copy, out);
+  return bitcode;
+}
+
+}  // namespace r600cl::frontend
