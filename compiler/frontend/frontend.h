@@ -1,5 +1,5 @@
 // From OpenCL C to kernels in the form that compiler/library/intrinsics.h describes. Both back ends
-// get the same. docs/compiler.md describes the steps.
+// get the same. docs/internals/compiler.md describes the steps.
 #pragma once
 
 #include <functional>
@@ -15,7 +15,8 @@ struct Translation {
   std::string log;
   bool reads_clock = false;
   std::unique_ptr<llvm::Module> module;  // null if it failed
-  std::vector<Kernel> kernels;
+  std::string bitcode;                   // of the program before it was lowered
+  std::vector<Kernel> kernels;           // none in an object or a library
   std::vector<u8> constants;
   llvm::StringMap<std::string> locations;  // "FILE:LINE:COLUMN" of each function and variable
 

@@ -32,6 +32,11 @@ class Kernel : public InContext<Kind::Kernel, cl_kernel> {
 
   Program& program() const { return *program_; }
   const std::string& name() const { return definition_->name; }
+  // OpenCL shows them only for a program that has its source.
+  std::string_view attributes() const {
+    return program_->origin() == Program::Origin::Source ? definition_->attributes
+                                                         : std::string_view();
+  }
   std::span<const compiler::Argument> parameters() const { return definition_->arguments; }
 
   // Null if the program is not built for the device.
@@ -46,6 +51,9 @@ class Kernel : public InContext<Kind::Kernel, cl_kernel> {
   void set_memory(size_t index, const Memory* memory);
   void set_local(size_t index, u64 bytes);
   void set_sampler(size_t index, u32 bits);
+
+  // Another kernel of the same function, with the arguments as they are now.
+  Ref<Kernel> clone() const;
 
   // "argument 1 (out) of kernel blur", and then the fault.
   std::string describe_argument(size_t index, std::string_view fault) const;

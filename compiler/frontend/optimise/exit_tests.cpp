@@ -46,7 +46,7 @@ bool climbs_to(llvm::Value* counter, llvm::Value* bound, const llvm::Loop& loop,
 
 }  // namespace
 
-void order_exit_tests(llvm::Function& function) {
+void widen_exit_tests(llvm::Function& function) {
   llvm::DominatorTree dominators(function);
   llvm::LoopInfo loops(dominators);
   if (loops.empty()) return;

@@ -11,6 +11,6 @@
 
 namespace r600cl::frontend {
 
-void order_exit_tests(llvm::Function& function);
+void widen_exit_tests(llvm::Function& function);
 
 }  // namespace r600cl::frontend
