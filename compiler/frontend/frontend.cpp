@@ -15,10 +15,12 @@
 #include "compiler/frontend/error.h"
 #include "compiler/frontend/legalise.h"
 #include "compiler/frontend/link/modules.h"
+#include "compiler/frontend/optimise/flattening.h"
 #include "compiler/frontend/optimise/folding.h"
 #include "compiler/frontend/optimise/inlining.h"
 #include "compiler/frontend/optimise/locks.h"
 #include "compiler/frontend/optimise/preparation.h"
+#include "compiler/frontend/optimise/sharing.h"
 
 namespace r600cl::frontend {
 namespace {
@@ -59,7 +61,12 @@ class Lowering {
     prepare_callees(original);
     Kernel kernel = lower_arguments(original);
     llvm::Function& function = *kernel.function;
-    inline_all(function);
+    Subroutines subroutines(kernel, [&](llvm::Function& subroutine) {
+      Kernel part{&subroutine, kernel.info};
+      run(Stage::Promote, part);
+      if (optimize_) simplify(part);
+    });
+    subroutines.inline_or_share(function);
     distrust_restrict(kernel);
     run(Stage::Promote, kernel);
     if (fence_busy_waits(kernel)) distrust_restrict(kernel);
@@ -67,10 +74,11 @@ class Lowering {
     list("inlining", kernel);
 
     if (optimize_) simplify(kernel);
+    if (subroutines.inline_exceptions() && optimize_) simplify(kernel);
     lower_parameter_pointers(function);
-    replace_all(kernel);
-    if (optimize_) run(Stage::Tidy, kernel);
-    replace_all(kernel);
+    for (llvm::Function* subroutine : subroutines.in_use()) tidy({subroutine, kernel.info});
+    tidy(kernel);
+    flatten(function, subroutines.in_use());
 
     find_written_arguments(kernel);
     order_pointers_with_sign(function);
@@ -105,6 +113,12 @@ class Lowering {
     }
     run(Stage::Eliminate, kernel);
     list("optimising", kernel);
+  }
+
+  void tidy(Kernel kernel) {
+    replace_all(kernel);
+    if (optimize_) run(Stage::Tidy, kernel);
+    replace_all(kernel);
   }
 
   void replace_all(Kernel& kernel) {

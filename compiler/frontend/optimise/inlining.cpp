@@ -86,30 +86,33 @@ std::vector<llvm::Function*> reachable_functions(llvm::Function& kernel) {
   return std::move(tree.functions);
 }
 
+std::vector<llvm::CallBase*> inline_call(llvm::CallBase& call) {
+  const llvm::Function& callee = *call.getCalledFunction();
+  llvm::InlineFunctionInfo info;
+  const llvm::InlineResult result = llvm::InlineFunction(call, info);
+  if (!result.isSuccess()) {
+    throw ProgramError(
+        fmt::format("'{}' cannot be inlined: {}", name_of(callee), result.getFailureReason()));
+  }
+  return {info.InlinedCallSites.begin(), info.InlinedCallSites.end()};
+}
+
 // The last call goes first: inlining splits a block and moves all that follows the call.
-void inline_calls(std::vector<llvm::CallBase*> calls) {
+void inline_calls(std::vector<llvm::CallBase*> calls, Substitute substitute) {
   while (!calls.empty()) {
     llvm::CallBase& call = *calls.back();
     calls.pop_back();
-    const llvm::Function& callee = *call.getCalledFunction();
-    if (callee.isDeclaration()) continue;
-
-    llvm::InlineFunctionInfo info;
-    const llvm::InlineResult result = llvm::InlineFunction(call, info);
-    if (!result.isSuccess()) {
-      throw ProgramError(
-          fmt::format("'{}' cannot be inlined: {}", name_of(callee), result.getFailureReason()));
-    }
-    llvm::append_range(calls, info.InlinedCallSites);
+    if (call.getCalledFunction()->isDeclaration() || (substitute && substitute(call))) continue;
+    llvm::append_range(calls, inline_call(call));
   }
 }
 
-void inline_all(llvm::Function& kernel) {
+void inline_all(llvm::Function& function, Substitute substitute) {
   std::vector<llvm::CallBase*> calls;
-  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
     if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) calls.push_back(call);
   }
-  inline_calls(std::move(calls));
+  inline_calls(std::move(calls), substitute);
 }
 
 }  // namespace r600cl::frontend

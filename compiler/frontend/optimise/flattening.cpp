@@ -1,0 +1,302 @@
+#include "compiler/frontend/optimise/flattening.h"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include "compiler/frontend/intrinsics.h"
+#include "compiler/frontend/optimise/stages.h"
+
+namespace r600cl::frontend {
+namespace {
+
+using llvm::BasicBlock;
+
+// The back end's work grows with the square of a nest's depth. Only state machines written with
+// `goto` come near this one, and the smaller chips' stack would not hold them in any case.
+constexpr u32 kDeepNest = 12;
+// Of a deeper nest, so many innermost levels stay loops.
+constexpr u32 kLevelsKept = 2;
+// One test skips this many stages. A loop of the program that has no more keeps a loop of its own.
+constexpr u32 kStagesPerRun = 8;
+
+// Returns how many levels the nest has.
+u32 find_outer_headers(const llvm::Loop& loop, std::vector<BasicBlock*>& headers) {
+  u32 levels = 1;
+  for (const llvm::Loop* inner : loop)
+    levels = std::max(levels, 1 + find_outer_headers(*inner, headers));
+  if (levels > kLevelsKept) headers.push_back(loop.getHeader());
+  return levels;
+}
+
+std::vector<BasicBlock*> headers_of_deep_nests(llvm::Function& function) {
+  const llvm::LoopInfo loops{llvm::DominatorTree(function)};
+  const auto excluded = blocks_before_synchronization(function);
+  std::vector<BasicBlock*> all;
+  for (const llvm::Loop* loop : loops) {
+    std::vector<BasicBlock*> headers;
+    if (!excluded.contains(loop->getHeader()) && find_outer_headers(*loop, headers) > kDeepNest)
+      llvm::append_range(all, headers);
+  }
+  return all;
+}
+
+// Private variables, and constant offsets from them, take no register. At the kernel's entry they
+// need no slot either.
+void hoist_fixed_addresses(llvm::Function& function, BasicBlock& entry) {
+  const auto is_fixed = [&](const llvm::Value* operand) {
+    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(operand);
+    return instruction != nullptr ? instruction->getParent() == &entry
+                                  : llvm::isa<llvm::Constant>(operand);
+  };
+  for (BasicBlock* block : llvm::ReversePostOrderTraversal(&function)) {
+    if (block == &entry) continue;
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(*block)) {
+      if (llvm::isa<llvm::AllocaInst, llvm::GetElementPtrInst>(instruction) &&
+          llvm::all_of(instruction.operands(), is_fixed)) {
+        instruction.moveBefore(entry.getTerminator()->getIterator());
+      }
+    }
+  }
+}
+
+// A block that only returns would otherwise become a stage.
+void duplicate_returns(llvm::Function& kernel) {
+  for (BasicBlock* block : llvm::to_vector(llvm::make_pointer_range(kernel))) {
+    if (!llvm::isa<llvm::ReturnInst>(block->front())) continue;
+    const llvm::SmallSetVector<BasicBlock*, 8> sources(llvm::pred_begin(block),
+                                                       llvm::pred_end(block));
+    for (BasicBlock* source : llvm::drop_begin(sources)) {
+      BasicBlock* copy = BasicBlock::Create(kernel.getContext(), "", &kernel);
+      llvm::IRBuilder<>(copy).CreateRetVoid();
+      source->getTerminator()->replaceSuccessorWith(block, copy);
+    }
+  }
+}
+
+class Flattener {
+ public:
+  explicit Flattener(llvm::Function& kernel)
+      : kernel_(kernel), builder_(kernel.getContext()), slots_(kernel) {}
+
+  void run(llvm::ArrayRef<llvm::Function*> subroutines) {
+    BasicBlock& entry = kernel_.getEntryBlock();
+    entry.splitBasicBlock(entry.begin());
+    duplicate_returns(kernel_);
+    std::vector<llvm::Function*> functions = subroutines.vec();
+    functions.push_back(&kernel_);
+    for (llvm::Function* function : functions) {
+      llvm::removeUnreachableBlocks(*function);
+      hoist_fixed_addresses(*function, entry);
+      if (function != &kernel_) take_results_apart(*function);
+      cut_into_stages(*function, headers_of_deep_nests(*function), slots_, staged_);
+    }
+
+    // Callers come first, so that only a return takes another iteration.
+    state_ = slots_.create(builder_.getInt32Ty());
+    for (const llvm::Function* function : llvm::reverse(functions)) {
+      for (FlatStage& stage : staged_.at(function).stages) {
+        stage.number = places_.size();
+        places_.push_back({.start = places_.empty() ? &entry : new_block(), .end = new_block()});
+      }
+    }
+    for (llvm::Function* subroutine : subroutines) {
+      return_slots_[subroutine] = slots_.create(builder_.getInt32Ty());
+      kernel_.splice(kernel_.end(), subroutine);
+    }
+    for (const llvm::Function* function : functions) {
+      for (FlatStage& stage : staged_.at(function).stages) redirect_exits(*function, stage);
+      for (FlatStage& stage : staged_.at(function).stages) load_inputs(stage);
+    }
+    build_loop();
+    llvm::DominatorTree dominators(kernel_);
+    llvm::PromoteMemToReg(slots_.all(), dominators);
+    llvm::removeUnreachableBlocks(kernel_);
+  }
+
+ private:
+  // A stage's place in the loop.
+  struct Place {
+    BasicBlock* start;
+    BasicBlock* end;
+    u32 last_of_loop = 0;  // the last stage that jumps back to it from nearby
+  };
+
+  BasicBlock* new_block() { return BasicBlock::Create(kernel_.getContext(), "", &kernel_); }
+  llvm::Value* load(Slot slot) { return builder_.CreateLoad(slot->getAllocatedType(), slot); }
+
+  // Ends the subroutine with stores of its results, whose operands are then live as usual.
+  void take_results_apart(llvm::Function& subroutine) {
+    const auto& type = llvm::cast<llvm::FixedVectorType>(*subroutine.getReturnType());
+    for (BasicBlock& block : subroutine) {
+      auto* exit = llvm::dyn_cast<llvm::ReturnInst>(block.getTerminator());
+      if (exit == nullptr) continue;
+      llvm::Value* results = exit->getReturnValue();
+      builder_.SetInsertPoint(exit);
+      for (u32 i = 0; i < type.getNumElements(); ++i) {
+        llvm::Value* dword = llvm::findScalarElement(results, i);
+        builder_.CreateStore(dword != nullptr ? dword : builder_.CreateExtractElement(results, i),
+                             slots_.of_result(i));
+      }
+      exit->setOperand(0, llvm::PoisonValue::get(results->getType()));
+      llvm::RecursivelyDeleteTriviallyDeadInstructions(results);
+    }
+  }
+
+  void redirect_exits(const llvm::Function& function, FlatStage& stage) {
+    const StagedFunction& staged = staged_.at(&function);
+    for (BasicBlock* block : llvm::to_vector(stage.blocks)) {
+      llvm::Instruction* jump = block->getTerminator();
+      if (&function != &kernel_ && llvm::isa<llvm::ReturnInst>(jump)) {
+        jump->eraseFromParent();
+        builder_.SetInsertPoint(block);
+        leave(stage, load(return_slots_.at(&function)));
+        continue;
+      }
+      for (BasicBlock* target :
+           llvm::SmallSetVector<BasicBlock*, 2>(llvm::succ_begin(block), llvm::succ_end(block))) {
+        const FlatStage& next = *staged.stage_of.at(target);
+        if (&next == &stage) continue;
+        builder_.SetInsertPoint(stage.blocks.emplace_back(new_block()));
+        jump->replaceSuccessorWith(target, builder_.GetInsertBlock());
+        go_to(next, stage, *block);
+      }
+    }
+  }
+
+  void go_to(const FlatStage& next, const FlatStage& from, BasicBlock& source) {
+    for (auto [value, slot] : next.inputs) {
+      auto* phi = llvm::dyn_cast<llvm::PHINode>(value);
+      if (phi != nullptr && phi->getParent() == next.head()) {
+        value = phi->getIncomingValueForBlock(&source);
+        phi->removeIncomingValueIf([&](u32 i) { return phi->getIncomingBlock(i) == &source; },
+                                   false);
+      }
+      if (!llvm::isa<llvm::PoisonValue>(value)) builder_.CreateStore(value, slot);
+    }
+    if (next.resumes != nullptr) return call(*next.resumes, from, next);
+    if (next.number < from.number && from.number - next.number < kStagesPerRun)
+      places_[next.number].last_of_loop = from.number;
+    leave(from, builder_.getInt32(next.number));
+  }
+
+  void call(llvm::CallInst& call, const FlatStage& from, const FlatStage& back) {
+    const llvm::Function* callee = call.getCalledFunction();
+    const FlatStage& first = staged_.at(callee).stages.front();
+    for (const auto& [parameter, slot] : first.inputs) {
+      builder_.CreateStore(call.getArgOperand(llvm::cast<llvm::Argument>(parameter)->getArgNo()),
+                           slot);
+    }
+    builder_.CreateStore(builder_.getInt32(back.number), return_slots_.at(callee));
+    leave(from, builder_.getInt32(first.number));
+    call.eraseFromParent();
+  }
+
+  void leave(const FlatStage& stage, llvm::Value* state) {
+    builder_.CreateStore(state, state_);
+    builder_.CreateBr(places_[stage.number].end);
+  }
+
+  // All are read before any is written, so they change together, as phis do.
+  void load_inputs(const FlatStage& stage) {
+    if (stage.number == 0) return;
+    builder_.SetInsertPoint(places_[stage.number].start);
+    llvm::DenseMap<llvm::Value*, llvm::Value*> loaded;
+    for (const auto& [value, slot] : stage.inputs) {
+      auto* phi = llvm::dyn_cast<llvm::PHINode>(value);
+      if (phi != nullptr && phi->getParent() == stage.head()) {
+        phi->addIncoming(load(slot), builder_.GetInsertBlock());
+      } else {
+        loaded[value] = load(slot);
+      }
+    }
+    builder_.CreateBr(stage.head());
+    for (BasicBlock* block : stage.blocks) {
+      for (llvm::Instruction& instruction : *block) {
+        for (llvm::Use& operand : instruction.operands()) {
+          if (llvm::Value* copy = loaded.lookup(operand)) operand.set(copy);
+        }
+      }
+    }
+  }
+
+  void build_loop() {
+    builder_.SetInsertPoint(places_[0].end);
+    BasicBlock* header = continue_in_new_block();
+    for (u32 first = 1; first < places_.size();) {
+      BasicBlock* test = builder_.GetInsertBlock();
+      BasicBlock* run = new_block();
+      builder_.SetInsertPoint(run);
+      u32 end = first;
+      while (end < places_.size() && end - first < kStagesPerRun) end = add_stages(end);
+      BasicBlock* after = continue_in_new_block();
+
+      builder_.SetInsertPoint(test);
+      llvm::Value* offset = builder_.CreateSub(load(state_), builder_.getInt32(first));
+      builder_.CreateCondBr(builder_.CreateICmpULT(offset, builder_.getInt32(end - first)), run,
+                            after);
+      builder_.SetInsertPoint(after);
+      first = end;
+    }
+    builder_.CreateBr(header);
+  }
+
+  // Adds one stage, or the stages of the short loop that it heads. Returns the next one's number.
+  u32 add_stages(u32 first) {
+    const u32 last = std::max(first, places_[first].last_of_loop);
+    BasicBlock* header = continue_in_new_block();
+    for (u32 number = first; number <= last; ++number) {
+      builder_.CreateCondBr(is_at(number), places_[number].start, places_[number].end);
+      builder_.SetInsertPoint(places_[number].end);
+    }
+    if (last != first) {
+      BasicBlock* after = new_block();
+      builder_.CreateCondBr(is_at(first), header, after);
+      builder_.SetInsertPoint(after);
+    }
+    return last + 1;
+  }
+
+  llvm::Value* is_at(u32 number) {
+    return builder_.CreateICmpEQ(load(state_), builder_.getInt32(number));
+  }
+
+  BasicBlock* continue_in_new_block() {
+    BasicBlock* block = new_block();
+    builder_.CreateBr(block);
+    builder_.SetInsertPoint(block);
+    return block;
+  }
+
+  llvm::Function& kernel_;
+  llvm::IRBuilder<> builder_;
+  Slots slots_;
+  StagedFunctions staged_;
+  Slot state_ = nullptr;
+  llvm::DenseMap<const llvm::Function*, Slot> return_slots_;
+  std::vector<Place> places_;  // by a stage's number
+};
+
+}  // namespace
+
+llvm::SmallPtrSet<BasicBlock*, 16> blocks_before_synchronization(llvm::Function& function) {
+  llvm::df_iterator_default_set<BasicBlock*, 16> seen;
+  llvm::SmallPtrSet<BasicBlock*, 16> blocks;
+  for (const auto& [intrinsic, call] : intrinsic_calls(function)) {
+    if (intrinsic == Intrinsic::Barrier || intrinsic == Intrinsic::Fence)
+      blocks.insert_range(llvm::inverse_depth_first_ext(call->getParent(), seen));
+  }
+  return blocks;
+}
+
+void flatten(llvm::Function& kernel, llvm::ArrayRef<llvm::Function*> subroutines) {
+  if (!subroutines.empty() || !headers_of_deep_nests(kernel).empty())
+    Flattener(kernel).run(subroutines);
+}
+
+}  // namespace r600cl::frontend
