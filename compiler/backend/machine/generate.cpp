@@ -23,6 +23,9 @@ constexpr u32 kFreeValues = (hw::kGprs - hw::kFirstClauseTemporary) * hw::kChann
 constexpr u32 kLeastBudget = 32;
 constexpr u32 kMaxBudgets = 5;
 constexpr u32 kByHeight = 1 << 20;  // an urgency at which everything is urgent
+// The instructions to schedule in search of a better plan, once one fits. Large code gains little
+// from the search, as it has work enough to fill its ALU groups.
+constexpr u32 kSearchWork = 24'000;
 
 struct Plan {
   Strategy strategy;
@@ -88,9 +91,11 @@ class Generator {
     const u32 peak = Liveness(base_.code).peak_pressure();
     const u32 capacity = target_.max_gprs * hw::kChannels;
     if (peak <= capacity + kFreeValues) search(peak);
-    for (u32 budget = std::min(peak, capacity); !best_;) {
+    // Large code comes down in ever larger steps.
+    for (u32 budget = std::min(peak, capacity), eighths = 7; !best_;) {
       if (budget <= kLeastSpillBudget) throw InternalError("allocate: spilling does not help");
-      budget = std::max(budget * 7 / 8, kLeastSpillBudget);
+      budget = std::max(budget * eighths / 8, kLeastSpillBudget);
+      if (!may_search() && eighths > 4) --eighths;
       consider({.strategy = {.budget = budget + budget / 8}, .spill_budget = budget});
     }
     if (target_.controls.dump) {
@@ -129,14 +134,19 @@ class Generator {
     }
     bool held_back = best_->held_back;
     for (u32 tried = 1, worse = 0; held_back && tried < kMaxBudgets && worse < 2; ++tried) {
+      if (!may_search()) return;
       budget = budget * 3 / 2;
       const std::optional<bool> result = consider({.strategy = {.budget = budget}});
       if (!result) break;
       held_back = *result;
       if (best_->plan.strategy.budget != budget) ++worse;
     }
-    consider({.strategy = {.budget = best_->plan.strategy.budget, .urgency = kByHeight}});
+    if (may_search())
+      consider({.strategy = {.budget = best_->plan.strategy.budget, .urgency = kByHeight}});
   }
+
+  // Accounts for one more attempt, and tells whether it is affordable.
+  bool may_search() { return (search_work_ += base_.code.size()) <= kSearchWork; }
 
   // Whether the budget held it back; nothing if it did not fit the registers.
   std::optional<bool> consider(const Plan& plan) {
@@ -195,6 +205,7 @@ class Generator {
   Attempt base_;            // after the passes that need no budget
   bool is_listing_ = true;  // only the plan that wins is listed
   std::optional<Candidate> best_;
+  u64 search_work_ = 0;
 };
 
 }  // namespace

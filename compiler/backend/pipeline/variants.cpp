@@ -5,6 +5,7 @@
 #include "compiler/backend/pipeline/variants.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -29,6 +30,10 @@ constexpr u32 kUsualWorkGroup = 64;
 // In instructions. Beside more than these, preemption costs next to nothing at run time, and
 // leaving it out is not worth the build time of a second translation.
 constexpr size_t kLargestToBuildTwice = 3000;
+// Such code gets a variant for usual launches only if that spares this share of its work.
+constexpr double kLeastGain = 0.01;
+// And beyond this size, finding that out takes too long.
+constexpr size_t kLargestToTryUsual = 20'000;
 
 constexpr std::string_view kUsual = "usual";
 constexpr std::string_view kDisjoint = "disjoint";
@@ -76,6 +81,31 @@ void add_sizes(std::vector<Variant>& variants, Specialisation source, const Opti
   }
 }
 
+size_t size_of(const ir::Function& function) {
+  size_t size = 0;
+  ir::for_each_block(function.body, [&](const ir::Block& b) { size += b.instructions.size(); });
+  return size;
+}
+
+// Instructions, each counted as often as the loops around it might repeat.
+double work_of(const ir::Region& region) {
+  constexpr double kIterations = 16;
+  double work = 0;
+  for (const ir::Node& node : region) {
+    if (const auto* block = std::get_if<ir::Block>(&node)) work += block->instructions.size();
+    ir::for_each_child(node, [&](const ir::Region& child) {
+      work += work_of(child) * (std::holds_alternative<ir::Loop>(node) ? kIterations : 1);
+    });
+  }
+  return work;
+}
+
+// More work counts too: it comes of unrolling.
+bool gains_little(const ir::Function& special, const ir::Function& general) {
+  return size_of(general) > kLargestToBuildTwice &&
+         std::abs(work_of(special.body) / work_of(general.body) - 1) < kLeastGain;
+}
+
 // Adds the variants of all[index]: code that is bounded in time, preemptible code, or both.
 void add_variants(std::vector<Variant>& variants, std::span<const Specialisation> all, size_t index,
                   const Options& options) {
@@ -86,10 +116,9 @@ void add_variants(std::vector<Variant>& variants, std::span<const Specialisation
   const bool is_rare = is_last && !is_first && all[index - 1].key.disjoint;
   const u32 least_size = is_rare ? options.max_work_group_size : kUsualWorkGroup;
 
-  size_t size = 0;
-  ir::for_each_block(function.body, [&](const ir::Block& b) { size += b.instructions.size(); });
   const bool is_long = std::ranges::any_of(function.body, ir::has_long_loop);
-  const bool is_bounded = !is_long || (can_be_bounded(function) && size <= kLargestToBuildTwice);
+  const bool is_bounded =
+      !is_long || (can_be_bounded(function) && size_of(function) <= kLargestToBuildTwice);
   if (is_bounded) add_sizes(variants, all[index], options, least_size, false);
   // Preemptible code also serves where a drain finds no room in local memory.
   const bool needs_preemption =
@@ -135,11 +164,15 @@ std::vector<Specialisation> specialise(const ir::Function& prepared, const Optio
   const StrideHints hints = find_stride_hints(latest.function);
   lower_and_keep(std::move(latest));
 
+  if (size_of(kept.front().function) > kLargestToTryUsual) return kept;
   const VariantKey usual{.name = kUsual,
                          .disjoint = kept.front().key.disjoint,
                          .assumptions = usual_assumptions(prepared, options, hints)};
-  if (!usual.assumptions.empty() && !options.controls.skips(kUsual))
-    lower_and_keep(optimised(usual));
+  if (usual.assumptions.empty() || options.controls.skips(kUsual)) return kept;
+  const size_t others = kept.size();
+  lower_and_keep(optimised(usual));
+  if (kept.size() > others && gains_little(kept[0].function, kept[1].function))
+    kept.erase(kept.begin());
   return kept;
 }
 
