@@ -28,6 +28,7 @@ void for_chip(ir::Function& function, PassContext& context) {
 
 constexpr bool kOptional = true;
 
+// A row only names a pass. The functions at the end of this file say when it runs.
 constexpr auto kPasses = std::to_array<Pass>({
     {"simplify", plain<simplify>, kOptional},
     {"remove_dead_code", plain<remove_dead_code>},
@@ -89,7 +90,8 @@ class Runner {
     if (observer_) observer_(pass, function_);
   }
 
-  // A pass that leaves something to simplify has made new values.
+  // A pass that leaves something to simplify has made new values. After one that only changes
+  // instructions in place, simplify may be skipped here.
   void tidy() {
     if (function_.value_count != tidy_count_) (*this)("simplify");
     (*this)("remove_dead_code");

@@ -33,6 +33,7 @@ Launcher::Launcher(const Gpu& gpu, DeviceMemory& memory, Submitter& submitter)
       submitter_(submitter),
       placeholder_(memory.create_copy(std::make_shared<Block::Bytes>())) {}
 
+// Writes none of the launch's packets: the submitter records it when a batch has room.
 Ticket Launcher::submit(const LaunchCommand& command, ProgramImage& image, Interval* timing) {
   const GpuFacts& facts = gpu_.facts();
   Task task(std::in_place_type<Launch>);

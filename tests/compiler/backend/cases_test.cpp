@@ -7,6 +7,9 @@
 //   the function after, or "unchanged", or "error: " and a part of the message
 //
 // After `import`, the function before is LLVM's. A chip's name among the passes replaces Cedar.
+// `tidy` is simplify and then remove_dead_code. Buffers count as disjoint, except in
+// `resolve_aliasing`; `resolve_disjoint` is that pass with disjoint buffers. The names of values
+// need not match.
 #include <filesystem>
 #include <sstream>
 
