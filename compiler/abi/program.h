@@ -25,6 +25,7 @@ enum class ArgumentKind : std::uint8_t {
   ReadImage3D,   // likewise
   WriteImage2D,  // an ImageRecord and a packing; the image lies in the slab
   Sampler,       // its sampler_bits
+  PrintfBuffer,  // like Global, but the last argument and not the program's own (printf.h)
 };
 
 struct Argument {
@@ -42,7 +43,8 @@ struct Argument {
   std::string access;           // read_only, write_only or none
 
   [[nodiscard]] bool is_buffer() const {
-    return kind == ArgumentKind::Global || kind == ArgumentKind::Constant;
+    return kind == ArgumentKind::Global || kind == ArgumentKind::Constant ||
+           kind == ArgumentKind::PrintfBuffer;
   }
   bool operator==(const Argument&) const = default;
 };

@@ -23,6 +23,7 @@ bool has_size_of_kind(const Argument& argument) {
     case ArgumentKind::Value: return true;
     case ArgumentKind::Global:
     case ArgumentKind::Constant:
+    case ArgumentKind::PrintfBuffer:
     case ArgumentKind::Local:
     case ArgumentKind::Sampler: return argument.size == sizeof(u32);
     case ArgumentKind::ReadImage2D:

@@ -9,6 +9,7 @@
 #include "compiler/frontend/abi/arguments.h"
 #include "compiler/frontend/abi/images.h"
 #include "compiler/frontend/abi/parameters.h"
+#include "compiler/frontend/abi/printf.h"
 #include "compiler/frontend/abi/variables.h"
 #include "compiler/frontend/builtins/replacements.h"
 #include "compiler/frontend/clang/parse.h"
@@ -52,6 +53,7 @@ class Lowering {
         optimize_(optimize),
         dump_(dump) {
     prepare_variables(module);
+    adopt_declared_printf(module);
     for (llvm::Function& function : module) {
       if (!function.isDeclaration()) untouched_.insert(&function);
     }
@@ -61,16 +63,17 @@ class Lowering {
   Kernel lower(llvm::Function& original) {
     prepare_callees(original);
     Kernel kernel = lower_arguments(original);
-    llvm::Function& function = *kernel.function;
     Subroutines subroutines(kernel, [&](llvm::Function& subroutine) {
       Kernel part{&subroutine, kernel.info};
       run(Stage::Promote, part);
       if (optimize_) simplify(part);
     });
-    subroutines.inline_or_share(function);
+    subroutines.inline_or_share(*kernel.function);
     distrust_restrict(kernel);
     run(Stage::Promote, kernel);
     if (fence_busy_waits(kernel)) distrust_restrict(kernel);
+    lower_printf(kernel);
+    llvm::Function& function = *kernel.function;
     resolve_handles(kernel);
     list("inlining", kernel);
 

@@ -42,7 +42,8 @@ void describe_intrinsic(llvm::Function& declaration, Intrinsic intrinsic) {
   // Merging two calls would turn their constant operands into a phi.
   declaration.addFnAttr(Attribute::NoMerge);
   if (intrinsic == Intrinsic::Barrier) declaration.setConvergent();
-  if (intrinsic == Intrinsic::Barrier || intrinsic == Intrinsic::Fence) return;
+  if (llvm::is_contained({Intrinsic::Barrier, Intrinsic::Fence, Intrinsic::Printf}, intrinsic))
+    return;
 
   declaration.setDoesNotAccessMemory();
   declaration.setNoSync();

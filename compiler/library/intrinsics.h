@@ -71,6 +71,8 @@ __R600_PURE uint4 __r600_texture_sample(uint resource, uint sampler, uint normal
 
 __R600_PURE int __r600_has_fma(void);
 
+int __r600_printf(constant const char* format, ...);
+
 // The byte offset of an image's ImageRecord in constant buffer 0, and a read image's resource.
 __R600_PURE __R600_OVERLOAD uint __r600_image_record(read_only image2d_t image);
 __R600_PURE __R600_OVERLOAD uint __r600_image_record(read_only image3d_t image);

@@ -22,6 +22,7 @@ class ArgumentSetter {
   void set() const {
     switch (parameter().kind) {
       case ArgumentKind::Value: return set_value();
+      case ArgumentKind::PrintfBuffer:  // never among the parameters
       case ArgumentKind::Global:
       case ArgumentKind::Constant: return set_buffer();
       case ArgumentKind::Local: return set_local();

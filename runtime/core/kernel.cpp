@@ -15,10 +15,26 @@ namespace {
 
 using compiler::ArgumentKind;
 
+bool calls_printf(const compiler::Kernel& kernel) {
+  return !kernel.arguments.empty() && kernel.arguments.back().kind == ArgumentKind::PrintfBuffer;
+}
+
+std::span<const compiler::Argument> declared_arguments(const compiler::Kernel& kernel) {
+  return std::span(kernel.arguments)
+      .first(kernel.arguments.size() - (calls_printf(kernel) ? 1 : 0));
+}
+
+// NULL if every call was optimised away.
+BufferArgument provide_printf_buffer(const Kernel::DeviceCode& code, Command& command) {
+  if (!code.kernel->arguments.back().written) return {};
+  command.printf_buffer = std::make_unique<PrintfBuffer>(code.compiled, *code.kernel);
+  return command.printf_buffer->argument();
+}
+
 bool take_same_arguments(const compiler::Kernel& first, const compiler::Kernel& second) {
-  return std::ranges::equal(first.arguments, second.arguments, [](const auto& a, const auto& b) {
-    return a.kind == b.kind && a.size == b.size;
-  });
+  return std::ranges::equal(
+      declared_arguments(first), declared_arguments(second),
+      [](const auto& a, const auto& b) { return a.kind == b.kind && a.size == b.size; });
 }
 
 }  // namespace
@@ -45,6 +61,10 @@ Kernel::Kernel(Program& program, std::string_view name, std::vector<DeviceCode> 
 }
 
 Kernel::~Kernel() { program_->kernel_destroyed(); }
+
+std::span<const compiler::Argument> Kernel::parameters() const {
+  return declared_arguments(*definition_);
+}
 
 void Kernel::set_value(size_t index, const void* bytes) {
   std::copy_n(static_cast<const std::byte*>(bytes), parameters()[index].size,
@@ -97,6 +117,8 @@ Command Kernel::launch(const Queue& queue, const LaunchRange& range) const {
   for (size_t i = 0; i < arguments_.size(); ++i) {
     command.arguments.push_back(take_argument(i, device, command));
   }
+  if (calls_printf(*code.kernel))
+    command.arguments.emplace_back(provide_printf_buffer(code, command));
   const auto index = static_cast<size_t>(code.kernel - code.compiled->kernels.data());
   command.work = LaunchCommand{code.loaded.get(), index, range, command.arguments};
   return command;

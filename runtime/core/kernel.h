@@ -37,7 +37,7 @@ class Kernel : public InContext<Kind::Kernel, cl_kernel> {
     return program_->origin() == Program::Origin::Source ? definition_->attributes
                                                          : std::string_view();
   }
-  std::span<const compiler::Argument> parameters() const { return definition_->arguments; }
+  std::span<const compiler::Argument> parameters() const;  // those that the source declares
 
   // Null if the program is not built for the device.
   const compiler::Kernel* compiled_for(size_t device) const { return code_[device].kernel; }

@@ -12,6 +12,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "compiler/frontend/clang/dialect.h"
+#include "compiler/frontend/clang/extensions.h"
 #include "compiler/frontend/clang/pointer_conversions.h"
 #include "compiler/frontend/clang/source_files.h"
 #include "compiler/frontend/clang/source_text.h"
@@ -148,6 +149,7 @@ class GenerateIr : public clang::ASTFrontendAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
                                                         llvm::StringRef file) override {
     if (clang.getLangOpts().OpenCLVersion < kOpenClC30) free_later_names(clang);
+    add_extensions(clang);
     // The name of an argument's type is kept in binaries, and must hold no path.
     clang::PrintingPolicy policy = clang.getASTContext().getPrintingPolicy();
     policy.AnonymousTagLocations = false;
@@ -231,7 +233,7 @@ Parsed parse(compiler::Recipe& recipe, const compiler::BuildOptions& options, bo
     files->provide(own_path(fmt::format("{}/{}", kHeaderFolder, name)), text);
   }
   files->provide(file_name, clean_source(recipe.source));
-  files->provide(own_path(SourceFiles::kClangHeader), std::string(library::clang_header()));
+  files->provide(own_path(SourceFiles::kClangHeader), with_own_printf(library::clang_header()));
   files->provide(own_path("prelude.h"), dialect.prelude());
 
   Parsed result;

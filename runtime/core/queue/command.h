@@ -7,6 +7,7 @@
 #include "runtime/core/memory/host_memory.h"
 #include "runtime/core/memory/memory.h"
 #include "runtime/core/memory/region.h"
+#include "runtime/core/printf/buffer.h"
 #include "runtime/core/queue/event.h"
 #include "runtime/gpu/commands.h"
 
@@ -52,6 +53,7 @@ struct Command {
   std::vector<std::byte> values;
   std::shared_ptr<const LoadedProgram> program;
   HostMemory host_memory;
+  std::unique_ptr<PrintfBuffer> printf_buffer;  // of a launch that may print
 };
 
 }  // namespace r600cl::runtime

@@ -88,6 +88,8 @@ Event* Scheduler::try_submit(Event& event, Command& command) {
     Event& earlier = *command.waits[command.satisfied_waits];
     if (!earlier.finished() && earlier.timeline() != &timeline) return &earlier;
   }
+  if (Event* launch = timeline.printing_launch(); launch != nullptr && command.printf_buffer)
+    return launch;
   if (Event* read = timeline.conflicting_read(command.work)) return read;
   for (const GpuCommand& work : command.preliminary) {
     if (Event* read = timeline.conflicting_read(work)) return read;
@@ -97,7 +99,8 @@ Event* Scheduler::try_submit(Event& event, Command& command) {
   for (const GpuCommand& work : command.preliminary) {
     command.waits.push_back(timeline.submit_internal(work, command.host_memory));
   }
-  timeline.submit(command.work, event, command.host_memory, command.waits);
+  timeline.submit(command.work, event, command.host_memory, command.waits,
+                  std::move(command.printf_buffer));
   record_uses(command, timeline, event.ticket());
   event.queue()->state().last_submitted = event.ticket();
   return nullptr;

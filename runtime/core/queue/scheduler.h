@@ -5,8 +5,9 @@
 //
 // A command goes to its device's engine on the caller's thread if it can. An engine keeps order, so
 // events of the same device are no reason to wait. A queue holds a command back only for a user
-// event, for another device, or for host memory that a read has yet to fill. The events
-// that it waits for then wake it, so the cost of an event does not grow with the queues that stall.
+// event, another device, host memory that a read has yet to fill, or a launch that prints. The
+// events that it waits for then wake it, so the cost of an event does not grow with the queues that
+// stall.
 //
 // Whoever waits for an event, or asks about it, retires what has finished. A watcher thread for
 // each device does so when a callback or a held command depends on it; most programs never start

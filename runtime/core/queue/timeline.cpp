@@ -3,11 +3,16 @@
 namespace r600cl::runtime {
 
 void Timeline::submit(const GpuCommand& work, Event& event, const HostMemory& host_memory,
-                      WaitList& waits) {
+                      WaitList& waits, std::unique_ptr<PrintfBuffer> printf_buffer) {
   // Once the engine has the command nothing may fail, so its record is made first.
-  std::list<InFlight> added{{.event = Ref(event), .host_memory = host_memory}};
-  const Ticket ticket = engine_.submit(work, event.is_timed() ? &event.times().run : nullptr);
+  std::list<InFlight> added;
+  added.push_back({.event = Ref(event), .host_memory = host_memory});
+  Interval* const timing = event.is_timed() ? &event.times().run : nullptr;
+  const Ticket ticket =
+      printf_buffer ? printf_buffer->submit(engine_, work, timing) : engine_.submit(work, timing);
+  if (printf_buffer) printing_launch_ = &event;
   InFlight& command = added.front();
+  command.printf_buffer = std::move(printf_buffer);
   command.waits = std::move(waits);
   if (const auto* read = std::get_if<ReadCommand>(&work)) {
     command.read = {BoxNode(row_of(bounds(read->destination, read->to, read->extent))), &event};
@@ -36,6 +41,10 @@ Progress Timeline::retire_oldest(std::list<InFlight>& retired) noexcept {
   const Progress progress = engine_.peek(oldest());
   if (progress.done) {
     if (std::optional<HostRead>& read = in_flight_.front().read) host_reads_.erase(*read);
+    if (const std::unique_ptr<PrintfBuffer>& buffer = in_flight_.front().printf_buffer) {
+      if (!progress.failure) buffer->print();
+      printing_launch_ = nullptr;
+    }
     retired.splice(retired.end(), in_flight_, in_flight_.begin());
   }
   return progress;

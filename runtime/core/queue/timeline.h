@@ -9,6 +9,7 @@
 #include "runtime/core/memory/box_tree.h"
 #include "runtime/core/memory/host_memory.h"
 #include "runtime/core/memory/region.h"
+#include "runtime/core/printf/buffer.h"
 #include "runtime/core/queue/event.h"
 #include "runtime/gpu/engine.h"
 
@@ -26,6 +27,7 @@ class Timeline {
     HostMemory host_memory;
     WaitList waits;  // earlier on this timeline; if one of them fails, so does this
     std::optional<HostRead> read;
+    std::unique_ptr<PrintfBuffer> printf_buffer;
   };
 
   Timeline(size_t index, std::shared_ptr<const Gpu> gpu)
@@ -36,14 +38,19 @@ class Timeline {
   Engine& engine() { return engine_; }
 
   // Takes the wait list, unless it throws.
-  void submit(const GpuCommand& work, Event& event, const HostMemory& host_memory, WaitList& waits);
+  void submit(const GpuCommand& work, Event& event, const HostMemory& host_memory, WaitList& waits,
+              std::unique_ptr<PrintfBuffer> printf_buffer = nullptr);
   Ref<Event> submit_internal(const GpuCommand& work, const HostMemory& host_memory);
 
   // An engine may take a write's bytes early, so a write from memory that a read has yet to fill
   // must be held back. Gives the event of such a read, or null.
   Event* conflicting_read(const GpuCommand& work) const;
 
-  // Moves the oldest command to the end of `retired`, if the engine knows that it is done.
+  // To bound their memory, only one launch with a printf buffer is in flight. Its event, or null.
+  Event* printing_launch() const { return printing_launch_; }
+
+  // Moves the oldest command to the end of `retired`, if the engine knows that it is done, and
+  // prints its output.
   Progress retire_oldest(std::list<InFlight>& retired) noexcept;
 
   bool has_retired(Ticket ticket) const { return in_flight_.empty() || ticket < oldest(); }
@@ -58,6 +65,7 @@ class Timeline {
   std::shared_ptr<const Gpu> gpu_;
   std::list<InFlight> in_flight_;
   BoxTree host_reads_;
+  Event* printing_launch_ = nullptr;
   Ticket watched_;
   Engine engine_;  // last, as its destructor waits for what uses the host memory above
 };

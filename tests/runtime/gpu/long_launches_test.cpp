@@ -243,5 +243,26 @@ TEST(Windows, AfterOneThatIsSuspendedAreRunLater) {
   EXPECT_TRUE(cl.read<u32>(buffer) == data);
 }
 
+TEST_F(TimeSlices, PrintEachCallOnceAndInOrder) {
+  const Kernel talker = cl.kernel(R"(
+      kernel void talk(global const uint* next, global const uint* count) {
+        uint at = 0;
+        for (uint i = 0; i < *count; ++i) {
+          at = next[next[next[next[at]]]];
+          if (i % 1000 == 0) printf("%u ", i + at);
+        }
+      })",
+                                  "talk");
+  constexpr u32 kCount = 60'000;
+  const Buffer count = cl.buffer(Words{kCount});
+  set_arguments(talker, next, count);
+  testing::internal::CaptureStdout();
+  const double time = duration(cl.enqueue(talker, {1}, {1}));
+  std::string expected;
+  for (u32 i = 0; i < kCount; i += 1000) expected += std::to_string(i) + ' ';
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), expected);
+  EXPECT_GT(time, kHangLimit);
+}
+
 }  // namespace
 }  // namespace r600cl::test
