@@ -21,34 +21,20 @@ constexpr auto kExtensionsOfFormat1 = std::to_array<std::string_view>({
     "cl_khr_local_int32_extended_atomics",
 });
 
-// Real programs use `static` and `extern`, which OpenCL C 1.1 lacks. It does have aligned accesses
-// to a single half, which later versions dropped and Clang does not declare.
-constexpr std::string_view kPrelude = R"(
-#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
-#define vloada_half vload_half
-#define vstorea_half vstore_half
-#define vstorea_half_rte vstore_half_rte
-#define vstorea_half_rtz vstore_half_rtz
-#define vstorea_half_rtp vstore_half_rtp
-#define vstorea_half_rtn vstore_half_rtn
-)";
-
 }  // namespace
 
-Dialect::Dialect(const compiler::BuildOptions& options, bool for_opencl_1_1)
-    : for_opencl_1_1_(for_opencl_1_1),
-      version_(options.version.value_or(for_opencl_1_1 ? kOpenClC11
-                                                       : compiler::kDefaultLanguageVersion)) {}
-
-std::vector<std::string> Dialect::clang_arguments() const {
+std::vector<std::string> dialect_arguments(const compiler::BuildOptions& options,
+                                           bool for_opencl_1_1) {
+  const unsigned version =
+      options.version.value_or(for_opencl_1_1 ? kOpenClC11 : compiler::kDefaultLanguageVersion);
   using Names = std::span<const std::string_view>;
   const Names offered =
-      for_opencl_1_1_ ? Names(kExtensionsOfFormat1) : compiler::kLanguageExtensions;
+      for_opencl_1_1 ? Names(kExtensionsOfFormat1) : compiler::kLanguageExtensions;
   std::string extensions =
       fmt::format("-cl-ext=-all,+cl_clang_storage_class_specifiers,+{}", fmt::join(offered, ",+"));
   const std::string device = fmt::format("-D__OPENCL_VERSION__={}",
-                                         for_opencl_1_1_ ? kOpenClC11 : compiler::kOpenClVersion);
-  if (version_ == kOpenClC30) {
+                                         for_opencl_1_1 ? kOpenClC11 : compiler::kOpenClVersion);
+  if (version == kOpenClC30) {
     extensions += ",+__opencl_c_images";
     if (std::ranges::count(offered, "cl_khr_3d_image_writes") != 0) {
       extensions += ",+__opencl_c_3d_image_writes";
@@ -56,15 +42,9 @@ std::vector<std::string> Dialect::clang_arguments() const {
     return {"-cl-std=CL3.0", extensions, device};
   }
   // Programs for 1.1 use some things of 1.2: popcount; !, && and || on floats; and `static` after
-  // they have disabled all extensions. So all are parsed as 1.2. Clang's header is shown 1.1, or it
-  // would declare printf, which such programs may define; the prelude then sets the version.
+  // they have disabled all extensions. So all are parsed as 1.2.
   return {"-cl-std=CL1.2", extensions, device, "-U__OPENCL_C_VERSION__",
-          fmt::format("-D__OPENCL_C_VERSION__={}", kOpenClC11)};
-}
-
-std::string Dialect::prelude() const {
-  return fmt::format("#undef __OPENCL_C_VERSION__\n#define __OPENCL_C_VERSION__ {}\n{}", version_,
-                     kPrelude);
+          fmt::format("-D__OPENCL_C_VERSION__={}", version)};
 }
 
 }  // namespace r600cl::frontend

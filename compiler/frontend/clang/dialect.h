@@ -10,19 +10,8 @@ namespace r600cl::frontend {
 
 inline constexpr unsigned kOpenClC30 = 300;
 
-class Dialect {
- public:
-  // `for_opencl_1_1` is the recipe's.
-  Dialect(const compiler::BuildOptions& options, bool for_opencl_1_1);
-
-  std::vector<std::string> clang_arguments() const;
-
-  // Comes between Clang's header and the source.
-  std::string prelude() const;
-
- private:
-  bool for_opencl_1_1_;
-  unsigned version_;
-};
+// `for_opencl_1_1` is the recipe's.
+std::vector<std::string> dialect_arguments(const compiler::BuildOptions& options,
+                                           bool for_opencl_1_1);
 
 }  // namespace r600cl::frontend

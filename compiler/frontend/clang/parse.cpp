@@ -25,17 +25,29 @@ namespace {
 constexpr size_t kMaxLogBytes = kMiB;
 constexpr std::string_view kHeaderFolder = "headers";  // for those given to clCompileProgram
 
+// Real programs use `static` and `extern`, which OpenCL C 1.1 lacks. It does have aligned accesses
+// to a single half, which later versions dropped and Clang does not declare.
+constexpr std::string_view kPrelude = R"(
+#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
+#define vloada_half vload_half
+#define vstorea_half vstore_half
+#define vstorea_half_rte vstore_half_rte
+#define vstorea_half_rtz vstore_half_rtz
+#define vstorea_half_rtp vstore_half_rtp
+#define vstorea_half_rtn vstore_half_rtn
+)";
+
 std::string own_path(std::string_view name) {
   return fmt::format("{}/{}", SourceFiles::kOwnDirectory.data(), name);
 }
 
-std::vector<std::string> clang_arguments(const compiler::BuildOptions& options, hw::Family family,
-                                         const Dialect& dialect) {
+std::vector<std::string> clang_arguments(const compiler::BuildOptions& options,
+                                         const compiler::Recipe& recipe) {
   std::vector<std::string> arguments{
       // The target that assumes least: it passes structs and unions as the bytes that they are.
       "-triple", "spir", "-U__SPIR", "-U__SPIR__", "-U__SPIR32", "-U__SPIR32__", "-D__AMD__",
-      "-D__AMDGPU__", "-D__R600__", fmt::format("-D__{}__", hw::chip_of(family).llvm_cpu), "-x",
-      "cl", "-cl-kernel-arg-info", "-finclude-default-header", "-fdeclare-opencl-builtins",
+      "-D__AMDGPU__", "-D__R600__", fmt::format("-D__{}__", hw::chip_of(recipe.family).llvm_cpu),
+      "-x", "cl", "-cl-kernel-arg-info", "-finclude-default-header", "-fdeclare-opencl-builtins",
       "-fno-builtin", "-nostdsysteminc", "-nobuiltininc", "-internal-isystem",
       SourceFiles::kOwnDirectory.str(), "-include", own_path("prelude.h"),
       // No pass runs here. This only has lifetimes marked, and nothing marked optnone.
@@ -46,7 +58,7 @@ std::vector<std::string> clang_arguments(const compiler::BuildOptions& options, 
       "-fgnu89-inline", "-relaxed-aliasing", "-no-enable-noundef-analysis", "-fno-finite-loops",
       "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion",
       "-Wno-error=implicit-int"};
-  llvm::append_range(arguments, dialect.clang_arguments());
+  llvm::append_range(arguments, dialect_arguments(options, recipe.for_opencl_1_1));
   if (llvm::is_contained(options.flags, "-Werror")) {
     std::erase_if(arguments,
                   [](const std::string& word) { return word.starts_with("-Wno-error"); });
@@ -191,10 +203,9 @@ class GenerateIr : public clang::ASTFrontendAction {
 };
 
 std::shared_ptr<clang::CompilerInvocation> make_invocation(const compiler::BuildOptions& options,
-                                                           hw::Family family,
-                                                           const Dialect& dialect,
+                                                           const compiler::Recipe& recipe,
                                                            const std::string& file_name) {
-  const std::vector<std::string> arguments = clang_arguments(options, family, dialect);
+  const std::vector<std::string> arguments = clang_arguments(options, recipe);
   std::vector<const char*> words;
   for (const std::string& argument : arguments) words.push_back(argument.c_str());
 
@@ -223,7 +234,6 @@ Parsed parse(compiler::Recipe& recipe, const compiler::BuildOptions& options, bo
              llvm::LLVMContext& context) {
   const bool is_named = !recipe.file_name.empty() && recipe.file_name != "-";
   const std::string file_name = is_named ? recipe.file_name : "input.cl";
-  const Dialect dialect(options, recipe.for_opencl_1_1);
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(recipe.files, read_disk);
   // Of two headers with one name, the first counts. Quotes look beside the source before any
   // folder.
@@ -234,11 +244,11 @@ Parsed parse(compiler::Recipe& recipe, const compiler::BuildOptions& options, bo
   }
   files->provide(file_name, clean_source(recipe.source));
   files->provide(own_path(SourceFiles::kClangHeader), with_own_printf(library::clang_header()));
-  files->provide(own_path("prelude.h"), dialect.prelude());
+  files->provide(own_path("prelude.h"), std::string(kPrelude));
 
   Parsed result;
   llvm::raw_string_ostream log(result.log);
-  clang::CompilerInstance clang(make_invocation(options, recipe.family, dialect, file_name));
+  clang::CompilerInstance clang(make_invocation(options, recipe, file_name));
   clang.getCodeGenOpts().DiscardValueNames = context.shouldDiscardValueNames();
   LogPrinter printer(log, clang.getDiagnosticOpts());
   clang.setVirtualFileSystem(files);
