@@ -97,7 +97,7 @@ constexpr Size place_local(Size& end, std::type_identity_t<Size> bytes, std::uin
 }
 
 // An image argument. Kernels read images through the texture unit, and write them by packing a
-// texel and storing it in the slab at base + y * row_pitch + x * texel_bytes.
+// texel and storing it in the slab at base + (z * height + y) * row_pitch + x * texel_bytes.
 struct ImageRecord {
   std::uint32_t width = 0;
   std::uint32_t height = 0;
@@ -105,7 +105,7 @@ struct ImageRecord {
   std::uint32_t texel_bytes = 0;
   std::uint32_t channel_order = 0;      // CL_R, CL_RGBA, ...
   std::uint32_t channel_data_type = 0;  // CL_UNORM_INT8, ...
-  std::uint32_t base = 0;               // written images: the offset in the slab
+  std::uint32_t base = 0;               // the offset in the slab
   std::uint32_t row_pitch = 0;          // written images: in bytes
 };
 

@@ -20,6 +20,7 @@ inline constexpr auto kLanguageExtensions = std::to_array<std::string_view>({
     "cl_amd_popcnt",
     "cl_amd_printf",
     "cl_amd_vec3",
+    "cl_khr_3d_image_writes",
 });
 
 }  // namespace r600cl::compiler

@@ -26,6 +26,16 @@ enum class ArgumentKind : std::uint8_t {
   WriteImage2D,  // an ImageRecord and a packing; the image lies in the slab
   Sampler,       // its sampler_bits
   PrintfBuffer,  // like Global, but the last argument and not the program's own (printf.h)
+  // The other images, which are passed as those above. Binaries store these numbers.
+  WriteImage3D,
+  ReadImage2DArray,
+  WriteImage2DArray,
+  ReadImage1D,
+  WriteImage1D,
+  ReadImage1DArray,
+  WriteImage1DArray,
+  ReadImage1DBuffer,
+  WriteImage1DBuffer,
 };
 
 struct Argument {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "compiler/abi/abi.h"
+#include "compiler/abi/image_types.h"
 #include "compiler/abi/preemption.h"
 #include "compiler/binary/container.h"
 #include "hardware/isa/alu.h"
@@ -26,11 +27,10 @@ bool has_size_of_kind(const Argument& argument) {
     case ArgumentKind::PrintfBuffer:
     case ArgumentKind::Local:
     case ArgumentKind::Sampler: return argument.size == sizeof(u32);
-    case ArgumentKind::ReadImage2D:
-    case ArgumentKind::ReadImage3D: return argument.size == sizeof(ImageRecord);
-    case ArgumentKind::WriteImage2D: return argument.size == kWrittenImageBytes;
+    default:
+      return (is_read_image(argument) && argument.size == sizeof(ImageRecord)) ||
+             (is_written_image(argument) && argument.size == kWrittenImageBytes);
   }
-  return false;
 }
 
 void check(const Argument& argument, const Kernel& kernel, const hw::Chip& chip) {
@@ -40,7 +40,7 @@ void check(const Argument& argument, const Kernel& kernel, const hw::Chip& chip)
           "argument offset");
   require(std::has_single_bit(argument.alignment) && argument.alignment <= chip.local_bytes(),
           "argument alignment");
-  if (argument.kind == ArgumentKind::ReadImage2D || argument.kind == ArgumentKind::ReadImage3D) {
+  if (is_read_image(argument)) {
     require(argument.slot - kFirstImageResource < kMaxReadImages, "image slot");
   }
 }

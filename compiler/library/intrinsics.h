@@ -7,11 +7,11 @@
 //             under "For the back ends". There are no global variables, no switch and no
 //             irreducible loop, and no value of type double. Vectors, and integers of any width,
 //             remain. So do memcpy, memmove and memset, between any address spaces.
-// Parameters  One pointer for each __global or __constant argument and each written image, in
-//             order, and nothing else. Its attribute "r600-offset" is where its value lies in
-//             constant buffer 0. It is readonly unless Argument::written, and noalias if it is an
-//             image or `restrict` can be trusted. An image has "r600-image": any one launch stores
-//             to it either whole dwords or only narrower values.
+// Parameters  One pointer for each __global or __constant argument, written image and image over
+//             a buffer, in order, and nothing else. Its attribute "r600-offset" is where its value
+//             lies in constant buffer 0. It is readonly unless Argument::written, and noalias if it
+//             is a written image or `restrict` can be trusted. A written image has "r600-image":
+//             any one launch stores to it either whole dwords or only narrower values.
 // Other arguments, and sizes, are calls of __r600_parameter; a __local pointer is inttoptr of one.
 // Address spaces
 //             Those of Clang's SPIR target. All pointers have 32 bits.
@@ -73,15 +73,21 @@ __R600_PURE int __r600_has_fma(void);
 
 int __r600_printf(constant const char* format, ...);
 
-// The byte offset of an image's ImageRecord in constant buffer 0, and a read image's resource.
-__R600_PURE __R600_OVERLOAD uint __r600_image_record(read_only image2d_t image);
-__R600_PURE __R600_OVERLOAD uint __r600_image_record(read_only image3d_t image);
-__R600_PURE __R600_OVERLOAD uint __r600_image_record(write_only image2d_t image);
-__R600_PURE __R600_OVERLOAD uint __r600_image_resource(read_only image2d_t image);
-__R600_PURE __R600_OVERLOAD uint __r600_image_resource(read_only image3d_t image);
-
-// The start of a written image in the slab. It overlaps no other argument.
-__R600_PURE global uchar* __r600_image_texels(write_only image2d_t image);
+// image_record: the byte offset of an image's ImageRecord in constant buffer 0.
+// image_resource: a read image's resource.
+// image_texels: the start of the image in the slab. A written one overlaps no other argument.
+#define __R600_IMAGE(Image)                                                      \
+  __R600_PURE __R600_OVERLOAD uint __r600_image_record(read_only Image image);   \
+  __R600_PURE __R600_OVERLOAD uint __r600_image_record(write_only Image image);  \
+  __R600_PURE __R600_OVERLOAD uint __r600_image_resource(read_only Image image); \
+  __R600_PURE __R600_OVERLOAD global uchar* __r600_image_texels(write_only Image image);
+__R600_IMAGE(image1d_t)
+__R600_IMAGE(image1d_buffer_t)
+__R600_IMAGE(image1d_array_t)
+__R600_IMAGE(image2d_t)
+__R600_IMAGE(image2d_array_t)
+__R600_IMAGE(image3d_t)
+__R600_PURE __R600_OVERLOAD global uchar* __r600_image_texels(read_only image1d_buffer_t image);
 
 // A sampler's hardware slot, and its CLK_* bits, which are a constant unless it is an argument.
 __R600_PURE uint __r600_sampler_slot(sampler_t sampler);

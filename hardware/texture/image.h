@@ -18,7 +18,7 @@ struct ImageFormat {
   bool operator==(const ImageFormat&) const = default;
 };
 
-// Kernels can read all of these, in two or three dimensions, and write them in two.
+// Kernels can read and write all of these, in every type of image.
 std::span<const ImageFormat> image_formats();
 
 // Zero for a format that is not among them.

@@ -3,11 +3,11 @@
 
 #include "compiler/abi/abi.h"
 #include "compiler/client/compiler.h"
-#include "hardware/texture/image.h"
 #include "runtime/api/amd_attributes.h"
 #include "runtime/api/answer.h"
 #include "runtime/api/entry.h"
 #include "runtime/api/platform.h"
+#include "runtime/core/memory/image.h"
 #include "support/installation.h"
 #include "support/settings.h"
 
@@ -178,6 +178,8 @@ void describe(Device& device, cl_device_info name, const Answer& answer) {
     case CL_DEVICE_IMAGE3D_MAX_WIDTH:
     case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
     case CL_DEVICE_IMAGE3D_MAX_DEPTH: return answer.as<size_t>(hw::kMaxImage3dSize);
+    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return answer.as<size_t>(kMaxImageLayers);
+    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return answer.as<size_t>(kMaxBufferImageTexels);
     default: describe_absent(device, name, answer);
   }
 }

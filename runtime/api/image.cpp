@@ -9,7 +9,7 @@
 namespace r600cl::runtime {
 namespace {
 
-// Whether OpenCL 1.1 allows the pair at all.
+// Whether OpenCL 1.2 allows the pair at all.
 bool is_valid(const cl_image_format& format) {
   const cl_channel_type type = format.image_channel_data_type;
   if (type < CL_SNORM_INT8 || type > CL_FLOAT) return false;
@@ -44,63 +44,82 @@ hw::ImageFormat checked_format(const cl_image_format* given) {
   return format;
 }
 
-void check_size(const Image::Shape& shape) {
-  const bool is_3d = shape.type == CL_MEM_OBJECT_IMAGE3D;
-  const u64 most = is_3d ? hw::kMaxImage3dSize : hw::kMaxImage2dSize;
-  for (const u64 size : shape.size) {
-    if (size == 0 || size > most) {
-      throw Error(CL_INVALID_IMAGE_SIZE,
-                  fmt::format("a side of this image has from 1 to {} texels, not {}", most, size));
-    }
-  }
+const compiler::ImageType* image_type(cl_mem_object_type type) {
+  return compiler::find_image_type(&compiler::ImageType::object_type, type);
 }
 
-Pitches checked_host_pitches(const Image::Shape& shape, const void* host, size_t row_pitch,
-                             size_t slice_pitch) {
-  require(host != nullptr || (row_pitch == 0 && slice_pitch == 0), CL_INVALID_IMAGE_SIZE,
+Image::Shape checked_shape(const cl_image_format* format, const cl_image_desc& given) {
+  Image::Shape shape{*image_type(given.image_type), checked_format(format)};
+  const auto set = [&](unsigned axis, u64 size, u64 most, const char* what) {
+    if (size == 0 || size > most) {
+      throw Error(CL_INVALID_IMAGE_SIZE,
+                  fmt::format("the {} of this image is from 1 to {}, not {}", what, most, size));
+    }
+    shape.size[axis] = size;
+  };
+  const unsigned dimensions = shape.type.dimensions;
+  const u64 side = dimensions == 3 ? hw::kMaxImage3dSize : hw::kMaxImage2dSize;
+  const bool over_buffer = given.image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
+  set(0, given.image_width, over_buffer ? kMaxBufferImageTexels : side, "width");
+  if (dimensions > 1) set(1, given.image_height, side, "height");
+  if (dimensions > 2) set(2, given.image_depth, side, "depth");
+  if (shape.type.is_array) set(dimensions, given.image_array_size, kMaxImageLayers, "array size");
+  return shape;
+}
+
+Pitches checked_host_pitches(const Image::Shape& shape, const void* host,
+                             const cl_image_desc& given, cl_int error) {
+  const size_t row_pitch = given.image_row_pitch;
+  const size_t slice_pitch =
+      shape.type.is_array || shape.type.dimensions == 3 ? given.image_slice_pitch : 0;
+  require(host != nullptr || (row_pitch == 0 && slice_pitch == 0), error,
           "there are pitches but no host pointer");
-  const u32 texel_bytes = hw::texel_bytes(shape.format);
-  const Extent extent{shape.size[0] * texel_bytes, shape.size[1], shape.size[2]};
-  const Pitches pitches = checked_pitches(extent, row_pitch, slice_pitch, CL_INVALID_IMAGE_SIZE);
-  require(pitches.row % texel_bytes == 0 && pitches.slice % pitches.row == 0, CL_INVALID_IMAGE_SIZE,
-          "a row pitch holds whole texels, and a slice pitch whole rows");
-  require(pitches.slice <= PTRDIFF_MAX / extent.slices, CL_INVALID_IMAGE_SIZE,
+  const Extent extent = shape.extent();
+  const Pitches pitches =
+      checked_image_pitches(given.image_type, extent, row_pitch, slice_pitch, error);
+  require(pitches.row % hw::texel_bytes(shape.format) == 0 && pitches.slice % pitches.row == 0,
+          error, "a row pitch holds whole texels, and a slice pitch whole rows");
+  require(pitches.slice <= PTRDIFF_MAX / extent.slices, error,
           "the pitches are larger than any memory");
   return pitches;
 }
 
+Ref<Image> create_over_buffer(Context& context, cl_mem_flags flags, const Image::Shape& shape,
+                              cl_mem handle) {
+  const Ref<Memory> buffer = find<Memory>(handle);
+  require(buffer && Buffer::matches(*buffer) && &buffer->context() == &context,
+          CL_INVALID_IMAGE_DESCRIPTOR, "the image needs a buffer of its context");
+  require(shape.extent().bytes() <= buffer->size(), CL_INVALID_IMAGE_DESCRIPTOR,
+          "the image is larger than its buffer");
+  return make<Image>(static_cast<Buffer&>(*buffer), inherited_flags(buffer->flags(), flags), shape);
+}
+
+// The calls of OpenCL 1.1 and the later ones differ in their error for bad pitches.
 Ref<Image> create_image(Context& context, cl_mem_flags flags, const cl_image_format* format,
-                        const cl_image_desc& given, void* host) {
+                        const cl_image_desc& given, void* host,
+                        cl_int pitch_error = CL_INVALID_IMAGE_SIZE) {
   check_flags(flags);
-  const bool is_3d = given.image_type == CL_MEM_OBJECT_IMAGE3D;
-  const Image::Shape shape{given.image_type,
-                           checked_format(format),
-                           {given.image_width, given.image_height, is_3d ? given.image_depth : 1}};
-  check_size(shape);
+  const Image::Shape shape = checked_shape(format, given);
   check_host_pointer(flags, host);
-  const Pitches pitches =
-      checked_host_pitches(shape, host, given.image_row_pitch, is_3d ? given.image_slice_pitch : 0);
-  const auto [width, height, depth] = shape.size;
-  require(width * height * depth * hw::texel_bytes(shape.format) <= context.largest_allocation(),
-          CL_MEM_OBJECT_ALLOCATION_FAILURE,
+  if (given.image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+    return create_over_buffer(context, flags, shape, given.buffer);
+  const Pitches pitches = checked_host_pitches(shape, host, given, pitch_error);
+  require(shape.extent().bytes() <= context.largest_allocation(), CL_MEM_OBJECT_ALLOCATION_FAILURE,
           "the image is larger than CL_DEVICE_MAX_MEM_ALLOC_SIZE");
   return make<Image>(context, flags, shape, host, pitches);
 }
 
-bool is_later_image_type(cl_mem_object_type type) {
-  return type >= CL_MEM_OBJECT_IMAGE2D_ARRAY && type <= CL_MEM_OBJECT_IMAGE1D_BUFFER;
-}
-
-bool is_image_type(cl_mem_object_type type) {
-  return type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE3D;
-}
-
-const cl_image_desc& checked_description(const cl_image_desc* description) {
-  require(description != nullptr && is_image_type(description->image_type) &&
-              description->num_mip_levels == 0 && description->num_samples == 0 &&
-              description->buffer == nullptr,
-          CL_INVALID_IMAGE_DESCRIPTOR, "the device has plain 2D and 3D images only");
-  return *description;
+Ref<Image> create_described(Context& context, cl_mem_flags flags, const cl_image_format* format,
+                            const cl_image_desc* given, void* host) {
+  require(given != nullptr && image_type(given->image_type) != nullptr, CL_INVALID_IMAGE_DESCRIPTOR,
+          "the description is NULL, or not of a type of image");
+  require(given->num_mip_levels == 0 && given->num_samples == 0, CL_INVALID_IMAGE_DESCRIPTOR,
+          "the device has no mipmaps and no multisampling");
+  require(given->buffer == nullptr || given->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER,
+          given->image_type == CL_MEM_OBJECT_IMAGE2D ? CL_INVALID_OPERATION
+                                                     : CL_INVALID_IMAGE_DESCRIPTOR,
+          "only a CL_MEM_OBJECT_IMAGE1D_BUFFER can lie over a buffer");
+  return create_image(context, flags, format, *given, host, CL_INVALID_IMAGE_DESCRIPTOR);
 }
 
 }  // namespace
@@ -136,11 +155,10 @@ cl_mem clCreateImage3D(cl_context handle, cl_mem_flags flags, const cl_image_for
   });
 }
 
-// From OpenCL 1.2, for the images of 1.1.
 cl_mem clCreateImage(cl_context handle, cl_mem_flags flags, const cl_image_format* format,
                      const cl_image_desc* description, void* host, cl_int* errcode_ret) {
   return create_with<Context>(handle, errcode_ret, [&](Context& context) {
-    return create_image(context, flags, format, checked_description(description), host);
+    return create_described(context, flags, format, description, host);
   });
 }
 
@@ -150,7 +168,7 @@ cl_mem clCreateImageWithProperties(cl_context handle, const cl_mem_properties* l
                                    cl_int* errcode_ret) {
   return create_with<Context>(handle, errcode_ret, [&](Context& context) {
     std::vector<cl_properties> properties = checked_memory_properties(list);
-    Ref<Image> image = create_image(context, flags, format, checked_description(description), host);
+    Ref<Image> image = create_described(context, flags, format, description, host);
     image->set_property_list(std::move(properties));
     return image;
   });
@@ -160,12 +178,13 @@ cl_int clGetSupportedImageFormats(cl_context handle, cl_mem_flags flags, cl_mem_
                                   cl_uint num_entries, cl_image_format* formats,
                                   cl_uint* num_formats) {
   return with<Context>(handle, [&](Context&) {
-    check_flags(flags);
-    require(is_image_type(type) || is_later_image_type(type), CL_INVALID_VALUE,
-            "that is not a type of image");
+    check_flags(flags & ~CL_MEM_KERNEL_READ_AND_WRITE);
+    require(image_type(type) != nullptr, CL_INVALID_VALUE, "that is not a type of image");
     require(formats == nullptr || num_entries != 0, CL_INVALID_VALUE,
             "there is no place for the answer");
-    const auto all = is_image_type(type) ? hw::image_formats() : std::span<const hw::ImageFormat>();
+    const auto all = (flags & CL_MEM_KERNEL_READ_AND_WRITE) == 0
+                         ? hw::image_formats()
+                         : std::span<const hw::ImageFormat>();
     for (size_t i = 0; formats != nullptr && i < num_entries && i < all.size(); ++i) {
       formats[i] = {all[i].channel_order, all[i].channel_data_type};
     }
@@ -178,20 +197,21 @@ cl_int clGetImageInfo(cl_mem handle, cl_image_info name, size_t size, void* valu
   return with<Image>(handle, [&](Image& image) {
     const Answer answer(size, value, size_ret);
     const Image::Shape& shape = image.shape();
+    const unsigned dimensions = shape.type.dimensions;
     switch (name) {
       case CL_IMAGE_FORMAT:
         return answer.as<cl_image_format>(
             {shape.format.channel_order, shape.format.channel_data_type});
       case CL_IMAGE_ELEMENT_SIZE: return answer.as<size_t>(image.texel_bytes());
       case CL_IMAGE_ROW_PITCH: return answer.as<size_t>(image.host_pitches().row);
-      case CL_IMAGE_SLICE_PITCH:
-        return answer.as<size_t>(image.is_3d() ? image.host_pitches().slice : 0);
+      case CL_IMAGE_SLICE_PITCH: return answer.as<size_t>(image.host_slice_pitch());
       case CL_IMAGE_WIDTH: return answer.as<size_t>(shape.size[0]);
-      case CL_IMAGE_HEIGHT: return answer.as<size_t>(shape.size[1]);
-      case CL_IMAGE_DEPTH: return answer.as<size_t>(image.is_3d() ? shape.size[2] : 0);
-      // The rest of what clCreateImage takes.
-      case CL_IMAGE_ARRAY_SIZE: return answer.as<size_t>(0);
-      case CL_IMAGE_BUFFER: return answer.as<cl_mem>(nullptr);
+      case CL_IMAGE_HEIGHT: return answer.as<size_t>(dimensions > 1 ? shape.size[1] : 0);
+      case CL_IMAGE_DEPTH: return answer.as<size_t>(dimensions > 2 ? shape.size[2] : 0);
+      case CL_IMAGE_ARRAY_SIZE:
+        return answer.as<size_t>(shape.type.is_array ? shape.size[dimensions] : 0);
+      case CL_IMAGE_BUFFER:
+        return answer.as<cl_mem>(image.parent() ? image.parent()->handle() : nullptr);
       case CL_IMAGE_NUM_MIP_LEVELS:
       case CL_IMAGE_NUM_SAMPLES: return answer.as<cl_uint>(0);
       default: Answer::unknown();

@@ -9,13 +9,16 @@ namespace {
 
 Pitched host_side(const Image& image, const void* host, const Box& box, size_t row_pitch,
                   size_t slice_pitch) {
-  require(image.is_3d() || slice_pitch == 0, CL_INVALID_VALUE, "a 2D image has no slice pitch");
-  const Pitches pitches = checked_pitches(box.extent(), row_pitch, slice_pitch, CL_INVALID_VALUE);
+  require(image.host_slice_pitch() != 0 || slice_pitch == 0, CL_INVALID_VALUE,
+          "a 1D or 2D image has no slice pitch");
+  const Pitches pitches =
+      checked_image_pitches(image.type(), box.extent(), row_pitch, slice_pitch, CL_INVALID_VALUE);
   return checked_host_place(host, {.size = box.size}, pitches);
 }
 
 // In a buffer, texels are tightly packed.
-TransferSide buffer_side(Buffer& buffer, size_t offset, const Extent& extent) {
+TransferSide buffer_side(Buffer& buffer, size_t offset, const Image& image, const Extent& extent) {
+  require(image.parent() != &buffer, CL_INVALID_MEM_OBJECT, "the image lies over that very buffer");
   TransferSide place = checked_range(buffer, offset, extent.bytes());
   place.at.row_pitch = extent.row_bytes;
   place.at.slice_pitch = extent.row_bytes * extent.rows;
@@ -79,9 +82,9 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue handle, cl_mem src, cl_mem ds
     const auto image = checked_beside<Image>(queue, src);
     const auto buffer = checked_beside<Buffer>(queue, dst);
     const Box box = checked_texels(*image, origin, region);
-    const TransferSide to = buffer_side(*buffer, offset, box.extent());
+    const TransferSide to = buffer_side(*buffer, offset, *image, box.extent());
     enqueue(queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER,
-            copy_command(queue, place_in(*image, box), to, box.extent()),
+            checked_copy(queue, place_in(*image, box), to, box.extent()),
             {wait_count, waits, event});
   });
 }
@@ -93,14 +96,13 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue handle, cl_mem src, cl_mem ds
     const auto buffer = checked_beside<Buffer>(queue, src);
     const auto image = checked_beside<Image>(queue, dst);
     const Box box = checked_texels(*image, origin, region);
-    const TransferSide from = buffer_side(*buffer, offset, box.extent());
+    const TransferSide from = buffer_side(*buffer, offset, *image, box.extent());
     enqueue(queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE,
-            copy_command(queue, from, place_in(*image, box), box.extent()),
+            checked_copy(queue, from, place_in(*image, box), box.extent()),
             {wait_count, waits, event});
   });
 }
 
-// From OpenCL 1.2.
 cl_int clEnqueueFillImage(cl_command_queue handle, cl_mem memory, const void* colour,
                           const size_t* origin, const size_t* region, cl_uint wait_count,
                           const cl_event* waits, cl_event* event) {

@@ -26,10 +26,8 @@ class ArgumentSetter {
       case ArgumentKind::Global:
       case ArgumentKind::Constant: return set_buffer();
       case ArgumentKind::Local: return set_local();
-      case ArgumentKind::ReadImage2D: return set_image(CL_MEM_OBJECT_IMAGE2D, CL_MEM_WRITE_ONLY);
-      case ArgumentKind::ReadImage3D: return set_image(CL_MEM_OBJECT_IMAGE3D, CL_MEM_WRITE_ONLY);
-      case ArgumentKind::WriteImage2D: return set_image(CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_ONLY);
       case ArgumentKind::Sampler: return set_sampler();
+      default: return set_image();
     }
   }
 
@@ -84,13 +82,16 @@ class ArgumentSetter {
     kernel_.set_local(index_, size_);
   }
 
-  void set_image(cl_mem_object_type type, cl_mem_flags forbidden) const {
+  void set_image() const {
+    const bool is_read = is_read_image(parameter());
+    const compiler::ImageType& type =
+        *(is_read ? compiler::read_image_type : compiler::written_image_type)(parameter().kind);
     expect_value();
     const Ref<Memory> memory = object<Memory>();
-    if (!memory || memory->type() != type) {
-      refuse(CL_INVALID_MEM_OBJECT, "takes an image of its dimensions, of the kernel's context");
+    if (!memory || memory->type() != type.object_type) {
+      refuse(CL_INVALID_MEM_OBJECT, fmt::format("takes an {} of the kernel's context", type.name));
     }
-    if ((memory->flags() & forbidden) != 0) {
+    if ((memory->flags() & (is_read ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY)) != 0) {
       refuse(CL_INVALID_ARG_VALUE, "has an access qualifier that the image's flags forbid");
     }
     kernel_.set_memory(index_, memory.get());

@@ -51,12 +51,12 @@ void* clEnqueueMapImage(cl_command_queue handle, cl_mem memory, cl_bool blocking
   const cl_int error = with<Queue>(handle, [&](Queue& queue) {
     const auto image = checked_beside<Image>(queue, memory);
     const Box box = checked_texels(*image, origin, region);
-    require(row_pitch != nullptr && (slice_pitch != nullptr || !image->is_3d()), CL_INVALID_VALUE,
-            "there is no place for the pitches");
+    require(row_pitch != nullptr && (slice_pitch != nullptr || image->host_slice_pitch() == 0),
+            CL_INVALID_VALUE, "there is no place for the pitches");
     pointer = enqueue_map(queue, CL_COMMAND_MAP_IMAGE, *image, box, flags,
                           {wait_count, waits, event, blocking});
     *row_pitch = image->host_pitches().row;
-    if (slice_pitch != nullptr) *slice_pitch = image->is_3d() ? image->host_pitches().slice : 0;
+    if (slice_pitch != nullptr) *slice_pitch = image->host_slice_pitch();
   });
   set_error(errcode_ret, error);
   return pointer;

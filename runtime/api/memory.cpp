@@ -13,22 +13,6 @@
 namespace r600cl::runtime {
 namespace {
 
-// A sub-buffer may narrow its parent's access, and inherits what it does not say.
-cl_mem_flags sub_buffer_flags(cl_mem_flags parent, cl_mem_flags flags) {
-  check_flags(flags);
-  require((flags & kHostPointerFlags) == 0, CL_INVALID_VALUE,
-          "a sub-buffer takes its host-pointer flags from its parent");
-  const auto narrowed = [&](cl_mem_flags mask, cl_mem_flags widest, cl_mem_flags narrowest) {
-    const cl_mem_flags inherited = parent & mask;
-    const cl_mem_flags own = flags & mask;
-    require(own == 0 || own == inherited || own == narrowest || (inherited & ~widest) == 0,
-            CL_INVALID_VALUE, "the sub-buffer asks for access that its parent forbids");
-    return own != 0 ? own : inherited;
-  };
-  return narrowed(kKernelAccessFlags, CL_MEM_READ_WRITE, 0) |
-         narrowed(kHostAccessFlags, 0, CL_MEM_HOST_NO_ACCESS) | (parent & kHostPointerFlags);
-}
-
 Ref<Buffer> create_buffer(Context& context, cl_mem_flags flags, size_t size, void* host_ptr) {
   check_flags(flags);
   if (size == 0 || size > context.largest_allocation()) {
@@ -65,7 +49,7 @@ cl_mem clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
                          const void* info, cl_int* errcode_ret) {
   return create_with<Buffer>(handle, errcode_ret, [&](Buffer& parent) {
     require(parent.parent() == nullptr, CL_INVALID_MEM_OBJECT, "the buffer is a sub-buffer itself");
-    const cl_mem_flags all_flags = sub_buffer_flags(parent.flags(), flags);
+    const cl_mem_flags all_flags = inherited_flags(parent.flags(), flags);
     require(type == CL_BUFFER_CREATE_TYPE_REGION && info != nullptr, CL_INVALID_VALUE,
             "a sub-buffer needs CL_BUFFER_CREATE_TYPE_REGION and a region");
     const auto [origin, size] = *static_cast<const cl_buffer_region*>(info);
@@ -103,7 +87,7 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t size, void* va
       case CL_MEM_CONTEXT: return answer.as<cl_context>(memory.context().handle());
       case CL_MEM_ASSOCIATED_MEMOBJECT:
         return answer.as<cl_mem>(memory.parent() ? memory.parent()->handle() : nullptr);
-      case CL_MEM_OFFSET: return answer.as<size_t>(memory.origin());
+      case CL_MEM_OFFSET: return answer.as<size_t>(Buffer::matches(memory) ? memory.origin() : 0);
       case CL_MEM_USES_SVM_POINTER: return answer.as<cl_bool>(CL_FALSE);
       case CL_MEM_PROPERTIES: return answer.list<cl_properties>(memory.property_list());
       default: Answer::unknown();

@@ -22,6 +22,21 @@ void check_flags(cl_mem_flags flags) {
           CL_INVALID_VALUE, "the memory flags exclude each other");
 }
 
+cl_mem_flags inherited_flags(cl_mem_flags parent, cl_mem_flags flags) {
+  check_flags(flags);
+  require((flags & kHostPointerFlags) == 0, CL_INVALID_VALUE,
+          "the object takes its host-pointer flags from its buffer");
+  const auto narrowed = [&](cl_mem_flags mask, cl_mem_flags widest, cl_mem_flags narrowest) {
+    const cl_mem_flags inherited = parent & mask;
+    const cl_mem_flags own = flags & mask;
+    require(own == 0 || own == inherited || own == narrowest || (inherited & ~widest) == 0,
+            CL_INVALID_VALUE, "the object asks for access that its buffer forbids");
+    return own != 0 ? own : inherited;
+  };
+  return narrowed(kKernelAccessFlags, CL_MEM_READ_WRITE, 0) |
+         narrowed(kHostAccessFlags, 0, CL_MEM_HOST_NO_ACCESS) | (parent & kHostPointerFlags);
+}
+
 void check_host_pointer(cl_mem_flags flags, const void* host_pointer) {
   const bool wanted = (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;
   require(wanted == (host_pointer != nullptr), CL_INVALID_HOST_PTR,
@@ -52,6 +67,14 @@ Pitches checked_pitches(const Extent& extent, size_t row_pitch, size_t slice_pit
   require(least_slice && (slice_pitch == 0 || slice_pitch >= *least_slice), error,
           "the slice pitch is less than a slice");
   return {row, slice_pitch != 0 ? slice_pitch : *least_slice};
+}
+
+Pitches checked_image_pitches(cl_mem_object_type type, const Extent& extent, size_t row_pitch,
+                              size_t slice_pitch, cl_int error) {
+  if (type != CL_MEM_OBJECT_IMAGE1D_ARRAY)
+    return checked_pitches(extent, row_pitch, slice_pitch, error);
+  const u64 layer_pitch = checked_pitches({extent.row_bytes}, row_pitch, slice_pitch, error).slice;
+  return checked_pitches(extent, layer_pitch, 0, error);
 }
 
 Pitched checked_place(const Box& box, const Pitches& pitches, u64 size) {

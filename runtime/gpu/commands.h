@@ -85,8 +85,8 @@ struct LocalArgument {
   u32 bytes = 0;
 };
 
-// The texels start at byte 0 of the storage, in the linear layout of hardware/texture/. The engine
-// fills in record.base.
+// The texels start at byte record.base of the storage, in the linear layout of hardware/texture/.
+// The engine adds the storage's place in the slab.
 struct ImageArgument {
   const Storage* storage = nullptr;
   compiler::ImageRecord record;

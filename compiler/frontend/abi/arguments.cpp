@@ -7,6 +7,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/abi/abi.h"
+#include "compiler/abi/image_types.h"
 #include "compiler/frontend/abi/attributes.h"
 #include "compiler/frontend/abi/images.h"
 #include "compiler/frontend/abi/parameters.h"
@@ -18,6 +19,8 @@ namespace {
 
 using compiler::Argument;
 using compiler::ArgumentKind;
+using compiler::is_read_image;
+using compiler::is_written_image;
 
 llvm::StringRef described(const llvm::Argument& parameter, llvm::StringRef property) {
   const llvm::MDNode* all = parameter.getParent()->getMetadata(property);
@@ -29,10 +32,10 @@ ArgumentKind kind_of(const llvm::Argument& parameter) {
   const llvm::StringRef access = described(parameter, "kernel_arg_access_qual");
   if (type == "sampler_t") return ArgumentKind::Sampler;
   if (access != "none") {
-    if (type == "image2d_t" && access == "read_only") return ArgumentKind::ReadImage2D;
-    if (type == "image3d_t" && access == "read_only") return ArgumentKind::ReadImage3D;
-    if (type == "image2d_t" && access == "write_only") return ArgumentKind::WriteImage2D;
-    throw ProgramError(fmt::format("OpenCL 1.1 has no {} {}", access.str(), type.str()));
+    const auto* image = compiler::find_image_type(&compiler::ImageType::name, type);
+    if (image != nullptr && access == "read_only") return image->read;
+    if (image != nullptr && access == "write_only") return image->written;
+    throw ProgramError(fmt::format("the device has no {} {}", access.str(), type.str()));
   }
   if (!parameter.getType()->isPointerTy() || parameter.hasByValAttr()) return ArgumentKind::Value;
   switch (parameter.getType()->getPointerAddressSpace()) {
@@ -42,16 +45,7 @@ ArgumentKind kind_of(const llvm::Argument& parameter) {
   }
 }
 
-bool is_read_image(const Argument& argument) {
-  return argument.kind == ArgumentKind::ReadImage2D || argument.kind == ArgumentKind::ReadImage3D;
-}
-bool is_written_image(const Argument& argument) {
-  return argument.kind == ArgumentKind::WriteImage2D;
-}
 bool is_sampler(const Argument& argument) { return argument.kind == ArgumentKind::Sampler; }
-bool is_parameter(const Argument& argument) {
-  return argument.is_buffer() || is_written_image(argument);
-}
 
 void add_argument(compiler::Kernel& info, const llvm::Argument& parameter) {
   const llvm::DataLayout& layout = parameter.getParent()->getDataLayout();
@@ -126,7 +120,7 @@ llvm::Function* create_function(llvm::Function& original, const compiler::Kernel
   std::vector<llvm::Type*> types;
   std::vector<llvm::AttributeSet> attributes;
   for (const auto& [argument, parameter] : llvm::zip(info.arguments, original.args())) {
-    if (!is_parameter(argument)) continue;
+    if (!is_in_slab(argument)) continue;
     const bool is_constant = argument.kind == ArgumentKind::Constant;
     types.push_back(llvm::PointerType::get(context, is_constant ? kConstantSpace : kGlobalSpace));
     llvm::AttrBuilder known(context);
@@ -196,7 +190,7 @@ Kernel lower_arguments(llvm::Function& original) {
   llvm::Argument* next = kernel.function->arg_begin();
   for (const auto& [index, argument, old] :
        llvm::enumerate(kernel.info.arguments, original.args())) {
-    if (is_parameter(argument)) next++->setName(argument.name);
+    if (is_in_slab(argument)) next++->setName(argument.name);
     if (argument.is_buffer()) {
       old.replaceAllUsesWith(next - 1);
     } else if (argument.kind == ArgumentKind::Local) {
@@ -218,8 +212,9 @@ void distrust_restrict(Kernel& kernel) {
     return found.intrinsic == Intrinsic::Barrier || found.intrinsic == Intrinsic::Fence;
   });
   if (!synchronizes) return;
-  for (const auto& [argument, parameter] : llvm::zip(
-           llvm::make_filter_range(kernel.info.arguments, is_parameter), kernel.function->args())) {
+  for (const auto& [argument, parameter] :
+       llvm::zip(llvm::make_filter_range(kernel.info.arguments, compiler::is_in_slab),
+                 kernel.function->args())) {
     if (argument.is_buffer()) parameter.removeAttr(llvm::Attribute::NoAlias);
   }
 }
@@ -237,8 +232,9 @@ void find_written_arguments(Kernel& kernel) {
   // A pointer that came through an integer or through memory may be any that went there.
   const bool has_unknown = !llvm::all_of(targets, llvm::IsaPred<llvm::Argument>);
 
-  for (const auto& [argument, parameter] : llvm::zip(
-           llvm::make_filter_range(kernel.info.arguments, is_parameter), kernel.function->args())) {
+  for (const auto& [argument, parameter] :
+       llvm::zip(llvm::make_filter_range(kernel.info.arguments, compiler::is_in_slab),
+                 kernel.function->args())) {
     argument.written = argument.kind != ArgumentKind::Constant &&
                        (targets.contains(&parameter) ||
                         (has_unknown && llvm::PointerMayBeCaptured(&parameter, true, ~0U)));

@@ -13,10 +13,14 @@ HELPER uint4 with_border_alpha(uint4 texel, sampler_t sampler, uint order, uint 
   return texel;
 }
 
+// What an axis of the texture is to the image (compiler/abi/image_types.h).
+typedef enum { kTexels, kLayers, kUnused } Axis;
+
 // Integer coordinates need no sampling: a load from outside the image gives the border.
-HELPER int3 addressed(int3 at, uint3 size, sampler_t sampler) {
-  const bool clamps = addressing(sampler) == CLK_ADDRESS_CLAMP_TO_EDGE;
-  return clamp(at, (int3)(clamps ? 0 : INT_MIN), clamps ? as_int3(size - 1) : INT_MAX);
+HELPER int addressed(int at, uint size, sampler_t sampler, Axis axis) {
+  if (axis == kUnused) return 0;
+  const bool clamps = axis == kLayers || addressing(sampler) == CLK_ADDRESS_CLAMP_TO_EDGE;
+  return clamp(at, clamps ? 0 : INT_MIN, clamps ? (int)size - 1 : INT_MAX);
 }
 
 // Aims at the middle of the nearest texel, where rounding cannot reach a neighbour.
@@ -29,43 +33,63 @@ HELPER float as_normalized(float at, uint size, uint sampler_bits) {
 
 // Whether coordinates are normalised is part of the instruction. So that a sampler argument needs
 // only one, its coordinates always are.
-HELPER uint4 sample(uint resource, sampler_t sampler, float3 at, uint3 size, bool is_3d) {
-  const uint slot = __r600_sampler_slot(sampler), bits = __r600_sampler_bits(sampler);
-  if (__r600_sampler_is_argument(sampler)) {
-    at = (float3)(as_normalized(at.x, size.x, bits), as_normalized(at.y, size.y, bits),
-                  is_3d ? as_normalized(at.z, size.z, bits) : 0);
-  }
-  const bool normalized = __r600_sampler_is_argument(sampler) || bits & CLK_NORMALIZED_COORDS_TRUE;
-  return normalized ? __r600_texture_sample(resource, slot, 1, at.x, at.y, at.z)
-                    : __r600_texture_sample(resource, slot, 0, at.x, at.y, at.z);
+HELPER bool is_normalized(sampler_t sampler) {
+  return __r600_sampler_is_argument(sampler) ||
+         __r600_sampler_bits(sampler) & CLK_NORMALIZED_COORDS_TRUE;
 }
 
-#define SIZE(image) (uint3)(RECORD(image, WIDTH), RECORD(image, HEIGHT), RECORD(image, DEPTH))
-
-#define TEXEL_READERS(Image, is_3d)                                                            \
-  HELPER uint4 texel_at(read_only Image image, sampler_t sampler, int3 at, uint one) {         \
-    at = addressed(at, SIZE(image), sampler);                                                  \
-    const uint4 texel =                                                                        \
-        __r600_texture_load(__r600_image_resource(image), at.x, at.y, is_3d ? at.z : 0);       \
-    return with_border_alpha(texel, sampler, RECORD(image, CHANNEL_ORDER), one);               \
-  }                                                                                            \
-  HELPER uint4 texel_at(read_only Image image, sampler_t sampler, float3 at, uint one) {       \
-    const uint4 texel = sample(__r600_image_resource(image), sampler, at, SIZE(image), is_3d); \
-    return with_border_alpha(texel, sampler, RECORD(image, CHANNEL_ORDER), one);               \
+// In the middle of a layer, a linear filter gives the next one no weight.
+HELPER float coordinate(float at, uint size, sampler_t sampler, Axis axis) {
+  if (axis == kUnused) return 0.5f;  // the middle of the only row, normalised or not
+  if (axis == kLayers) {
+    const float middle = clamp(__builtin_rintf(at), 0.0f, (float)(size - 1)) + 0.5f;
+    return is_normalized(sampler) ? middle * quotient(1.0f, (float)size) : middle;
   }
-TEXEL_READERS(image2d_t, false)
-TEXEL_READERS(image3d_t, true)
+  return __r600_sampler_is_argument(sampler) ? as_normalized(at, size, __r600_sampler_bits(sampler))
+                                             : at;
+}
 
-#define READERS(name, Result, one, Number)                                          \
-  BUILTIN Result name(read_only image2d_t image, sampler_t sampler, Number##2 at) { \
-    return as_##Result(texel_at(image, sampler, (Number##3)(at, 0), one));          \
-  }                                                                                 \
-  BUILTIN Result name(read_only image3d_t image, sampler_t sampler, Number##4 at) { \
-    return as_##Result(texel_at(image, sampler, at.xyz, one));                      \
+HELPER uint4 texel_at(uint resource, sampler_t sampler, int3 at, uint3 size, Axis y, Axis z) {
+  return __r600_texture_load(resource, addressed(at.x, size.x, sampler, kTexels),
+                             addressed(at.y, size.y, sampler, y),
+                             addressed(at.z, size.z, sampler, z));
+}
+
+HELPER uint4 texel_at(uint resource, sampler_t sampler, float3 at, uint3 size, Axis y, Axis z) {
+  const uint slot = __r600_sampler_slot(sampler);
+  at = (float3)(coordinate(at.x, size.x, sampler, kTexels), coordinate(at.y, size.y, sampler, y),
+                z == kUnused ? 0 : coordinate(at.z, size.z, sampler, z));
+  return is_normalized(sampler) ? __r600_texture_sample(resource, slot, 1, at.x, at.y, at.z)
+                                : __r600_texture_sample(resource, slot, 0, at.x, at.y, at.z);
+}
+
+// Without a sampler, only a layer is clamped.
+HELPER uint4 texel_at(uint resource, int3 at, uint3 size, Axis y, Axis z) {
+  const int3 layer = clamp(at, (int3)0, as_int3(size - 1));
+  return __r600_texture_load(resource, at.x, y == kLayers ? layer.y : at.y,
+                             z == kLayers ? layer.z : at.z);
+}
+
+#define SAMPLING_READER(name, Result, one, Image, Coordinates, y, z)                          \
+  BUILTIN Result name(read_only Image image, sampler_t sampler, Coordinates at) {             \
+    const uint4 texel =                                                                       \
+        texel_at(__r600_image_resource(image), sampler, padded(at), SIZE(image), y, z);       \
+    return as_##Result(with_border_alpha(texel, sampler, RECORD(image, CHANNEL_ORDER), one)); \
   }
-READERS(read_imagef, float4, ONE_FLOAT, int)
-READERS(read_imagef, float4, ONE_FLOAT, float)
-READERS(read_imagei, int4, 1, int)
-READERS(read_imagei, int4, 1, float)
-READERS(read_imageui, uint4, 1, int)
-READERS(read_imageui, uint4, 1, float)
+
+#define READERS_OF(name, Result, one, Image, Integers, Floats, y, z)                           \
+  SAMPLING_READER(name, Result, one, Image, Integers, y, z)                                    \
+  SAMPLING_READER(name, Result, one, Image, Floats, y, z)                                      \
+  BUILTIN Result name(read_only Image image, Integers at) {                                    \
+    return as_##Result(texel_at(__r600_image_resource(image), padded(at), SIZE(image), y, z)); \
+  }
+
+#define READERS(name, Result, one)                                               \
+  READERS_OF(name, Result, one, image1d_t, int, float, kUnused, kUnused)         \
+  READERS_OF(name, Result, one, image1d_array_t, int2, float2, kLayers, kUnused) \
+  READERS_OF(name, Result, one, image2d_t, int2, float2, kTexels, kUnused)       \
+  READERS_OF(name, Result, one, image2d_array_t, int4, float4, kTexels, kLayers) \
+  READERS_OF(name, Result, one, image3d_t, int4, float4, kTexels, kTexels)
+READERS(read_imagef, float4, ONE_FLOAT)
+READERS(read_imagei, int4, 1)
+READERS(read_imageui, uint4, 1)

@@ -5,13 +5,12 @@ namespace {
 
 Memory::Description describe(cl_mem_flags flags, const Image::Shape& shape, void* host_pointer,
                              const Pitches& host_pitches) {
-  const auto [width, height, depth] = shape.size;
-  const u32 texel_bytes = hw::texel_bytes(shape.format);
-  const u64 row_pitch = hw::image_row_pitch(static_cast<u32>(width), texel_bytes);
-  return {.type = shape.type,
+  const u64 row_pitch =
+      hw::image_row_pitch(static_cast<u32>(shape.size[0]), hw::texel_bytes(shape.format));
+  return {.type = shape.type.object_type,
           .flags = flags,
-          .extent = {width * texel_bytes, height, depth},
-          .device_pitches = {row_pitch, row_pitch * height},
+          .extent = shape.extent(),
+          .device_pitches = {row_pitch, row_pitch * shape.size[1]},
           .host_pointer = host_pointer,
           .host_pitches = host_pitches};
 }
@@ -24,6 +23,17 @@ Image::Image(Context& context, cl_mem_flags flags, const Shape& shape, void* hos
       shape_(shape),
       texel_bytes_(hw::texel_bytes(shape.format)) {}
 
+Image::Image(Buffer& buffer, cl_mem_flags flags, const Shape& shape)
+    : Memory(buffer, 0,
+             describe(flags, shape, nullptr, {shape.extent().row_bytes, shape.extent().row_bytes})),
+      shape_(shape),
+      texel_bytes_(hw::texel_bytes(shape.format)) {}
+
+u64 Image::host_slice_pitch() const {
+  if (type() == CL_MEM_OBJECT_IMAGE1D_ARRAY) return host_pitches().row;
+  return shape_.type.axes() == 3 ? host_pitches().slice : 0;
+}
+
 compiler::ImageRecord Image::record() const {
   return {.width = static_cast<u32>(shape_.size[0]),
           .height = static_cast<u32>(shape_.size[1]),
@@ -31,6 +41,7 @@ compiler::ImageRecord Image::record() const {
           .texel_bytes = texel_bytes_,
           .channel_order = shape_.format.channel_order,
           .channel_data_type = shape_.format.channel_data_type,
+          .base = static_cast<u32>(origin()),
           .row_pitch = static_cast<u32>(device_pitches().row)};
 }
 

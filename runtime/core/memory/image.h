@@ -3,27 +3,37 @@
 #include <CL/cl.h>
 
 #include "compiler/abi/abi.h"
+#include "compiler/abi/image_types.h"
 #include "hardware/texture/image.h"
 #include "runtime/core/memory/memory.h"
 
 namespace r600cl::runtime {
 
+inline constexpr u32 kMaxImageLayers = hw::kMaxImage3dSize;
+inline constexpr u32 kMaxBufferImageTexels = 1 << 24;  // kernels multiply an index in 24 bits
+
 class Image : public Memory {
  public:
   struct Shape {
-    cl_mem_object_type type = CL_MEM_OBJECT_IMAGE2D;
+    compiler::ImageType type;
     hw::ImageFormat format;
-    Triple size{1, 1, 1};  // in texels
+    Triple size{1, 1, 1};  // in texels, and then the layers of an array
+
+    Extent extent() const { return {size[0] * hw::texel_bytes(format), size[1], size[2]}; }
   };
 
   Image(Context& context, cl_mem_flags flags, const Shape& shape, void* host_pointer,
         const Pitches& host_pitches);
+  Image(Buffer& buffer, cl_mem_flags flags, const Shape& shape);
 
   static bool matches(const Memory& memory) { return !Buffer::matches(memory); }
 
   const Shape& shape() const { return shape_; }
-  bool is_3d() const { return shape_.type == CL_MEM_OBJECT_IMAGE3D; }
   u32 texel_bytes() const { return texel_bytes_; }
+
+  // As the API tells it: from one slice or layer to the next in host memory, or 0 if there are
+  // none.
+  u64 host_slice_pitch() const;
 
   // As a kernel sees it.
   compiler::ImageRecord record() const;

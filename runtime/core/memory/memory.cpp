@@ -59,16 +59,16 @@ Memory::Memory(Context& context, const Description& description)
   if (given_pointer() != nullptr) take_initial_contents();
 }
 
-Memory::Memory(Memory& parent, cl_mem_flags flags, const ByteRange& range)
+Memory::Memory(Memory& parent, u64 offset, const Description& description)
     : InContext(parent.context()),
-      description_{.flags = flags, .extent = {range.size()}},
-      size_(range.size()),
+      description_(description),
+      size_(description.extent.row_bytes),
       parent_(parent),
-      origin_(range.begin),
+      origin_(parent.origin_ + offset),
       contents_(parent.contents_),
       mappings_(&parent.mappings_) {
   if (parent.host_pointer() != nullptr) {
-    description_.host_pointer = static_cast<std::byte*>(parent.host_pointer()) + origin_;
+    description_.host_pointer = static_cast<std::byte*>(parent.host_pointer()) + offset;
   }
 }
 

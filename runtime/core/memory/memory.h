@@ -47,9 +47,10 @@ class Memory : public InContext<Kind::Memory, cl_mem> {
   // Only for CL_MEM_HOST_PTR, which in OpenCL 1.1 also tells what the contents were copied from.
   void* given_pointer() const { return description_.host_pointer; }
 
-  // A sub-buffer has a parent, whose contents it shares from origin() on.
+  // A sub-buffer, or an image over a buffer, has a parent, whose contents it shares from origin()
+  // on.
   Memory* parent() const { return parent_.get(); }
-  Memory& root() { return parent_ ? *parent_ : *this; }
+  Memory& root() { return parent_ ? parent_->root() : *this; }
   u64 origin() const { return origin_; }
   ByteRange range() const {
     return parent_ ? ByteRange{origin_, origin_ + size_} : contents().whole();
@@ -65,7 +66,7 @@ class Memory : public InContext<Kind::Memory, cl_mem> {
 
  protected:
   Memory(Context& context, const Description& description);
-  Memory(Memory& parent, cl_mem_flags flags, const ByteRange& range);
+  Memory(Memory& parent, u64 offset, const Description& description);  // of one row
 
  private:
   struct DestructorCallbacks;
@@ -90,7 +91,7 @@ class Buffer : public Memory {
   Buffer(Context& context, cl_mem_flags flags, u64 size, void* host_pointer)
       : Memory(context, {.flags = flags, .extent = {size}, .host_pointer = host_pointer}) {}
   Buffer(Buffer& parent, cl_mem_flags flags, const ByteRange& range)
-      : Memory(parent, flags, range) {}
+      : Memory(parent, range.begin, {.flags = flags, .extent = {range.size()}}) {}
 
   static bool matches(const Memory& memory) { return memory.type() == CL_MEM_OBJECT_BUFFER; }
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "compiler/abi/image_types.h"
 #include "runtime/gpu/launch/images.h"
 #include "runtime/gpu/memory/device_memory.h"
 
@@ -62,7 +63,7 @@ void lay_out_values(Arguments arguments, Launch& launch) {
       const u32 bytes = std::min<u64>(local->bytes, 64 * kKiB);
       put(launch, declared,
           bytes_of(compiler::place_local(launch.local_bytes, bytes, declared.alignment)));
-    } else if (declared.kind == compiler::ArgumentKind::WriteImage2D) {
+    } else if (is_written_image(declared)) {
       const compiler::ImageRecord& image = std::get<ImageArgument>(arguments[i]).record;
       const hw::TexelPacking packing =
           hw::texel_packing({image.channel_order, image.channel_data_type});
@@ -86,12 +87,12 @@ void lay_out_addresses(const hw::Chip& chip, Arguments arguments, Launch& launch
       continue;
     }
     compiler::ImageRecord record = std::get<ImageArgument>(arguments[i]).record;
-    record.base = block->offset();
+    record.base += block->offset();
     put(launch, declared, bytes_of(record));
-    if (declared.kind == compiler::ArgumentKind::WriteImage2D) continue;
+    if (is_in_slab(declared)) continue;
     launch.textures.push_back(
         {.slot = declared.slot,
-         .words = texture_words(chip, record, declared.kind == compiler::ArgumentKind::ReadImage3D),
+         .words = texture_words(chip, record, read_image_type(declared.kind)->axes() == 3),
          .memory = DeviceMemory::slab_of(*block)});
   }
 }

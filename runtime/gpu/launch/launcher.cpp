@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "compiler/abi/image_types.h"
 #include "runtime/gpu/launch/arguments.h"
 #include "runtime/gpu/launch/variant_choice.h"
 
@@ -95,10 +96,7 @@ void Launcher::place_arguments(const LaunchCommand& command, const ProgramImage&
     if (block == nullptr) continue;
     require_intact(*block);
     inputs_.push_back(block->last_write);
-    const compiler::Argument& declared = kernel.arguments[i];
-    const bool by_address =
-        declared.is_buffer() || declared.kind == compiler::ArgumentKind::WriteImage2D;
-    (by_address ? in_slab_ : textures_).push_back(block);
+    (is_in_slab(kernel.arguments[i]) ? in_slab_ : textures_).push_back(block);
   }
   if (kernel.uses_constants) in_slab_.push_back(image.constants);
   if (in_slab_.empty()) in_slab_.push_back(&placeholder_);

@@ -106,7 +106,7 @@ TEST_F(Images, CreationRefusesBadArguments) {
   EXPECT_EQ(volume(4, 2, 68), CL_INVALID_IMAGE_SIZE);
   EXPECT_EQ(volume(2048, 2048, 0), CL_MEM_OBJECT_ALLOCATION_FAILURE);
 
-  const cl_image_desc line{CL_MEM_OBJECT_IMAGE1D, 4, 1, 1, 0, 0, 0, 0, 0, {}};
+  const cl_image_desc line{CL_MEM_OBJECT_IMAGE1D_BUFFER, 4, 1, 1, 0, 0, 0, 0, 0, {}};
   EXPECT_EQ(error_of(clCreateImage, context(), 0, &kRgba8, &line, nullptr),
             CL_INVALID_IMAGE_DESCRIPTOR);
   EXPECT_EQ(error_of(clCreateImage, context(), 0, &kRgba8, nullptr, nullptr),
