@@ -7,7 +7,7 @@ set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type")
 set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "Flags of a release build")
 
 project(r600cl VERSION 0.1.0 LANGUAGES C CXX
-        DESCRIPTION "OpenCL 1.1 driver for Radeon HD 5000 and 6000 GPUs")
+        DESCRIPTION "OpenCL 3.0 driver for Radeon HD 5000 and 6000 GPUs")
 
 option(R600CL_TESTS "Build the tests and benchmarks" OFF)
 set(R600CL_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize")

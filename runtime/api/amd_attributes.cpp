@@ -15,6 +15,10 @@ namespace {
 
 constexpr u32 kCyclesPerInstruction = 4;  // in which a SIMD takes a wavefront's lanes in turn
 
+// Queries of the extension that Khronos' header lacks.
+constexpr cl_device_info kMaxRealTimeComputeQueues = 0x404D;
+constexpr cl_device_info kMaxRealTimeComputeUnits = 0x404E;
+
 std::string_view amd_spelling(hw::Family family) {
   using enum hw::Family;
   switch (family) {
@@ -74,6 +78,8 @@ void describe_amd_attribute(Device& device, cl_device_info name, const Answer& a
     case CL_DEVICE_TOPOLOGY_AMD:
       return answer.as<cl_device_topology_amd>(topology_of(*device.open()));
     case CL_DEVICE_GFXIP_MAJOR_AMD: return answer.as<cl_uint>(chip.is_cayman() ? 5 : 4);
+    case kMaxRealTimeComputeQueues:
+    case kMaxRealTimeComputeUnits:
     case CL_DEVICE_GFXIP_MINOR_AMD: return answer.as<cl_uint>(0);
     case CL_DEVICE_PROFILING_TIMER_OFFSET_AMD:
       return answer.as<cl_ulong>(timer_offset(*device.open()));

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "compiler/abi/abi.h"
+#include "compiler/abi/printf.h"
 #include "compiler/client/compiler.h"
 #include "runtime/api/amd_attributes.h"
 #include "runtime/api/answer.h"
@@ -40,6 +41,22 @@ std::string driver_version() {
   return fmt::format("{} (compiler {})", product_version(), made_by);
 }
 
+std::vector<cl_name_version> language_versions() {
+  std::vector<cl_name_version> all;
+  for (const auto& [major, minor] : {std::pair{1, 0}, {1, 1}, {1, 2}, {3, 0}}) {
+    all.push_back(name_with_version("OpenCL C", CL_MAKE_VERSION(major, minor, 0)));
+  }
+  return all;
+}
+
+std::vector<cl_name_version> language_features() {
+  std::vector<cl_name_version> all;
+  for (const char* name : {"__opencl_c_images", "__opencl_c_3d_image_writes", "__opencl_c_int64"}) {
+    all.push_back(name_with_version(name, kVersion));
+  }
+  return all;
+}
+
 // The optional features that the device lacks.
 void describe_absent(Device& device, cl_device_info name, const Answer& answer) {
   switch (name) {
@@ -56,9 +73,6 @@ void describe_absent(Device& device, cl_device_info name, const Answer& answer) 
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: return answer.as<cl_bitfield>(0);
 
-    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
-    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return answer.as<size_t>(0);
-
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:  // this and the next: of 2D images over buffers
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
@@ -71,6 +85,9 @@ void describe_absent(Device& device, cl_device_info name, const Answer& answer) 
     case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
     case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
     case CL_DEVICE_MAX_NUM_SUB_GROUPS: return answer.as<cl_uint>(0);
+
+    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return answer.as<size_t>(0);
 
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
@@ -95,7 +112,9 @@ void describe(Device& device, cl_device_info name, const Answer& answer) {
     case CL_DEVICE_VENDOR_ID: return answer.as<cl_uint>(hw::kAmdPciVendor);
     case CL_DEVICE_PROFILE: return answer.text(kProfile);
     case CL_DEVICE_VERSION: return answer.text(opencl_version());
-    case CL_DEVICE_OPENCL_C_VERSION: return answer.text("OpenCL C 1.1 r600cl");
+    case CL_DEVICE_OPENCL_C_VERSION: return answer.text("OpenCL C 1.2 r600cl");
+    case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return answer.list<cl_name_version>(language_versions());
+    case CL_DEVICE_OPENCL_C_FEATURES: return answer.list<cl_name_version>(language_features());
     case CL_DEVICE_EXTENSIONS: return answer.text(extensions());
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
       return answer.list<cl_name_version>(extensions_with_version());
@@ -105,6 +124,7 @@ void describe(Device& device, cl_device_info name, const Answer& answer) {
 
     case CL_DEVICE_AVAILABLE:
     case CL_DEVICE_COMPILER_AVAILABLE:
+    case CL_DEVICE_LINKER_AVAILABLE:
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC:
     case CL_DEVICE_ENDIAN_LITTLE:
     case CL_DEVICE_IMAGE_SUPPORT: return answer.as<cl_bool>(CL_TRUE);
@@ -125,6 +145,7 @@ void describe(Device& device, cl_device_info name, const Answer& answer) {
           {kMaxWorkGroupSize, kMaxWorkGroupSize, kMaxWorkGroupSize});
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
       return answer.as<size_t>(device.chip().wave_lanes);
+    case CL_DEVICE_PRINTF_BUFFER_SIZE: return answer.as<size_t>(compiler::kPrintfBufferBytes);
     case CL_DEVICE_MAX_PARAMETER_SIZE: return answer.as<size_t>(compiler::kMaxValueBytes);
 
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:

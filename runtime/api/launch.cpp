@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <limits>
 
 #include <fmt/core.h>
@@ -17,14 +18,14 @@ constexpr u64 kLargestSize = std::numeric_limits<u32>::max();
 LaunchRange checked_range(cl_uint dimensions, const size_t* offset, const size_t* global) {
   require(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION,
           "a launch has 1, 2 or 3 dimensions");
-  require(global != nullptr, CL_INVALID_GLOBAL_WORK_SIZE, "the global size is NULL");
   LaunchRange range{.dimensions = dimensions};
   for (cl_uint i = 0; i < dimensions; ++i) {
-    require(global[i] != 0 && global[i] <= kLargestSize, CL_INVALID_GLOBAL_WORK_SIZE,
-            "a global size is zero, or has more than 32 bits");
-    range.global[i] = global[i];
+    const size_t size = global != nullptr ? global[i] : 0;
+    require(size <= kLargestSize, CL_INVALID_GLOBAL_WORK_SIZE,
+            "a global size has more than 32 bits");
+    range.global[i] = size;
     if (offset == nullptr) continue;
-    require(fits_within(offset[i], global[i], kLargestSize), CL_INVALID_GLOBAL_OFFSET,
+    require(fits_within(offset[i], size, kLargestSize), CL_INVALID_GLOBAL_OFFSET,
             "a global offset and size add up to more than 32 bits");
     range.offset[i] = offset[i];
   }
@@ -34,16 +35,19 @@ LaunchRange checked_range(cl_uint dimensions, const size_t* offset, const size_t
 // Zeros if the engine is to choose.
 std::array<u32, 3> checked_local_size(const compiler::Kernel& kernel, const LaunchRange& range,
                                       const size_t* local) {
-  std::array<u32, 3> work_group{};
+  std::array<u32, 3> work_group = kernel.required_work_group_size;
   if (local != nullptr) {
     work_group = {1, 1, 1};
     for (cl_uint i = 0; i < range.dimensions; ++i) {
       require(local[i] <= compiler::kMaxWorkGroupSize, CL_INVALID_WORK_ITEM_SIZE,
               "a local size is more than CL_DEVICE_MAX_WORK_ITEM_SIZES");
-      require(local[i] != 0 && range.global[i] % local[i] == 0, CL_INVALID_WORK_GROUP_SIZE,
-              "a local size does not divide the global size");
+      require(local[i] != 0, CL_INVALID_WORK_GROUP_SIZE, "a local size is zero");
       work_group[i] = local[i];
     }
+  }
+  for (size_t i = 0; i < work_group.size(); ++i) {
+    require(work_group[i] == 0 || range.global[i] % work_group[i] == 0, CL_INVALID_WORK_GROUP_SIZE,
+            "a local size does not divide the global size");
   }
   if (const auto [x, y, z] = kernel.required_work_group_size;
       x != 0 && work_group != kernel.required_work_group_size) {
@@ -65,6 +69,10 @@ void launch(Queue& queue, cl_command_type type, const Kernel& kernel, LaunchRang
   const compiler::Kernel* compiled = kernel.compiled_for(queue.device_index());
   require(compiled != nullptr, CL_INVALID_PROGRAM_EXECUTABLE,
           "the kernel's program is not built for the queue's device");
+  if (std::ranges::count(range.global, 0) != 0) {
+    enqueue(queue, type, {}, ordering);  // with nothing to run, it is a marker
+    return;
+  }
   range.local = checked_local_size(*compiled, range, local);
   Command command = kernel.launch(queue, range);
 

@@ -81,7 +81,7 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t size, void* va
       case CL_MEM_TYPE: return answer.as<cl_mem_object_type>(memory.type());
       case CL_MEM_FLAGS: return answer.as<cl_mem_flags>(memory.flags());
       case CL_MEM_SIZE: return answer.as<size_t>(memory.size());
-      case CL_MEM_HOST_PTR: return answer.as<void*>(memory.given_pointer());
+      case CL_MEM_HOST_PTR: return answer.as<void*>(memory.host_pointer());
       case CL_MEM_MAP_COUNT: return answer.as<cl_uint>(memory.mappings().count());
       case CL_MEM_REFERENCE_COUNT: return answer.as<cl_uint>(memory.reference_count());
       case CL_MEM_CONTEXT: return answer.as<cl_context>(memory.context().handle());

@@ -13,7 +13,7 @@ namespace r600cl::runtime {
 
 inline constexpr std::string_view kProfile = "FULL_PROFILE";
 
-inline constexpr cl_version kVersion = CL_MAKE_VERSION(1, 1, 0);
+inline constexpr cl_version kVersion = CL_MAKE_VERSION(3, 0, 0);
 
 // Commands always run in order, which is one of the orders that an out-of-order queue allows.
 inline constexpr cl_command_queue_properties kQueueProperties =

@@ -56,7 +56,7 @@ Memory::Memory(Context& context, const Description& description)
   contents_ = std::make_shared<Contents>(devices, bytes, bytes - description.extent.bytes());
   // This takes no room yet, but lets the pool size its slabs for what is coming.
   if (devices == 1) contents().storage_on(0, context.engine(0));
-  if (given_pointer() != nullptr) take_initial_contents();
+  if (description_.host_pointer != nullptr) take_initial_contents();
 }
 
 Memory::Memory(Memory& parent, u64 offset, const Description& description)
@@ -74,7 +74,7 @@ Memory::Memory(Memory& parent, u64 offset, const Description& description)
 
 void Memory::take_initial_contents() {
   const Extent& extent = description_.extent;
-  WriteCommand upload{.source = given_pointer(),
+  WriteCommand upload{.source = description_.host_pointer,
                       .from = place({}, host_pitches()),
                       .to = place({}, device_pitches()),
                       .extent = extent};

@@ -42,10 +42,8 @@ class Memory : public InContext<Kind::Memory, cl_mem> {
 
   // Null without CL_MEM_USE_HOST_PTR.
   void* host_pointer() const {
-    return (flags() & CL_MEM_USE_HOST_PTR) != 0 ? given_pointer() : nullptr;
+    return (flags() & CL_MEM_USE_HOST_PTR) != 0 ? description_.host_pointer : nullptr;
   }
-  // Only for CL_MEM_HOST_PTR, which in OpenCL 1.1 also tells what the contents were copied from.
-  void* given_pointer() const { return description_.host_pointer; }
 
   // A sub-buffer, or an image over a buffer, has a parent, whose contents it shares from origin()
   // on.

@@ -70,8 +70,7 @@ class PyOpenCl(unittest.TestCase):
     def test_images(self):
         pixels = FLOATS[: 37 * 21 * 4].reshape(21, 37, 4)
         source = cl.image_from_array(CONTEXT, pixels, 4)
-        # On any 1.1 device, PyOpenCL 2022.3 fails by itself to make an image without host data.
-        target = cl.image_from_array(CONTEXT, np.zeros((21, 36, 4), np.float32), 4, mode='w')
+        target = cl.Image(CONTEXT, cl.mem_flags.WRITE_ONLY, source.format, (36, 21))
         sampler = cl.Sampler(
             CONTEXT, False, cl.addressing_mode.CLAMP_TO_EDGE, cl.filter_mode.LINEAR
         )

@@ -22,7 +22,7 @@ FAULTY = {
 # The only reasons for which a test may skip itself. The last is a test of the runner's skipping.
 NOT_APPLICABLE = re.compile(
     r'^(require_device_extensions\s*:.*(fp64|fp16|int64)'
-    r'|clc_version_(min\s*:\s*(12|20)|max\s*:\s*10)'
+    r'|clc_version_(min\s*:\s*20|max\s*:\s*10)'
     r'|(device|platform)_regex\s*:|name: This test should skip)', re.MULTILINE)
 
 ROUTINE = re.compile(r'"pass"|PASS|^(Using|Running|Setting|Validating|> Running)')

@@ -83,7 +83,8 @@ TEST_F(Buffers, WorkWithEveryCombinationOfFlags) {
       EXPECT_THAT(read<u32>(out), ElementsAre(11, 22, 33));
       EXPECT_EQ(query<cl_mem_flags>(clGetMemObjectInfo, first, CL_MEM_FLAGS),
                 source | CL_MEM_READ_ONLY);
-      EXPECT_EQ(query<void*>(clGetMemObjectInfo, first, CL_MEM_HOST_PTR), a.data());
+      EXPECT_EQ(query<void*>(clGetMemObjectInfo, first, CL_MEM_HOST_PTR),
+                source == CL_MEM_USE_HOST_PTR ? a.data() : nullptr);
     }
   }
 }

@@ -20,7 +20,7 @@ TEST(Platform, DescribesItself) {
   };
   EXPECT_EQ(text(CL_PLATFORM_NAME), "r600cl");
   EXPECT_EQ(text(CL_PLATFORM_PROFILE), "FULL_PROFILE");
-  EXPECT_THAT(text(CL_PLATFORM_VERSION), testing::StartsWith("OpenCL 1.1 "));
+  EXPECT_THAT(text(CL_PLATFORM_VERSION), testing::StartsWith("OpenCL 3.0 "));
   EXPECT_THAT(text(CL_PLATFORM_EXTENSIONS), HasSubstr("cl_khr_icd"));
   EXPECT_EQ(clUnloadCompiler(), CL_SUCCESS);
   EXPECT_EQ(clUnloadPlatformCompiler(platform()), CL_SUCCESS);
@@ -52,16 +52,20 @@ TEST(Platform, ListsDevicesByType) {
 
 TEST(Device, AnswersEveryQueryOfItsVersion) {
   const cl_device_id device = find_devices().front();
-  for (cl_device_info name = CL_DEVICE_TYPE; name <= CL_DEVICE_OPENCL_C_VERSION; ++name) {
+  for (cl_device_info name = CL_DEVICE_TYPE; name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED;
+       ++name) {
+    // These numbers belong to extensions.
+    const bool is_core =
+        name != CL_DEVICE_HALF_FP_CONFIG && name != 0x105F && (name < 0x106A || name > 0x106E);
     size_t size = 0;
     EXPECT_EQ(clGetDeviceInfo(device, name, 0, nullptr, &size),
-              name == CL_DEVICE_HALF_FP_CONFIG ? CL_INVALID_VALUE : CL_SUCCESS)
+              is_core ? CL_SUCCESS : CL_INVALID_VALUE)
         << std::hex << name;
   }
   EXPECT_EQ(query<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE), CL_DEVICE_TYPE_GPU);
   EXPECT_EQ(query<std::string>(clGetDeviceInfo, device, CL_DEVICE_VENDOR), "AMD");
   EXPECT_THAT(query<std::string>(clGetDeviceInfo, device, CL_DEVICE_VERSION),
-              testing::StartsWith("OpenCL 1.1 "));
+              testing::StartsWith("OpenCL 3.0 "));
   EXPECT_EQ(clRetainDevice(device), CL_SUCCESS);
   EXPECT_EQ(clReleaseDevice(device), CL_SUCCESS);
 }
