@@ -46,7 +46,7 @@ struct Settings {
   Backend backend = Backend::Own;    // R600CL_BACKEND
   std::vector<std::string> skipped;  // R600CL_SKIP: passes and variants
   std::string build_options;         // R600CL_BUILD_OPTIONS, added to every build's
-  u32 build_seconds = 25;            // R600CL_BUILD_SECONDS, processor time of one build
+  u32 build_seconds = 3600;          // R600CL_BUILD_SECONDS, processor time of one build
   u32 build_memory_mb = 2048;        // R600CL_BUILD_MEMORY_MB
   std::string cache_dir;             // R600CL_CACHE_DIR or its default; empty for no cache
   u32 cache_size_mb = 256;           // R600CL_CACHE_SIZE_MB

@@ -110,6 +110,7 @@ class Lowering {
 
   void simplify(Kernel& kernel) {
     run(Stage::Simplify, kernel);
+    bound_nested_unrolling(*kernel.function);
     size_t loops = count_loops(*kernel.function);
     for (int round = 0; round < kMaxUnrollRounds && loops > 0; ++round) {
       run(Stage::Unroll, kernel);

@@ -1,6 +1,9 @@
 #include "compiler/worker/build.h"
 
+#include <atomic>
+
 #include <fmt/ranges.h>
+#include <llvm/Support/Threading.h>
 
 #include "compiler/backend/compile.h"
 #include "compiler/backend/pipeline/variants.h"
@@ -46,6 +49,39 @@ std::vector<compiler::Variant> generate(const frontend::Kernel& kernel,
                            .controls = controls});
 }
 
+// As many as leave room for the largest kernel on each, so that threads cannot make a build fail.
+u32 threads_for(std::span<const frontend::Kernel> kernels, const compiler::Request& request) {
+  constexpr u64 kMaxThreads = 4;
+  constexpr u64 kBytesPerThread = 256 * kMiB;
+  constexpr u64 kBytesPerInstruction = 16 * kKiB;
+  if (request.backend == Backend::Llvm || request.list_ir) return 1;
+  u64 largest = 0;
+  for (const frontend::Kernel& kernel : kernels)
+    largest = std::max<u64>(largest, kernel.function->getInstructionCount());
+  return std::min<u64>(
+      {kMaxThreads, kernels.size(), llvm::hardware_concurrency().compute_thread_count(),
+       request.memory_mb * kMiB / (kBytesPerThread + largest * kBytesPerInstruction)});
+}
+
+// Gives each kernel its variants, or else an exception. After the first such, some get neither.
+std::vector<std::exception_ptr> generate_all(std::span<frontend::Kernel> kernels,
+                                             const compiler::Request& request,
+                                             const backend::Controls& controls) {
+  std::vector<std::exception_ptr> errors(kernels.size());
+  std::atomic<size_t> next = 0;
+  run_on_threads(threads_for(kernels, request), [&] {
+    for (size_t i = next++; i < kernels.size(); i = next++) {
+      try {
+        kernels[i].info.variants = generate(kernels[i], request, controls);
+      } catch (...) {
+        errors[i] = std::current_exception();
+        next = kernels.size();
+      }
+    }
+  });
+  return errors;
+}
+
 // The driver reads the settings, but only the back end knows its passes.
 void report_unknown_names(const compiler::Request& request, const frontend::Dump& list) {
   const auto report = [&](std::string_view setting, const std::vector<std::string>& names,
@@ -75,14 +111,17 @@ Message build_or_throw(frontend::Frontend& frontend, compiler::Request& request,
 
   compiler::Program program{.family = request.recipe.family,
                             .constants = std::move(translation.constants)};
-  for (frontend::Kernel& kernel : translation.kernels) {
+  const std::vector<std::exception_ptr> errors =
+      generate_all(translation.kernels, request, controls);
+  for (size_t i = 0; i < errors.size(); ++i) {
+    frontend::Kernel& kernel = translation.kernels[i];
     const auto refuse = [&](std::string_view kind, const std::exception& error) {
       translation.report(kernel.info.name,
                          fmt::format("{}in kernel '{}': {}", kind, kernel.info.name, error.what()));
       return failed(translation.log);
     };
     try {
-      kernel.info.variants = generate(kernel, request, controls);
+      if (errors[i]) std::rethrow_exception(errors[i]);
     } catch (const backend::Unsupported& error) {
       return refuse("", error);
     } catch (const frontend::ProgramError& error) {

@@ -27,10 +27,10 @@ constexpr bool kCanLimitMemory = true;
 
 // Signal handlers read these, so they are plain arrays that are filled in beforehand.
 using Text = std::array<char, 256>;
-Text activity{"starting"};
+thread_local Text activity{"starting"};
 Text time_advice;
 Text memory_advice;
-const char* stack_top = nullptr;
+thread_local const char* stack_top = nullptr;
 
 void set(Text& text, std::string_view value) {
   text.fill('\0');
@@ -56,12 +56,15 @@ void on_signal(int number, siginfo_t* info, void*) {
   die("crashed", number == SIGABRT ? " (abort)" : "; this is a fault in the compiler");
 }
 
-void catch_failures() {
-  static std::array<char, 64 * kKiB> handler_stack;
+// For each thread. The handler needs a stack of its own, as the thread's may be the fault.
+void watch_stack() {
+  thread_local std::array<char, 64 * kKiB> handler_stack;
   const stack_t stack{.ss_sp = handler_stack.data(), .ss_size = handler_stack.size()};
   sigaltstack(&stack, nullptr);
   stack_top = static_cast<const char*>(__builtin_frame_address(0));
+}
 
+void catch_failures() {
   struct sigaction action{};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
@@ -93,14 +96,32 @@ void set_timer(u32 seconds) {
 void run_guarded(int socket, const std::function<void()>& work) {
   keep_heap();
   llvm::thread(std::optional<unsigned>(kStackBytes), [&] {
+    watch_stack();
     catch_failures();
     work();
     _exit(0);
   }).detach();
 
+  // The thread that runs out of time must be the one to say what it was doing.
+  sigset_t timer;
+  sigemptyset(&timer);
+  sigaddset(&timer, SIGPROF);
+  pthread_sigmask(SIG_BLOCK, &timer, nullptr);
   pollfd driver{.fd = socket, .events = POLLRDHUP};
   TEMP_FAILURE_RETRY(poll(&driver, 1, -1));
   _exit(0);
+}
+
+void run_on_threads(u32 count, const std::function<void()>& work) {
+  std::vector<llvm::thread> others;
+  for (u32 i = 1; i < count; ++i) {
+    others.emplace_back(std::optional<unsigned>(kStackBytes), [&] {
+      watch_stack();
+      work();
+    });
+  }
+  work();
+  for (llvm::thread& thread : others) thread.join();
 }
 
 Limits::Limits(u32 seconds, u32 memory_mb) {

@@ -13,6 +13,9 @@ namespace r600cl::worker {
 // closes `socket`, even in the middle of a build.
 [[noreturn]] void run_guarded(int socket, const std::function<void()>& work);
 
+// Runs `work` on this thread and on `count` - 1 more like it, and waits for all. It must not throw.
+void run_on_threads(u32 count, const std::function<void()>& work);
+
 // Limits processor time and memory for as long as it lives.
 class Limits {
  public:
@@ -22,7 +25,7 @@ class Limits {
   ~Limits();
 };
 
-// What the last words say that the compiler was doing: "reading the source".
+// What the last words say that this thread was doing: "reading the source".
 void set_activity(std::string_view activity);
 
 // Whether builds have left the process so large that a fresh one should take over.

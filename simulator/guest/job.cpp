@@ -36,7 +36,7 @@ std::string cache_folder() {
 
 // Of two values for a name, the later holds.
 std::vector<std::string> environment() {
-  std::vector<std::string> variables = {"R600CL_BUILD_SECONDS=3600"};  // the emulation is slow
+  std::vector<std::string> variables;
   for (char** variable = environ; *variable != nullptr; ++variable)
     variables.emplace_back(*variable);
   variables.insert(variables.end(), {"R600CL_DEVICE=drm", "R600CL_CACHE_DIR=" + cache_folder(),

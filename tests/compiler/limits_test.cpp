@@ -40,6 +40,13 @@ TEST(Limits, OfMemoryCanBeSet) {
               HasSubstr("R600CL_BUILD_MEMORY_MB sets the limit, now 200"));
 }
 
+TEST(Limits, StopMacrosThatExpandToNothing) {
+  const std::string macros =
+      doubling("#define DROP(x)\n#define A0 DROP(" + repeated("x ", 1000) + ")\n",
+               "#define A{0} A{1} A{1}\n", 60);
+  EXPECT_THAT(failure_of(macros + kernel_with("A60")), HasSubstr("more than 30 million tokens"));
+}
+
 TEST(Limits, StopExtremeNesting) {
   EXPECT_THAT(failure_of(kernel_with(repeated("{", 100'000))), HasSubstr("nesting level"));
   EXPECT_THAT(failure_of(kernel_with("out[0] = " + repeated("~", 1'000'000) + "1;")),
@@ -64,6 +71,13 @@ TEST(Limits, BoundWhatAPragmaUnrolls) {
   }
 }
 
+TEST(Limits, BoundWhatNestedPragmasUnroll) {
+  const Program program = program_of(kernel_with(
+      "uint x = out[0];\n" + repeated("#pragma unroll 200\nfor (int i = 0; i < out[1]; ++i)\n", 5) +
+      "x = x * x + i;\nout[0] = x;"));
+  EXPECT_LT(program.kernels[0].variants[0].counts.alu_slots, 10'000);
+}
+
 TEST(Limits, RefuseHugeArrays) {
   const char* use = "a[out[0]] = 1; out[0] = a[out[1]];";
   EXPECT_THAT(failure_of(kernel_with(fmt::format("int a[500000000] = {{1}}; {}", use))),
@@ -82,11 +96,30 @@ TEST(Limits, LetTheLargestArgumentListThrough) {
   EXPECT_EQ(program_of(source + ") {}").kernels[0].arguments.size(), kMaxValueBytes);
 }
 
+TEST(Limits, AreReportedForTheFirstKernelThatPassesOne) {
+  std::string source;
+  for (int i = 0; i < 12; ++i) {
+    source += fmt::format(
+        "kernel void k{}(global int* out) {{ int a[{}]; a[out[0]] = 1; *out = a[out[1]]; }}\n", i,
+        i < 5 ? 100 : 1'000'000);
+  }
+  EXPECT_THAT(failure_of(source), HasSubstr("in kernel 'k5': it needs"));
+}
+
+TEST(LongLimits, LetManyKernelsThrough) {
+  constexpr size_t kKernels = 700;
+  std::string source;
+  for (size_t i = 0; i < kKernels; ++i) {
+    source += fmt::format(
+        "kernel void k{0}(global float4* v) {{ size_t i = get_global_id(0); "
+        "v[i] = pow(sin(v[i]), v[i] + {0}); }}\n",
+        i);
+  }
+  EXPECT_EQ(program_of(source).kernels.size(), kKernels);
+}
+
 TEST(LongLimits, AsTheyComeStopBombsWithinTwoGibibytes) {
-  const std::string unrolling = kernel_with(
-      "uint x = out[0];\n" + repeated("#pragma unroll 200\nfor (int i = 0; i < out[1]; ++i)\n", 5) +
-      "x = x * x + i;\nout[0] = x;");
-  for (const std::string& bomb : {kStatementBomb, kTokenBomb, unrolling}) {
+  for (const std::string& bomb : {kStatementBomb, kTokenBomb}) {
     EXPECT_THAT(failure_of(bomb), HasSubstr("error: "));
     program_of(kSmallKernel);
   }

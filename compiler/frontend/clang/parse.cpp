@@ -12,6 +12,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "compiler/frontend/clang/dialect.h"
+#include "compiler/frontend/clang/expansion_limit.h"
 #include "compiler/frontend/clang/extensions.h"
 #include "compiler/frontend/clang/pointer_conversions.h"
 #include "compiler/frontend/clang/source_files.h"
@@ -160,6 +161,7 @@ class GenerateIr : public clang::ASTFrontendAction {
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
                                                         llvm::StringRef file) override {
+    limit_expansion(clang.getPreprocessor());
     if (clang.getLangOpts().OpenCLVersion < kOpenClC30) free_later_names(clang);
     add_extensions(clang);
     // The name of an argument's type is kept in binaries, and must hold no path.

@@ -10,8 +10,10 @@
 namespace r600cl::frontend {
 namespace {
 
-// Hundreds of times the largest real kernels, and more than a build's default limits let through.
-constexpr u64 kMaxInstructions = 4'000'000;
+// With a copy of each function for each call. A run through all of them would take hours.
+constexpr u64 kMaxInstructions = 4'000'000'000;
+// What is really copied into one function, which sharing keeps far lower.
+constexpr u64 kMaxCopied = 4'000'000;
 
 // Clang keeps a kernel's body in a function of its own, for other kernels to call.
 llvm::StringRef symbol_of(const llvm::Function& function) {
@@ -21,6 +23,13 @@ llvm::StringRef symbol_of(const llvm::Function& function) {
 }
 
 std::string name_of(const llvm::Function& function) { return llvm::demangle(symbol_of(function)); }
+
+void check_size(const llvm::Function& function, u64 size, u64 limit) {
+  if (size <= limit) return;
+  throw ProgramError(fmt::format("with its calls inlined, '{}' has more than {} instructions",
+                                 name_of(function), limit),
+                     symbol_of(function).str());
+}
 
 class CallTree {
  public:
@@ -36,11 +45,7 @@ class CallTree {
       const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
       size += call != nullptr ? size_of(*call) : 1;
     }
-    if (size > kMaxInstructions) {
-      throw ProgramError(fmt::format("with its calls inlined, '{}' has more than {} instructions",
-                                     name_of(function), kMaxInstructions),
-                         symbol_of(function).str());
-    }
+    check_size(function, size, kMaxInstructions);
     path_.pop_back();
     functions.push_back(&function);
     return sizes_[&function] = size;
@@ -99,10 +104,12 @@ std::vector<llvm::CallBase*> inline_call(llvm::CallBase& call) {
 
 // The last call goes first: inlining splits a block and moves all that follows the call.
 void inline_calls(std::vector<llvm::CallBase*> calls, Substitute substitute) {
-  while (!calls.empty()) {
+  for (u64 copied = 0; !calls.empty();) {
     llvm::CallBase& call = *calls.back();
     calls.pop_back();
     if (call.getCalledFunction()->isDeclaration() || (substitute && substitute(call))) continue;
+    copied += call.getCalledFunction()->getInstructionCount();
+    check_size(*call.getFunction(), copied, kMaxCopied);
     llvm::append_range(calls, inline_call(call));
   }
 }

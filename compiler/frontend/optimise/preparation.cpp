@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -11,6 +12,7 @@ namespace r600cl::frontend {
 namespace {
 
 constexpr unsigned kMaxUnrollCount = 256;
+constexpr uint64_t kMaxUnrolledSize = 100'000;
 constexpr unsigned kLargeFactor = 1 << 14;
 
 // In OpenCL a division by zero gives some value, and `b != 0 ? a / b : 0` on vectors does divide.
@@ -67,7 +69,25 @@ void bound_unrolling(llvm::MDNode& loop) {
       llvm::MDNode::get(context, llvm::MDString::get(context, "llvm.loop.unroll.enable")));
 }
 
+// Returns how many instructions unrolling will add to the loop.
+uint64_t bound_nest(llvm::Loop& loop) {
+  uint64_t added = 0;
+  for (llvm::Loop* inner : loop) added += bound_nest(*inner);
+  const uint64_t count = llvm::getIntLoopAttribute(&loop, "llvm.loop.unroll.count", 1);
+  if (count <= 1) return added;
+  uint64_t size = added;
+  for (const llvm::BasicBlock* block : loop.blocks()) size += block->size();
+  if (size * count <= kMaxUnrolledSize) return added + size * (count - 1);
+  loop.setLoopAlreadyUnrolled();
+  return added;
+}
+
 }  // namespace
+
+void bound_nested_unrolling(llvm::Function& function) {
+  const llvm::LoopInfo loops{llvm::DominatorTree(function)};
+  for (llvm::Loop* loop : loops) bound_nest(*loop);
+}
 
 void prepare_callee(llvm::Function& function) {
   // `restrict` would outlive inlining as metadata, and be trusted across barriers.

@@ -9,4 +9,8 @@ namespace r600cl::frontend {
 // For each function of the program that a kernel calls. Clang puts a kernel's own body in one too.
 void prepare_callee(llvm::Function& function);
 
+// The counts of `#pragma unroll N` multiply in a nest. Once calls are inlined, this drops those
+// that would make a loop huge.
+void bound_nested_unrolling(llvm::Function& function);
+
 }  // namespace r600cl::frontend
