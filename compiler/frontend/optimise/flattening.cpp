@@ -6,6 +6,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -46,22 +47,28 @@ std::vector<BasicBlock*> headers_of_deep_nests(llvm::Function& function) {
   return all;
 }
 
-// Private variables, and constant offsets from them, take no register. At the kernel's entry they
-// need no slot either.
-void hoist_fixed_addresses(llvm::Function& function, BasicBlock& entry) {
-  const auto is_fixed = [&](const llvm::Value* operand) {
-    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(operand);
-    return instruction != nullptr ? instruction->getParent() == &entry
-                                  : llvm::isa<llvm::Constant>(operand);
-  };
-  for (BasicBlock* block : llvm::ReversePostOrderTraversal(&function)) {
-    if (block == &entry) continue;
-    for (llvm::Instruction& instruction : llvm::make_early_inc_range(*block)) {
-      if (llvm::isa<llvm::AllocaInst, llvm::GetElementPtrInst>(instruction) &&
-          llvm::all_of(instruction.operands(), is_fixed)) {
-        instruction.moveBefore(entry.getTerminator()->getIterator());
+// A constant offset is part of an access and takes no register. Beside its user, it takes no slot.
+void sink_constant_offsets(llvm::Function& function) {
+  for (BasicBlock* block : llvm::post_order(&function)) {
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::reverse(*block))) {
+      auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
+      if (address == nullptr || !address->hasAllConstantIndices()) continue;
+      for (llvm::Use& use : llvm::make_early_inc_range(address->uses())) {
+        auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+        if (llvm::isa<llvm::PHINode>(user)) continue;
+        llvm::Instruction* copy = address->clone();
+        copy->insertBefore(user->getIterator());
+        use.set(copy);
       }
+      if (address->use_empty()) address->eraseFromParent();
     }
+  }
+}
+
+void move_variables(llvm::Function& function, BasicBlock& entry) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    if (llvm::isa<llvm::AllocaInst>(instruction) && instruction.getParent() != &entry)
+      instruction.moveBefore(entry.begin());
   }
 }
 
@@ -92,7 +99,8 @@ class Flattener {
     functions.push_back(&kernel_);
     for (llvm::Function* function : functions) {
       llvm::removeUnreachableBlocks(*function);
-      hoist_fixed_addresses(*function, entry);
+      move_variables(*function, entry);
+      sink_constant_offsets(*function);
       if (function != &kernel_) take_results_apart(*function);
       cut_into_stages(*function, headers_of_deep_nests(*function), slots_, staged_);
     }
