@@ -1,0 +1,1 @@
+r600cl_benchmark(large_builds)
