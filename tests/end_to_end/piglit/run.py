@@ -17,6 +17,7 @@ PIGLIT = pathlib.Path('/usr/lib/x86_64-linux-gnu/piglit')
 # Tests that are themselves at fault, and why. Each must still fail.
 FAULTY = {
     'program@build@include-directories': "Debian's package lacks the header that it includes",
+    'program@build@vector-data-types': 'it takes doubles for a duty of OpenCL C 1.2',
 }
 
 # The only reasons for which a test may skip itself. The last is a test of the runner's skipping.
