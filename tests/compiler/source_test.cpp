@@ -93,11 +93,12 @@ TEST(IncludedFiles, AreNeverPipesThatWouldBlock) {
 TEST(Dialect, DefinesTheDevicesMacrosAndNoOthers) {
   program_of(R"(
     #if __OPENCL_VERSION__ != 300 || CL_VERSION_1_1 != 110 || !__IMAGE_SUPPORT__ || \
-        !__ENDIAN_LITTLE__ || !cl_khr_byte_addressable_store || !cl_khr_local_int32_base_atomics
+        !__ENDIAN_LITTLE__ || !cl_khr_byte_addressable_store || \
+        !cl_khr_local_int32_base_atomics || !cl_khr_3d_image_writes
     #error missing
     #endif
     #if defined cl_khr_fp64 || defined cl_khr_fp16 || defined cl_khr_int64_base_atomics || \
-        defined cl_khr_3d_image_writes || defined __EMBEDDED_PROFILE__ || defined FP_FAST_FMAF || \
+        defined __EMBEDDED_PROFILE__ || defined FP_FAST_FMAF || \
         defined __SPIR__
     #error untrue
     #endif
