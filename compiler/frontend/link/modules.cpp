@@ -1,6 +1,7 @@
 #include "compiler/frontend/link/modules.h"
 
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/AsmParser/Parser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
@@ -8,6 +9,7 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/Support/SourceMgr.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/IPO/Internalize.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -85,9 +87,19 @@ std::string bitcode_of(const llvm::Module& module, bool is_executable) {
   for (llvm::GlobalValue& value : copy->global_values()) {
     if (is_executable && value.hasLocalLinkage()) value.setName("");
   }
+
+  // Bitcode lists all the kinds of metadata that its context has met, in earlier builds too. Text
+  // does not, so it takes the module to a new context.
+  std::string text;
+  llvm::raw_string_ostream(text) << *copy;
+  llvm::LLVMContext context;
+  llvm::SMDiagnostic error;
+  const std::unique_ptr<llvm::Module> fresh = llvm::parseAssemblyString(text, error, context);
+  if (!fresh) throw std::logic_error(error.getMessage().str());
+
   std::string bitcode;
   llvm::raw_string_ostream out(bitcode);
-  llvm::WriteBitcodeToFile(*copy, out);
+  llvm::WriteBitcodeToFile(*fresh, out);
   return bitcode;
 }
 
