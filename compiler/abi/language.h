@@ -17,6 +17,8 @@ inline constexpr auto kLanguageExtensions = std::to_array<std::string_view>({
     "cl_khr_global_int32_extended_atomics",
     "cl_khr_local_int32_base_atomics",
     "cl_khr_local_int32_extended_atomics",
+    "cl_amd_media_ops",
+    "cl_amd_media_ops2",
     "cl_amd_popcnt",
     "cl_amd_printf",
     "cl_amd_vec3",

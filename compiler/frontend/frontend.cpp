@@ -11,6 +11,7 @@
 #include "compiler/frontend/abi/parameters.h"
 #include "compiler/frontend/abi/printf.h"
 #include "compiler/frontend/abi/variables.h"
+#include "compiler/frontend/builtins/empty_asm.h"
 #include "compiler/frontend/builtins/replacements.h"
 #include "compiler/frontend/clang/parse.h"
 #include "compiler/frontend/error.h"
@@ -54,9 +55,11 @@ class Lowering {
         dump_(dump) {
     prepare_variables(module);
     adopt_declared_printf(module);
+    lower_empty_asm(module);
     for (llvm::Function& function : module) {
       if (!function.isDeclaration()) untouched_.insert(&function);
     }
+    round_correctly(module, importer_);
     importer_.resolve_declarations();
   }
 

@@ -66,4 +66,11 @@ llvm::Value* create_parameter(llvm::IRBuilder<>& builder, llvm::Value* offset) {
   return builder.CreateCall(function, {offset});
 }
 
+void create_fence(llvm::IRBuilder<>& builder, u32 flags) {
+  llvm::FunctionCallee fence = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      "__r600_fence", builder.getVoidTy(), builder.getInt32Ty());
+  describe_intrinsic(*llvm::cast<llvm::Function>(fence.getCallee()), Intrinsic::Fence);
+  builder.CreateCall(fence, builder.getInt32(flags));
+}
+
 }  // namespace r600cl::frontend

@@ -40,6 +40,7 @@ std::vector<IntrinsicCall> intrinsic_calls(llvm::Function& function);
 void describe_intrinsic(llvm::Function& declaration, Intrinsic intrinsic);
 
 llvm::Value* create_parameter(llvm::IRBuilder<>& builder, llvm::Value* offset);
+void create_fence(llvm::IRBuilder<>& builder, u32 flags);
 
 inline void replace(llvm::Instruction& old, llvm::Value* value) {
   old.replaceAllUsesWith(value);

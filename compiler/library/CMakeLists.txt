@@ -7,8 +7,13 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 foreach(source IN LISTS sources)
   string(MAKE_C_IDENTIFIER ${source} name)
   set(part ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
+  set(dialect -cl-ext=-all,+cl_khr_3d_image_writes -cl-std=CL1.2)
+  if(source MATCHES "^opencl_c_3/")
+    set(dialect -cl-ext=-all,+__opencl_c_images,+__opencl_c_3d_image_writes,+cl_khr_3d_image_writes
+                -cl-std=CL3.0)
+  endif()
   add_custom_command(OUTPUT ${part} DEPENDS ${source} DEPFILE ${part}.d VERBATIM
-    COMMAND ${clang} -cc1 -triple spir -cl-ext=-all,+cl_khr_3d_image_writes -cl-std=CL1.2 -O2 -ffp-contract=off
+    COMMAND ${clang} -cc1 -triple spir ${dialect} -O2 -ffp-contract=off
             -fdenormal-fp-math-f32=preserve-sign -fno-builtin -relaxed-aliasing -Wall -Wextra -Werror
             -no-enable-noundef-analysis -discard-value-names
             -finclude-default-header -fdeclare-opencl-builtins -internal-isystem ${clang_headers}

@@ -61,6 +61,12 @@ __R600_PURE uint __r600_mul_uint24(uint a, uint b);  // MUL_UINT24
 __R600_PURE int __r600_mul_int24(int a, int b);      // the low 32 bits of the product; undefined
                                                      // unless both fit 24 bits with their sign
 
+// For AMD's media operations.
+__R600_PURE uint __r600_bfe_uint(uint x, uint offset, uint width);    // BFE_UINT
+__R600_PURE int __r600_bfe_int(int x, uint offset, uint width);       // BFE_INT
+__R600_PURE uint __r600_bfm(uint width, uint offset);                 // BFM_INT
+__R600_PURE uint __r600_byte_align(uint high, uint low, uint bytes);  // BYTE_ALIGN_INT
+
 // The texture unit. `resource`, `sampler` and `normalized` (0 or 1) are constants. The result is
 // four floats or integers, as the resource's format says. A 2D image ignores z.
 __R600_PURE uint4 __r600_texture_load(uint resource, int x, int y, int z);  // LD

@@ -13,10 +13,7 @@ __R600_OVERLOAD void wait_group_events(int count, event_t* events) {
   __r600_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
 
-__attribute__((noinline)) static size_t position_in_group(void) {
-  return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) +
-         get_local_id(0);
-}
+__R600_OVERLOAD size_t get_local_linear_id(void);
 
 __attribute__((noinline)) static size_t items_in_group(void) {
   return get_local_size(0) * get_local_size(1) * get_local_size(2);
@@ -28,7 +25,7 @@ __attribute__((noinline)) static size_t items_in_group(void) {
   __attribute__((noinline)) __R600_OVERLOAD event_t async_work_group_strided_copy(               \
       to_space Type* to, const from_space Type* from, size_t count, size_t stride,               \
       event_t event) {                                                                           \
-    for (size_t i = position_in_group(); i < count; i += items_in_group()) {                     \
+    for (size_t i = get_local_linear_id(); i < count; i += items_in_group()) {                   \
       ((to_space Bits*)to)[i * (to_stride)] = ((const from_space Bits*)from)[i * (from_stride)]; \
     }                                                                                            \
     return event;                                                                                \

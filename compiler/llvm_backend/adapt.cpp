@@ -67,7 +67,9 @@ Value* translate(Intrinsic intrinsic, llvm::CallInst& call) {
     case Intrinsic::MulUint24:
       return builder.CreateMul(builder.CreateAnd(a, 0xFF'FFFF),
                                builder.CreateAnd(call.getArgOperand(1), 0xFF'FFFF));
-    default: throw frontend::ProgramError("LLVM's back end cannot read images");
+    default:
+      throw frontend::ProgramError(
+          "LLVM's back end cannot read images, and lacks some media operations");
   }
 }
 

@@ -163,7 +163,8 @@ void describe(Device& device, cl_device_info name, const Answer& answer) {
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return answer.as<cl_uint>(0);
     case CL_DEVICE_SINGLE_FP_CONFIG:
-      return answer.as<cl_device_fp_config>(CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN);
+      return answer.as<cl_device_fp_config>(CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN |
+                                            CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
     case CL_DEVICE_DOUBLE_FP_CONFIG: return answer.as<cl_device_fp_config>(0);
 
     case CL_DEVICE_ADDRESS_BITS: return answer.as<cl_uint>(32);

@@ -20,6 +20,12 @@ Steps arithmetic_steps() {
                   return (x * y) ^ (x * 7 + y) ^ ((input(id) >> 20) * id);
                 }),
        "Do the 24-bit multiplications work as the manuals describe them?"},
+      {"media",
+       computes("out[id] = amd_bytealign(in[id], in[id ^ 1], id);",
+                [](u32 id) {
+                  return static_cast<u32>((u64{input(id)} << 32 | input(id ^ 1)) >> id % 4 * 8);
+                }),
+       "Does BYTE_ALIGN_INT work as the manuals describe it?"},
       {"floats", computes("float x = id + n; out[id] = sqrt(x * x) + 6 * x / (2 * x) + 0.5f;",
                           [](u32 id) { return id + 10; })},
       {"int-to-float",

@@ -98,7 +98,7 @@ Components Translator::hardware_call(const llvm::CallInst& call) {
                   {in[3], in[4], in[5], ir::kFalse}, 4);
     default:
       if (info->op == Nop) refuse(call);
-      return {dword(builder_.alu(info->op, in[0], in[1]))};
+      return {dword(builder_.alu(info->op, in[0], in[1], in[2]))};
   }
 }
 

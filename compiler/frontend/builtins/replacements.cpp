@@ -8,6 +8,7 @@
 #include "compiler/frontend/builtins/floats.h"
 #include "compiler/frontend/error.h"
 #include "compiler/frontend/intrinsics.h"
+#include "compiler/frontend/link/modules.h"
 #include "compiler/frontend/optimise/inlining.h"
 
 namespace r600cl::frontend {
@@ -127,9 +128,10 @@ Value* by_constant(IRBuilder<>& builder, const Instruction& original,
   return wants_quotient ? quotient : builder.CreateSub(a, builder.CreateMul(quotient, b));
 }
 
-// Component by component. The new calls are added to `calls`.
+// Component by component. The new calls are added to `calls`. With `has_shortcuts`, a division by a
+// constant needs none.
 void replace_by_calls(Instruction& original, llvm::Function& function,
-                      std::vector<llvm::CallBase*>& calls) {
+                      std::vector<llvm::CallBase*>& calls, bool has_shortcuts = true) {
   IRBuilder<> builder(&original);
   const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(original.getType());
   Value* result = llvm::PoisonValue::get(original.getType());
@@ -141,7 +143,7 @@ void replace_by_calls(Instruction& original, llvm::Function& function,
       if (vector != nullptr) operand = builder.CreateExtractElement(operand, component);
       operands.push_back(resize(builder, operand, parameter.getType(), original));
     }
-    Value* value = by_constant(builder, original, operands);
+    Value* value = has_shortcuts ? by_constant(builder, original, operands) : nullptr;
     if (value == nullptr) value = calls.emplace_back(builder.CreateCall(&function, operands));
     value = resize(builder, value, original.getType()->getScalarType(), original);
     result = vector != nullptr ? builder.CreateInsertElement(result, value, component) : value;
@@ -160,7 +162,34 @@ bool expand_if_wider_than_long(Instruction& instruction) {
   return divides ? llvm::expandDivision(operation) : llvm::expandRemainder(operation);
 }
 
+llvm::StringRef correctly_rounded_function_for(const Instruction& instruction) {
+  if (instruction.getOpcode() == Instruction::FDiv) return "__r600_rounded_divide";
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  if (callee == nullptr || !callee->isDeclaration()) return "";
+  const bool is_root = callee->getIntrinsicID() == llvm::Intrinsic::sqrt ||
+                       callee->getName() == "_Z4sqrtf" ||
+                       callee->getName().starts_with("_Z4sqrtDv");
+  return is_root ? "__r600_rounded_square_root" : "";
+}
+
 }  // namespace
+
+void round_correctly(llvm::Module& module, Importer& importer) {
+  std::vector<std::pair<Instruction*, llvm::StringRef>> found;
+  for (llvm::Function& function : module) {
+    if (!function.hasFnAttribute(kCorrectlyRounded)) continue;
+    for (Instruction& instruction : llvm::instructions(function)) {
+      const llvm::StringRef name = correctly_rounded_function_for(instruction);
+      if (!name.empty() && instruction.getType()->getScalarType()->isFloatTy())
+        found.emplace_back(&instruction, name);
+    }
+  }
+  std::vector<llvm::CallBase*> calls;  // inlined later, with all others
+  for (const auto& [instruction, name] : found) {
+    replace_by_calls(*instruction, *importer.import(name), calls, false);
+  }
+}
 
 bool replace_missing_operations(llvm::Function& kernel, const hw::Chip& chip, Importer& importer) {
   std::vector<std::pair<Instruction*, llvm::StringRef>> missing;

@@ -13,4 +13,8 @@ namespace r600cl::frontend {
 // Returns whether it changed anything; what it brings in may itself need replacing.
 bool replace_missing_operations(llvm::Function& kernel, const hw::Chip& chip, Importer& importer);
 
+// For -cl-fp32-correctly-rounded-divide-sqrt, which holds only for the functions that were compiled
+// with it. So this comes early: before inlining, and before sqrt is taken from the library.
+void round_correctly(llvm::Module& module, Importer& importer);
+
 }  // namespace r600cl::frontend

@@ -113,27 +113,51 @@ class LogPrinter : public clang::TextDiagnosticPrinter {
   std::set<std::string_view> hints_;
 };
 
-// In OpenCL C 1.1, the names that came later are the program's to define.
+// Makes `asm` a keyword where a statement can start, unless the program has used it as a name.
+class AsmKeyword {
+ public:
+  explicit AsmKeyword(clang::Preprocessor& preprocessor)
+      : word_(*preprocessor.getIdentifierInfo("asm")) {}
+
+  void follow(const clang::Token& token) {
+    using namespace clang::tok;
+    is_name_ |= token.is(identifier) && token.getIdentifierInfo() == &word_;
+    const bool is_keyword =
+        !is_name_ && token.isOneOf(semi, l_brace, r_brace, r_paren, colon, kw_else, kw_do);
+    if (is_keyword == (word_.getTokenID() == kw_asm)) return;
+    is_keyword ? word_.revertIdentifierToTokenID(kw_asm) : word_.revertTokenIDToIdentifier();
+  }
+
+ private:
+  clang::IdentifierInfo& word_;
+  bool is_name_ = false;
+};
+
+// The names that came after OpenCL C 1.1, and AMD's, are the program's to define.
 void free_later_names(clang::CompilerInstance& clang) {
   clang::Preprocessor& preprocessor = clang.getPreprocessor();
+  const bool is_before_3 = clang.getLangOpts().OpenCLVersion < kOpenClC30;
   // Clang reserves these words of OpenCL C 2.0 in every version.
   for (const char* word : {"generic", "pipe"}) {
-    preprocessor.getIdentifierInfo(word)->revertTokenIDToIdentifier();
+    if (is_before_3) preprocessor.getIdentifierInfo(word)->revertTokenIDToIdentifier();
   }
-  // Outside all braces, the name of a function of 1.2 starts a declaration. Clang must not see its
+  const auto is_later = [is_before_3](llvm::StringRef name) {
+    return name.starts_with("amd_") ||
+           (is_before_3 && llvm::is_contained({"popcount", "get_image_array_size"}, name));
+  };
+  // Outside all braces, the name of a later function starts a declaration. Clang must not see its
   // own then, or it would refuse a variable, and take a function for one without side effects.
-  preprocessor.setTokenWatcher(
-      [&language = clang.getLangOpts(), depth = 0](const clang::Token& token) mutable {
-        if (depth > 0) {
-          language.DeclareOpenCLBuiltins = true;
-        } else if (token.is(clang::tok::identifier) &&
-                   llvm::is_contained({"popcount", "get_image_array_size"},
-                                      token.getIdentifierInfo()->getName())) {
-          language.DeclareOpenCLBuiltins = false;
-        }
-        if (token.is(clang::tok::l_brace)) ++depth;
-        if (token.is(clang::tok::r_brace)) --depth;
-      });
+  preprocessor.setTokenWatcher([&language = clang.getLangOpts(), keyword = AsmKeyword(preprocessor),
+                                is_later, depth = 0](const clang::Token& token) mutable {
+    if (depth > 0) {
+      language.DeclareOpenCLBuiltins = true;
+    } else if (token.is(clang::tok::identifier) && is_later(token.getIdentifierInfo()->getName())) {
+      language.DeclareOpenCLBuiltins = false;
+    }
+    if (token.is(clang::tok::l_brace)) ++depth;
+    if (token.is(clang::tok::r_brace)) --depth;
+    keyword.follow(token);
+  });
 }
 
 // An inline function of a header is defined in each object that includes it.
@@ -162,7 +186,7 @@ class GenerateIr : public clang::ASTFrontendAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
                                                         llvm::StringRef file) override {
     limit_expansion(clang.getPreprocessor());
-    if (clang.getLangOpts().OpenCLVersion < kOpenClC30) free_later_names(clang);
+    free_later_names(clang);
     add_extensions(clang);
     // The name of an argument's type is kept in binaries, and must hold no path.
     clang::PrintingPolicy policy = clang.getASTContext().getPrintingPolicy();

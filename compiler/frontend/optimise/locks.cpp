@@ -210,11 +210,7 @@ class Cycles {
 
 void insert_fence(Instruction* before, u32 flags) {
   llvm::IRBuilder<> builder(before);
-  llvm::FunctionCallee fence = before->getModule()->getOrInsertFunction(
-      "__r600_fence", builder.getVoidTy(), builder.getInt32Ty());
-  auto* declaration = llvm::cast<llvm::Function>(fence.getCallee());
-  describe_intrinsic(*declaration, Intrinsic::Fence);
-  builder.CreateCall(fence, builder.getInt32(flags))->setCallingConv(declaration->getCallingConv());
+  create_fence(builder, flags);
 }
 
 // A volatile word that is polled or released races with other wavefronts. Only atomics may.

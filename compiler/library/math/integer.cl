@@ -2,14 +2,15 @@
 // instructions.
 #include "compiler/library/math/widths.h"
 
-#define OPERATIONS(n, T)                                                                 \
-  BUILTIN T##n min(T##n a, T##n b) { return __builtin_elementwise_min(b, a); }           \
-  BUILTIN T##n max(T##n a, T##n b) { return __builtin_elementwise_max(a, b); }           \
-  BUILTIN T##n clamp(T##n x, T##n least, T##n most) { return min(max(x, least), most); } \
-  BUILTIN T##n add_sat(T##n a, T##n b) { return __builtin_elementwise_add_sat(a, b); }   \
-  BUILTIN T##n sub_sat(T##n a, T##n b) { return __builtin_elementwise_sub_sat(a, b); }   \
-  BUILTIN T##n rotate(T##n x, T##n by) { return __builtin_elementwise_fshl(x, x, by); }  \
-  BUILTIN T##n popcount(T##n x) { return __builtin_elementwise_popcount(x); }            \
+#define OPERATIONS(n, T)                                                                    \
+  BUILTIN T##n min(T##n a, T##n b) { return __builtin_elementwise_min(b, a); }              \
+  BUILTIN T##n max(T##n a, T##n b) { return __builtin_elementwise_max(a, b); }              \
+  BUILTIN T##n clamp(T##n x, T##n least, T##n most) { return min(max(x, least), most); }    \
+  BUILTIN T##n add_sat(T##n a, T##n b) { return __builtin_elementwise_add_sat(a, b); }      \
+  BUILTIN T##n sub_sat(T##n a, T##n b) { return __builtin_elementwise_sub_sat(a, b); }      \
+  BUILTIN T##n rotate(T##n x, T##n by) { return __builtin_elementwise_fshl(x, x, by); }     \
+  BUILTIN T##n popcount(T##n x) { return __builtin_elementwise_popcount(x); }               \
+  BUILTIN T##n ctz(T##n x) { return __builtin_elementwise_ctzg(x, (T##n)(8 * sizeof(T))); } \
   BUILTIN T##n clz(T##n x) { return __builtin_elementwise_clzg(x, (T##n)(8 * sizeof(T))); }
 
 #define MAGNITUDES(n, T)                                                           \

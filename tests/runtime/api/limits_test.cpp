@@ -201,7 +201,7 @@ TEST_F(Limits, AlignmentForTheLargestType) {
 
 TEST_F(Limits, FloatsRoundToNearestAndHaveInfinitiesAndNans) {
   EXPECT_EQ(query<cl_bitfield>(clGetDeviceInfo, device(), CL_DEVICE_SINGLE_FP_CONFIG),
-            CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN);
+            CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
   const Buffer values = buffer(std::vector<float>{0x1p24F, 3, 3e38F});
   launch(kernel("kernel void k(global float* v) { v[0] += v[1]; v[1] *= v[2]; v[2] = v[1] * 0; }",
                 "k"),
