@@ -1,6 +1,8 @@
 // Build options are parsed or refused, and what was parsed means the same when written in quotes.
 #include <cstdlib>
 
+#include <fmt/format.h>
+
 #include "compiler/protocol/options.h"
 #include "support/types.h"
 
@@ -19,6 +21,8 @@ std::string in_quotes(std::string_view word) {
 
 std::string spell(const BuildOptions& options) {
   std::string text = options.optimize ? "" : "-cl-opt-disable";
+  if (const auto version = options.version)
+    text += fmt::format(" -cl-std=CL{}.{}", *version / 100, *version / 10 % 10);
   for (const auto& macro : options.macros) {
     text += (macro.undefine ? " -U" : " -D") + in_quotes(macro.text);
   }
