@@ -36,6 +36,7 @@ class Sinker {
       near_variable_[instruction.results[0].id] = true;
       for_each_read(instruction, [&](Value value) { near_variable_[value.id] = true; });
     }
+    find_block_starts();
   }
 
   void run() {
@@ -58,13 +59,34 @@ class Sinker {
   }
 
  private:
+  struct BlockStart {
+    u32 block = 0;
+    u32 after_copies = 0;
+  };
+
   bool is_variable_copy(const Instruction& instruction) const {
     return instruction.kind == Kind::Alu &&
            (in_variable_[instruction.results[0].id] ||
             (instruction.is_copy() && in_variable_[instruction.operands[0].bits]));
   }
 
-  // The start of the block to go to, after its copies out of variables.
+  // Work that an instruction needs goes to the start of its block, after the copies out of
+  // variables. Phi sources and the marker after them count as part of the block that they end.
+  void find_block_starts() {
+    block_starts_.reserve(code_.size());
+    BlockStart start;
+    for (u32 position = 0; position < code_.size(); ++position) {
+      const bool continues = position != 0 && code_[position - 1].kind == Kind::PhiSource;
+      if (!continues && structure_.block_at(position) == position) start = {position, position};
+      block_starts_.push_back(start);
+      const Instruction& instruction = code_[position];
+      if (start.after_copies == position && instruction.is_copy() &&
+          in_variable_[instruction.operands[0].bits]) {
+        ++start.after_copies;
+      }
+    }
+  }
+
   u32 last_place(u32 position) const {
     u32 first = kNone;
     u32 last = 0;
@@ -81,12 +103,8 @@ class Sinker {
          region = structure_[region].parent) {
       first = structure_[region].entry;
     }
-    while (code_[first].is_control() && code_[first - 1].kind == Kind::PhiSource) --first;
-    u32 place = structure_.block_at(first);
-    while (place < first && code_[place].is_copy() && in_variable_[code_[place].operands[0].bits]) {
-      ++place;
-    }
-    return structure_.block_at(position) == structure_.block_at(first) ? position : place;
+    const BlockStart start = block_starts_[first];
+    return start.block == structure_.block_at(position) ? position : start.after_copies;
   }
 
   bool is_cheap(u32 position, u32 place) const {
@@ -110,7 +128,8 @@ class Sinker {
   Code& code_;
   const Liveness liveness_;
   const Structure& structure_;
-  std::vector<u32> places_;  // where each instruction is to be
+  std::vector<u32> places_;               // where each instruction is to be
+  std::vector<BlockStart> block_starts_;  // by position
   std::vector<bool> in_variable_;
   std::vector<bool> near_variable_;  // copied into or out of one
 };
