@@ -91,11 +91,11 @@ class Flattener {
     code_.indexed_registers = ir::indexed_registers(function.body);
     code_.has_lines = function.has_lines;
     while (code_.value_count() < function.value_count) code_.new_value();
-    for (u8 input = 0; input < kInputs; ++input) {
-      const ir::Input source{static_cast<ir::Input::Source>(input / 3), static_cast<u8>(input % 3)};
+    for (u32 input = 0; input < kInputs; ++input) {
+      const Location location = input_location(input);
       add({.kind = Kind::Input,
-           .operation = source,
-           .results = {code_.new_value({input / 3U, source.dimension})}});
+           .operation = ir::Input{static_cast<ir::Input::Source>(location.reg), location.channel},
+           .results = {code_.new_value(location)}});
     }
     region(function.body);
   }

@@ -35,6 +35,15 @@ class KcacheLocks {
 // Where each operand that is a value lies.
 using OperandLocations = std::array<Location, hw::kMaxOperandDwords>;
 
+template <typename Locate>
+OperandLocations locations_of(const Operands& operands, const Locate& locate) {
+  OperandLocations locations;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (operands[i].is_value()) locations[i] = locate(operands[i].value());
+  }
+  return locations;
+}
+
 // An instruction before it is spread over its slots.
 struct Translated {
   hw::AluInstruction alu;  // without sources or destination
@@ -52,6 +61,8 @@ struct Sources {
   std::optional<Translated> translate(const Instruction& instruction,
                                       const OperandLocations& registers);
 };
+
+inline constexpr u32 kMaxSources = 3;  // of one slot
 
 // Masks of slots. A vector slot writes its own channel, so the first is also that of all channels.
 inline constexpr u32 kVectorSlots = (1U << hw::kChannels) - 1;

@@ -127,7 +127,7 @@ Instruction alu(hw::AluOp op, Value result, const Operands& operands);
 inline constexpr u8 kAnyChannel = hw::kChannels;
 // R0 and R1, which are their own virtual registers.
 inline constexpr u32 kInputRegisters = 2;
-inline constexpr u32 kInputs = 6;
+inline constexpr u32 kInputs = kInputRegisters * 3;
 
 // A channel of a virtual register; after allocation, of a real one. The values of one register
 // either all have a channel, or all wait for scheduling to choose the same one.
@@ -135,8 +135,15 @@ struct Location {
   u32 reg = 0;
   u8 channel = kAnyChannel;
 
+  // A dense number. One that waits for its channel counts as x: it has the register to itself.
+  u32 index() const { return reg * hw::kChannels + channel % hw::kChannels; }
   bool operator==(const Location&) const = default;
 };
+
+// Where the Input at that position arrives.
+constexpr Location input_location(u32 position) {
+  return {position / 3, static_cast<u8>(position % 3)};
+}
 
 struct Code {
   const hw::Chip* chip = nullptr;
@@ -180,6 +187,12 @@ void for_each_read(const Instruction& instruction, const Visit& visit) {
   for (const Operand operand : instruction.operands) {
     if (operand.is_value()) visit(operand.value());
   }
+}
+
+// The first position from that one on that is no PhiSource.
+inline u32 after_phi_sources(const Code& code, u32 position) {
+  while (code[position].kind == Kind::PhiSource) ++position;
+  return position;
 }
 
 // Values are numbered in the order of their definitions, and show their location where it matters.

@@ -28,11 +28,6 @@ std::optional<hw::AluOp> inverse_of(hw::AluOp test) {
   }
 }
 
-u32 after_phi_sources(const Code& code, u32 position) {
-  while (code[position].kind == Kind::PhiSource) ++position;
-  return position;
-}
-
 }  // namespace
 
 void invert_loop_tests(Code& code) {

@@ -284,15 +284,12 @@ class Spiller {
   // Whether only phi sources stand between here and a Loop, and none before.
   bool starts_loop_entry() const {
     if (position_ == 0 || code_[position_ - 1].kind == Kind::PhiSource) return false;
-    u32 at = position_;
-    while (code_[at].kind == Kind::PhiSource) ++at;
-    return code_[at].kind == Kind::Loop;
+    return code_[after_phi_sources(code_, position_)].kind == Kind::Loop;
   }
 
   // Pins the outer values that the loop reads most deeply, as far as its own leave room.
   void enter_loop() {
-    u32 entry = position_;
-    while (code_[entry].kind != Kind::Loop) ++entry;
+    const u32 entry = after_phi_sources(code_, position_);
     u32 end = entry + 1;
     if (code_[end].kind != Kind::EndLoop) end = structure_[structure_.region_at(end)].end;
     i32 own = 0;

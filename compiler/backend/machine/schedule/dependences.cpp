@@ -21,10 +21,6 @@ std::vector<Step> find_steps(const Code& code) {
   return steps;
 }
 
-size_t index_of(Location location) {
-  return size_t{location.reg} * hw::kChannels + location.channel % hw::kChannels;
-}
-
 }  // namespace
 
 Dependences::Dependences(const Code& code, const Liveness& liveness)
@@ -36,7 +32,7 @@ Dependences::Dependences(const Code& code, const Liveness& liveness)
       clobbers_other_path(code.value_count()) {
   std::vector<u32> residents(size_t{code.register_count()} * hw::kChannels);
   for (const Instruction& instruction : code.instructions) {
-    for (const Value result : instruction.results) ++residents[index_of(code.location(result))];
+    for (const Value result : instruction.results) ++residents[code.location(result).index()];
   }
 
   struct Accesses {
@@ -44,7 +40,7 @@ Dependences::Dependences(const Code& code, const Liveness& liveness)
     u32 needed_until = 0;
     std::vector<u32> readers;
   };
-  std::unordered_map<size_t, Accesses> shared;
+  std::unordered_map<u32, Accesses> shared;
   std::vector<u32> definitions(code.value_count());
   Lists<u32>::Entries edges;
   Lists<u32>::Entries overwritten;
@@ -61,13 +57,13 @@ Dependences::Dependences(const Code& code, const Liveness& liveness)
     for_each_read(instruction, [&](Value value) {
       order(definitions[value.id], position);
       if (shares_location[value.id])
-        shared[index_of(code.location(value))].readers.push_back(position);
+        shared[code.location(value).index()].readers.push_back(position);
     });
     for (const Value result : instruction.results) {
       definitions[result.id] = position;
-      if (residents[index_of(code.location(result))] < 2) continue;
+      if (residents[code.location(result).index()] < 2) continue;
       shares_location[result.id] = true;
-      Accesses& accesses = shared[index_of(code.location(result))];
+      Accesses& accesses = shared[code.location(result).index()];
       clobbers_other_path[result.id] = accesses.needed_until > position;
       accesses.needed_until = std::max(accesses.needed_until, liveness.end(result));
       order(std::exchange(accesses.writer, position), position);
@@ -120,6 +116,10 @@ Dependences::Dependences(const Code& code, const Liveness& liveness)
     if (code[position].in_alu_group()) due.emplace_back(deadline[position], position);
   }
   work = {static_cast<u32>(steps.size()), due};
+}
+
+u32 Dependences::edges_between(u32 before, u32 after) const {
+  return static_cast<u32>(std::ranges::equal_range(successors[before], after).size());
 }
 
 }  // namespace r600cl::backend::machine

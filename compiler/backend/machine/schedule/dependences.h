@@ -19,12 +19,15 @@ struct Step {
 struct Dependences {
   Dependences(const Code& code, const Liveness& liveness);
 
+  // How many of the predecessors that `after` counts are `before`.
+  u32 edges_between(u32 before, u32 after) const;
+
   std::vector<Step> steps;  // the last is empty and stands for the end
 
   Lists<u32> work;  // by step: the positions in ALU groups that have it as their deadline
 
   // All of these are indexed by position.
-  Lists<u32> successors;  // those that must be in a later ALU group
+  Lists<u32> successors;  // in order: those that must be in a later ALU group
   Lists<u32> readers;     // of what this one overwrites: they may share its ALU group
   std::vector<u32> predecessor_count;
   std::vector<u32> deadline;  // the step before which it must have run

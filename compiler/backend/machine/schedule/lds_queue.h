@@ -50,4 +50,9 @@ class LdsQueue {
   u32 read_ = kNone;
 };
 
+// Among the members of an AluGroupBuilder, whose ids are otherwise positions: the MOVs that pop the
+// queues.
+inline constexpr u32 kFirstPopId = kNone - LdsQueue::kQueues;
+constexpr bool is_pop(u32 id) { return id >= kFirstPopId; }
+
 }  // namespace r600cl::backend::machine

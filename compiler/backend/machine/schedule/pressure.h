@@ -10,9 +10,6 @@
 
 namespace r600cl::backend::machine {
 
-// How many values would be live at each position if all that is not yet scheduled followed in its
-// present order. An instruction may overtake others only while that stays within the budget, so
-// scheduling can always finish without exceeding it.
 class Pressure {
  public:
   Pressure(const Code& code, const Liveness& liveness, u32 budget);

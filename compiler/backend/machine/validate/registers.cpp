@@ -54,11 +54,6 @@ class RegisterValidator {
            code_[position].starts != Starts::Nothing;
   }
 
-  // Values that wait for a channel will all get the same one.
-  static u32 index_of(Location location) {
-    return location.reg * hw::kChannels + location.channel % hw::kChannels;
-  }
-
   void find_writes() {
     const u32 registers = stage_ == Stage::Allocated ? hw::kGprs : code_.register_count();
     Lists<Write>::Entries writes;
@@ -89,7 +84,7 @@ class RegisterValidator {
         const Location location = code_.location(result);
         if (location.reg == kNone) continue;
         check(location.reg < registers, "there is no such register");
-        writes.emplace_back(index_of(location), definitions_[result.id]);
+        writes.emplace_back(location.index(), definitions_[result.id]);
       }
     }
     writes_ = {registers * hw::kChannels, writes};
@@ -103,7 +98,7 @@ class RegisterValidator {
     check(
         !is_temporary(location) || (code_[position_].in_alu_clause() && definition.time >= clause_),
         "a clause temporary is read outside its clause");
-    const std::span<const Write> writes = writes_[index_of(location)];
+    const std::span<const Write> writes = writes_[location.index()];
     if (writes.size() == 1) return;
 
     const auto check_between = [&](u32 from, u32 until) {
@@ -134,8 +129,7 @@ class RegisterValidator {
       check(!instruction.in_alu_group() || hw::info(instruction.op()).form == hw::AluForm::Op2,
             "a write that cannot be masked has no register");
     } else if (instruction.kind == Kind::Input) {
-      check(location == Location{position_ / 3, static_cast<u8>(position_ % 3)},
-            "an input has moved");
+      check(location == input_location(position_), "an input has moved");
     } else if (stage_ == Stage::Allocated) {
       check(location.reg < code_.gprs || (is_temporary(location) && instruction.in_alu_clause()),
             "a register lies beyond those that the code declares");
@@ -152,12 +146,12 @@ class RegisterValidator {
     for (u32 at = marker + 1; at < code_.size() && code_[at].kind == Kind::PhiResult; ++at) {
       const Location location = code_.location(code_[at].results[0]);
       has_unused |= location.reg == kNone;
-      taken.push_back(index_of(location));
+      taken.push_back(location.index());
     }
     if (has_unused) return;  // it has no location to compare
     std::ranges::sort(taken);
     for (const Location location : given) {
-      check(std::ranges::binary_search(taken, index_of(location)),
+      check(std::ranges::binary_search(taken, location.index()),
             "a phi's source and result are in different locations");
     }
   }
