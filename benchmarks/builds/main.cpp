@@ -6,13 +6,13 @@
 #include <regex>
 #include <sstream>
 
-#include <sys/resource.h>
-
-#include "tests/harness/files.h"
+#include "benchmarks/measuring.h"
 #include "tests/harness/opencl.h"
 
-namespace r600cl::test {
+namespace r600cl::bench {
 namespace {
+
+using namespace test;
 
 constexpr int kRounds = 9;
 constexpr int kKernels = 6;
@@ -28,20 +28,15 @@ void print_build_times() {
         if (i < count) y[i] += {}.5f * x[i];
       }})",
                                            i);
-    const auto start = std::chrono::steady_clock::now();
-    const Program program = cl.program(source);
-    const auto time = std::chrono::steady_clock::now() - start;
-    fmt::print("{}\n", std::chrono::duration<double, std::milli>(time).count());
+    Program program;  // its release is not timed
+    fmt::print("{}\n", 1e3 * seconds_for([&] { program = cl.program(source); }));
   }
 }
 
 std::vector<double> build_times(const std::string& vendor, const TemporaryDirectory& cache) {
-  const Finished finished =
-      run_command({"-u", "R600CL_CACHE_DIR", "XDG_CACHE_HOME=" + cache.path(),
-                   "OCL_ICD_VENDORS=" + vendor, build_path("bin/r600cl"), "shim", "--skip-shaders",
-                   "cedar", build_path("bench/builds"), "measure"});
-  if (finished.status != 0) throw std::runtime_error(vendor + ": " + finished.errors);
-  std::istringstream lines(finished.output);
+  std::istringstream lines(output_of({"-u", "R600CL_CACHE_DIR", "XDG_CACHE_HOME=" + cache.path(),
+                                      "OCL_ICD_VENDORS=" + vendor, build_path("bin/r600cl"), "shim",
+                                      "--skip-shaders", "cedar", this_program(), "measure"}));
   return {std::istream_iterator<double>(lines), {}};
 }
 
@@ -57,11 +52,6 @@ struct Samples {
   std::vector<double> first, later, cached;
 };
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
 void print_row(std::string_view name, double ours, double mesa, double target) {
   fmt::print("{:<30}{:>10.2f}{:>10.2f}{:>8.3f}{:>8.2f}  {}\n", name, ours, mesa, ours / mesa,
              target, ours / mesa <= target ? "met" : "MISSED");
@@ -71,8 +61,8 @@ void compare() {
   Samples ours;
   Samples mesa;
   for (int round = 0; round < kRounds; ++round) {
-    ours.add_round(build_path("vendors/r600cl.icd"));
-    mesa.add_round("/etc/OpenCL/vendors/mesa.icd");
+    ours.add_round(our_icd());
+    mesa.add_round(kMesaIcd);
   }
   fmt::print("{:<30}{:>10}{:>10}{:>8}{:>8}\n", "Building, median ms (timed)", "r600cl", "Mesa",
              "Ratio", "Target");
@@ -81,25 +71,14 @@ void compare() {
   print_row("Cached, in a new process", median(ours.cached), median(mesa.cached), 0.05);
 }
 
-double processor_ms_of_children() {
-  rusage usage{};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  const auto ms = [](timeval time) {
-    return 1e3 * double(time.tv_sec) + 1e-3 * double(time.tv_usec);
-  };
-  return ms(usage.ru_utime) + ms(usage.ru_stime);
-}
-
 // Of `r600cl compile` and its worker.
 double processor_ms_to_compile(const std::string& source) {
   const TemporaryDirectory folder;
   write_file(folder / "k.cl", source);
-  const double before = processor_ms_of_children();
-  const Finished finished =
-      run_command({"R600CL_CACHE_DIR=" + folder / "cache", build_path("bin/r600cl"), "compile",
-                   "--chip", "cedar", "-o", folder / "k.bin", folder / "k.cl"});
-  if (finished.status != 0) throw std::runtime_error(finished.errors);
-  return processor_ms_of_children() - before;
+  const double before = processor_seconds_of_children();
+  output_of({"R600CL_CACHE_DIR=" + folder / "cache", build_path("bin/r600cl"), "compile", "--chip",
+             "cedar", "-o", folder / "k.bin", folder / "k.cl"});
+  return 1e3 * (processor_seconds_of_children() - before);
 }
 
 // Each call of the hash function becomes ten. What an empty program takes is left out.
@@ -120,14 +99,14 @@ void compare_sizes() {
 }
 
 }  // namespace
-}  // namespace r600cl::test
+}  // namespace r600cl::bench
 
 int main(int count, char**) try {
   if (count > 1) {
-    r600cl::test::print_build_times();
+    r600cl::bench::print_build_times();
   } else {
-    r600cl::test::compare();
-    r600cl::test::compare_sizes();
+    r600cl::bench::compare();
+    r600cl::bench::compare_sizes();
   }
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());

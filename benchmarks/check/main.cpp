@@ -1,27 +1,23 @@
 // check [WORKLOAD...]: `r600cl check` beside Oclgrind with the same checks, each on one thread.
 //
 // Each runs this program again, with --measure, which gives the processor time of the launches.
-#include <cmath>
 #include <ctime>
-#include <filesystem>
 
 #include <fmt/format.h>
 
 #include "benchmarks/kernels/workloads.h"
-#include "tests/harness/files.h"
+#include "benchmarks/measuring.h"
 
 using namespace r600cl;
+using namespace r600cl::bench;
 
 namespace {
 
 using Words = std::vector<std::string>;
 
 double measure(std::string_view name) {
-  const auto all = bench::workloads();
-  const auto workload = std::ranges::find(all, name, &bench::Workload::name);
-  if (workload == all.end()) throw std::runtime_error("no workload has such a name");
   const opencl::Session session(opencl::find_devices("").front());
-  const bench::Job job = workload->prepare(session, 1);
+  const Job job = workload_named(name).prepare(session, 1);
   const std::clock_t start = std::clock();
   job.run();
   const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
@@ -29,19 +25,17 @@ double measure(std::string_view name) {
   return seconds;
 }
 
-double measured(Words command, const std::string& name) {
-  command.insert(command.end(), {std::filesystem::canonical("/proc/self/exe"), "--measure", name});
-  const test::Finished finished = test::run_command(command);
-  if (finished.status != 0) throw std::runtime_error(fmt::format("{}: {}", name, finished.errors));
-  return std::stod(finished.output);
+double measured(Command command, const std::string& name) {
+  command.insert(command.end(), {this_program(), "--measure", name});
+  return std::stod(output_of(command));
 }
 
 void compare(Words names) {
   if (names.empty()) {
-    for (const bench::Workload& workload : bench::workloads()) names.emplace_back(workload.name);
+    for (const Workload& workload : workloads()) names.emplace_back(workload.name);
   }
   fmt::print("{:12}{:>12}{:>12}{:>16}\n", "Seconds", "Oclgrind", "check", "times as fast");
-  double logs = 0;
+  std::vector<double> ratios;
   for (const std::string& name : names) {
     const double peer =
         measured({"oclgrind", "--data-races", "--uninitialized", "--num-threads", "1"}, name);
@@ -49,9 +43,9 @@ void compare(Words names) {
         measured({test::build_path("bin/r600cl"), "check", "--chip", "cedar"}, name);
     fmt::print("{:12}{:>12.3f}{:>12.3f}{:>16.1f}\n", name, peer, ours, peer / ours);
     std::fflush(stdout);
-    logs += std::log(peer / ours);
+    ratios.push_back(peer / ours);
   }
-  fmt::print("{:36}{:>16.1f}\n", "Geometric mean", std::exp(logs / double(names.size())));
+  fmt::print("{:36}{:>16.1f}\n", "Geometric mean", geometric_mean(ratios));
 }
 
 }  // namespace

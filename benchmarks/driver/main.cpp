@@ -1,13 +1,12 @@
 // The driver's cost on the host, beside Mesa's. Both run on the shim's CEDAR with shaders skipped,
 // in turns, and each figure is the median over several processes.
 
-#include <filesystem>
 #include <sstream>
 
 #include <fmt/format.h>
 
 #include "benchmarks/driver/probes.h"
-#include "tests/harness/files.h"
+#include "benchmarks/measuring.h"
 
 namespace r600cl::bench {
 namespace {
@@ -22,8 +21,7 @@ class Driver {
 
   void measure() {
     const TemporaryDirectory cache;
-    std::istringstream lines(
-        on_shim(cache, {std::filesystem::read_symlink("/proc/self/exe"), "--probe"}));
+    std::istringstream lines(on_shim(cache, {this_program(), "--probe"}));
     std::string name;
     for (double value = 0; lines >> name >> value;) samples_[name].push_back(value);
     samples_["clinfo"].push_back(seconds_for([&] {
@@ -36,15 +34,13 @@ class Driver {
   double operator[](const std::string& name) const { return median(samples_.at(name)); }
 
  private:
-  std::string on_shim(const TemporaryDirectory& cache, std::vector<std::string> command) const {
+  std::string on_shim(const TemporaryDirectory& cache, Command command) const {
     command.insert(command.begin(),
                    {"OCL_ICD_VENDORS=" + icd_, "R600CL_DEVICE=drm", "R600CL_SHIM_CHIPS=cedar",
                     "R600CL_SIM_SKIP_SHADERS=1", "R600CL_SIM_STRICT=0",
                     "R600CL_CACHE_DIR=" + cache.path(), "MESA_SHADER_CACHE_DIR=" + cache.path(),
                     "LD_LIBRARY_PATH=" + build_path("lib/r600cl"), "LD_PRELOAD=libr600cl-shim.so"});
-    const Finished finished = run_command(command);
-    if (finished.status != 0) throw std::runtime_error(icd_ + " failed: " + finished.errors);
-    return finished.output;
+    return output_of(command);
   }
 
   std::string icd_;
@@ -86,8 +82,8 @@ void print_table(const Driver& ours, const Driver& mesa) {
 }
 
 void compare() {
-  Driver ours(build_path("vendors/r600cl.icd"));
-  Driver mesa("/etc/OpenCL/vendors/mesa.icd");
+  Driver ours(our_icd());
+  Driver mesa(kMesaIcd);
   for (int round = 0; round < kRounds; ++round) {
     ours.measure();
     mesa.measure();

@@ -1,7 +1,6 @@
 #include "benchmarks/driver/probes.h"
 
-#include <algorithm>
-
+#include "benchmarks/measuring.h"
 #include "tests/harness/ioctl_tap.h"
 #include "tests/harness/opencl.h"
 
@@ -89,11 +88,6 @@ class Probe {
 };
 
 }  // namespace
-
-double median(std::vector<double> samples) {
-  std::ranges::sort(samples);
-  return samples[samples.size() / 2];
-}
 
 Figures probe() {
   const Probe probe;

@@ -367,4 +367,11 @@ std::span<const Workload> workloads() {
   return kAll;
 }
 
+const Workload& workload_named(std::string_view name) {
+  const std::span all = workloads();
+  const auto found = std::ranges::find(all, name, &Workload::name);
+  if (found == all.end()) throw std::runtime_error(fmt::format("no workload is named {}", name));
+  return *found;
+}
+
 }  // namespace r600cl::bench

@@ -23,4 +23,7 @@ struct Workload {
 
 std::span<const Workload> workloads();
 
+// Throws if there is none.
+const Workload& workload_named(std::string_view name);
+
 }  // namespace r600cl::bench

@@ -1,12 +1,12 @@
 // Processor time from a large kernel's source to its first result, here and with PoCL. Each is a
 // new process with empty caches. Ours includes simulating one work-item on CYPRESS.
-#include <sys/resource.h>
-
-#include "tests/harness/files.h"
+#include "benchmarks/measuring.h"
 #include "tests/harness/opencl.h"
 
-namespace r600cl::test {
+namespace r600cl::bench {
 namespace {
+
+using namespace test;
 
 constexpr double kTarget = 2;
 
@@ -67,28 +67,20 @@ void print_first_result(const std::string& source) {
   fmt::print("{}\n", cl.read<cl_ulong>(out).front());
 }
 
-double processor_seconds_of_children() {
-  rusage usage{};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  return double(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-         1e-6 * double(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
-}
-
 // Gives the time and the result.
 std::pair<double, std::string> measure(const std::string& vendor, const std::string& source) {
   const TemporaryDirectory folder;
   write_file(folder / "k.cl", source);
   const double before = processor_seconds_of_children();
-  const Finished finished = run_command({"R600CL_CACHE_DIR=", "POCL_CACHE_DIR=" + folder.path(),
-                                         "R600CL_DEVICE=sim:cypress", "OCL_ICD_VENDORS=" + vendor,
-                                         build_path("bench/large_builds"), folder / "k.cl"});
-  if (finished.status != 0) throw std::runtime_error(vendor + ": " + finished.errors);
-  return {processor_seconds_of_children() - before, finished.output};
+  const std::string result = output_of({"R600CL_CACHE_DIR=", "POCL_CACHE_DIR=" + folder.path(),
+                                        "R600CL_DEVICE=sim:cypress", "OCL_ICD_VENDORS=" + vendor,
+                                        this_program(), folder / "k.cl"});
+  return {processor_seconds_of_children() - before, result};
 }
 
 void compare(std::string_view name, const std::string& source) {
-  const auto [ours, our_result] = measure(build_path("vendors/r600cl.icd"), source);
-  const auto [pocl, pocl_result] = measure("/etc/OpenCL/vendors/pocl.icd", source);
+  const auto [ours, our_result] = measure(our_icd(), source);
+  const auto [pocl, pocl_result] = measure(kPoclIcd, source);
   if (our_result != pocl_result) throw std::runtime_error(fmt::format("{}: results differ", name));
   fmt::print("{:<36}{:>8.2f}{:>8.2f}{:>8.2f}{:>8.2f}  {}\n", name, ours, pocl, ours / pocl, kTarget,
              ours / pocl <= kTarget ? "met" : "MISSED");
@@ -103,13 +95,13 @@ void compare_all() {
 }
 
 }  // namespace
-}  // namespace r600cl::test
+}  // namespace r600cl::bench
 
 int main(int count, char** arguments) try {
   if (count > 1) {
-    r600cl::test::print_first_result(r600cl::test::read_file(arguments[1]));
+    r600cl::bench::print_first_result(r600cl::test::read_file(arguments[1]));
   } else {
-    r600cl::test::compare_all();
+    r600cl::bench::compare_all();
   }
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());

@@ -1,17 +1,14 @@
 // simulator [CHIP [WORKLOAD...]]: the simulator beside PoCL, on the same cores and kernels.
-//
-// A driver reads its settings once, so each way of running is a process of its own: this program
-// again, with --measure.
-#include <chrono>
+// Each way of running is this program again, with --measure.
 #include <cmath>
-#include <filesystem>
 
 #include <fmt/format.h>
 
 #include "benchmarks/kernels/workloads.h"
-#include "tests/harness/files.h"
+#include "benchmarks/measuring.h"
 
 using namespace r600cl;
+using namespace r600cl::bench;
 
 namespace {
 
@@ -21,20 +18,14 @@ constexpr u32 kScale = 8;
 constexpr u32 kRounds = 4;  // the ways take turns, so that a busy moment does not favour one
 constexpr double kSecondsEach = 0.1;
 
-double seconds_of(const std::function<void()>& run) {
-  const auto start = std::chrono::steady_clock::now();
-  run();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 // The fastest of several runs.
-double seconds_for(const bench::Workload& workload) {
+double least_seconds(const Workload& workload) {
   const opencl::Session session(opencl::find_devices("").front());
-  const bench::Job job = workload.prepare(session, kScale);
+  const Job job = workload.prepare(session, kScale);
   job.run();
   double least = INFINITY;
   for (double spent = 0; spent < kSecondsEach;) {
-    const double seconds = seconds_of(job.run);
+    const double seconds = seconds_for(job.run);
     least = std::min(least, seconds);
     spent += seconds;
   }
@@ -47,7 +38,7 @@ double seconds_for(const bench::Workload& workload) {
 double mib_beyond_buffers() {
   constexpr size_t kBufferMib = 100;
   const opencl::Session session;
-  for (const bench::Workload& workload : bench::workloads()) workload.prepare(session, 1).run();
+  for (const Workload& workload : workloads()) workload.prepare(session, 1).run();
   const opencl::Kernel fill = session.kernel(
       "kernel void fill(global int* a, global int* b) { int i = get_global_id(0); a[i] = b[i] = i; "
       "}",
@@ -61,25 +52,12 @@ double mib_beyond_buffers() {
 }
 
 double measure(std::string_view what) {
-  if (what == "memory") return mib_beyond_buffers();
-  const auto all = bench::workloads();
-  const auto workload = std::ranges::find(all, what, &bench::Workload::name);
-  if (workload == all.end()) throw std::runtime_error("no workload has such a name");
-  return seconds_for(*workload);
+  return what == "memory" ? mib_beyond_buffers() : least_seconds(workload_named(what));
 }
 
-double measured(Words command, std::string_view what) {
-  command.insert(command.end(),
-                 {std::filesystem::canonical("/proc/self/exe"), "--measure", std::string(what)});
-  const test::Finished finished = test::run_command(command);
-  if (finished.status != 0) throw std::runtime_error(fmt::format("{}: {}", what, finished.errors));
-  return std::stod(finished.output);
-}
-
-double geometric_mean(const std::vector<double>& ratios) {
-  double logs = 0;
-  for (const double ratio : ratios) logs += std::log(ratio);
-  return std::exp(logs / double(ratios.size()));
+double measured(Command command, const std::string& what) {
+  command.insert(command.end(), {this_program(), "--measure", what});
+  return std::stod(output_of(command));
 }
 
 void print_target(std::string_view measure, double value, bool at_least, double target) {
@@ -89,17 +67,15 @@ void print_target(std::string_view measure, double value, bool at_least, double 
 
 void compare(const std::string& chip, Words names) {
   const auto ours = [&](const std::string& threads, const std::string& strict) {
-    return Words{"OCL_ICD_VENDORS=" + test::build_path("vendors/r600cl.icd"),
-                 "R600CL_DEVICE=sim:" + chip, "R600CL_SIM_THREADS=" + threads,
-                 "R600CL_SIM_STRICT=" + strict};
+    return Command{"OCL_ICD_VENDORS=" + our_icd(), "R600CL_DEVICE=sim:" + chip,
+                   "R600CL_SIM_THREADS=" + threads, "R600CL_SIM_STRICT=" + strict};
   };
   const auto pocl = [](const std::string& threads) {
-    return Words{"OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd",
-                 "POCL_MAX_PTHREAD_COUNT=" + threads};
+    return Command{"OCL_ICD_VENDORS=" + kPoclIcd, "POCL_MAX_PTHREAD_COUNT=" + threads};
   };
   const std::array ways{pocl("2"), pocl("1"), ours("2", "0"), ours("1", "0"), ours("2", "1")};
   if (names.empty()) {
-    for (const bench::Workload& workload : bench::workloads()) names.emplace_back(workload.name);
+    for (const Workload& workload : workloads()) names.emplace_back(workload.name);
   }
   fmt::print("Simulated {} beside PoCL, on two threads each\n", chip);
   fmt::print("{:12}{:^18}{:^12}{:^20}{:^12}\n", "", "milliseconds", "share of", "gain of 2 threads",
