@@ -4,6 +4,10 @@ foreach(way deb prefix clone)
   set_tests_properties(package.${way} PROPERTIES LABELS outside RESOURCE_LOCK install_manifest)
 endforeach()
 
+add_test(NAME cmake.options COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/options-test
+                                    ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER} ${LLVM_DIR})
+set_tests_properties(cmake.options PROPERTIES LABELS outside)
+
 add_test(NAME package.gcc COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gcc-test ${PROJECT_BINARY_DIR}/tests)
 add_test(NAME package.debian_13 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/debian-13-test)
 set_tests_properties(package.clone package.gcc package.debian_13 PROPERTIES LABELS "long;outside" TIMEOUT 3600)

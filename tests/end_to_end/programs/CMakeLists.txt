@@ -34,4 +34,4 @@ r600cl_card_test(programs.pyrit OUTSIDE CHIPS cedar
 
 add_test(NAME programs.libraries COMMAND ldd $<TARGET_FILE:r600cl_driver>)
 set_tests_properties(programs.libraries PROPERTIES PASS_REGULAR_EXPRESSION "libdrm\\.so"
-                     FAIL_REGULAR_EXPRESSION "LLVM;clang;Mesa;gallium")
+                     FAIL_REGULAR_EXPRESSION "LLVM;clang;Mesa;gallium;r600cl-sim")
