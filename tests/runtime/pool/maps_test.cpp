@@ -52,7 +52,7 @@ class Maps : public testing::Test, public Session {
 
   void step(cl_mem buffer) const { enqueue_step(queue(), step_, buffer, kWords, 1); }
   void SetUp() override {
-    step(buffer(kBytes));  // uploads the code
+    step(buffer(Words(kWords)));  // uploads the code
     copied();
   }
 
