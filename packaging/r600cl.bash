@@ -23,7 +23,7 @@ _r600cl() {
   esac
 
   if ((COMP_CWORD == 1)); then
-    choices="$("$1" --help | sed -n '/^Subcommands:/,/^$/s/^  \([a-z]\+\).*/\1/p') $(_r600cl_options "$1")"
+    choices="$("$1" --help 2>/dev/null | sed -n '/^Subcommands:/,/^$/s/^  \([a-z]\+\).*/\1/p') $(_r600cl_options "$1")"
   elif ((before_command >= 0 && operands > before_command)); then
     : # the command's own words
   elif [[ ${COMP_WORDS[COMP_CWORD - 1]} == --chip ]]; then

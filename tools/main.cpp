@@ -74,9 +74,15 @@ void add_compile(CLI::App& app, int& status) {
       &CompileOptions::build_options);
   command->add_option("FILE", options->file, "The source; - for standard input")->required();
   command->add_option("--chip", options->chip, kChipHelp);
-  command->add_option("-D", options->macros, "Define NAME or NAME=VALUE")->allow_extra_args(false);
-  command->add_option("-I", options->include_folders, "Search this folder for included files")
-      ->allow_extra_args(false);
+  std::vector<std::string>& words = options->preprocessor_options;
+  for (const auto& [name, help] : {std::pair("-D", "Define NAME or NAME=VALUE"),
+                                   {"-U", "Undefine NAME"},
+                                   {"-I", "Search this folder for included files"}}) {
+    const auto add = [&words, option = name](const std::string& value) {
+      words.insert(words.end(), {option, value});
+    };
+    command->add_option_function<std::string>(name, add, help)->trigger_on_parse();
+  }
   command->add_option("-o,--output", options->output,
                       "Write a binary for clCreateProgramWithBinary");
   command->add_option("--kernel", options->kernel, kKernelHelp);

@@ -1,3 +1,3 @@
 add_subdirectory(check)
 r600cl_test(tool USES r600cl_harness r600cl_compiler_client)
-add_dependencies(tool_test run_kernels run_workloads)
+add_dependencies(tool_test run_kernels run_workloads programs_test random_kernels)

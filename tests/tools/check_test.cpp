@@ -75,6 +75,25 @@ TEST(Check, LeavesTheWorkloadsRightAndReportsNothing) {
   EXPECT_THAT(finished.errors, HasSubstr("no faults in 7 launches"));
 }
 
+TEST(Check, LeavesHardAndRandomKernelsRightAndReportsNothing) {
+  const std::string random = build_path("tests/random_kernels");
+  const Finished plain =
+      run_command({"OCL_ICD_VENDORS=" + build_path("vendors/r600cl.icd"), "R600CL_DEVICE=sim:cedar",
+                   "R600CL_CACHE_DIR=" + build_path("tests/cache"), random, "0", "3"});
+  const Finished checked = r600cl({"check", random, "0", "3"});
+  EXPECT_EQ(checked.errors, "r600cl: no faults in 3 launches\n");
+  EXPECT_EQ(checked.output, plain.output);
+
+  const Finished hard =
+      r600cl({"check", build_path("tests/programs_test"), "--gtest_filter=Hard*"});
+  EXPECT_EQ(hard.status, 0) << hard.output;
+  EXPECT_THAT(hard.errors, ContainsRegex("no faults in [1-9][0-9]+ launches"));
+}
+
+TEST(Check, SaysSoIfThereWasNothingToCheck) {
+  expect_failure(r600cl({"check", "true"}), 0, "nothing was checked");
+}
+
 class CheckOneKernel : public testing::Test {
  protected:
   CheckOneKernel() {
@@ -98,6 +117,11 @@ TEST_F(CheckOneKernel, CountsRepeatsAcrossProcesses) {
             "    2 | out[get_global_id(0) + 3] = 1;\n"
             "      (6 times in all)\n"
             "r600cl: 1 fault in 2 launches\n");
+}
+
+TEST_F(CheckOneKernel, ReportsWhatItFoundBeforeItWasTerminated) {
+  const char* script = R"("$0" "$1"; kill -TERM $PPID; exec sleep 60)";
+  expect_failure(r600cl({"check", "sh", "-c", script, kRunner, source}), 3, "1 fault in 1 launch");
 }
 
 TEST_F(CheckOneKernel, KeepsTheLinesOfLinkedAndReloadedPrograms) {

@@ -48,6 +48,12 @@ TEST_F(Compile, ShowsStatisticsAsATableOrAsJson) {
   EXPECT_THAT(compile({"--stats", "--json"}).output, HasSubstr("\"local_bytes\": 384"));
 }
 
+TEST_F(Compile, DefinesAndUndefinesInOrder) {
+  write_file(source, "#if defined A || B != 2\n#error\n#endif\n");
+  const Finished finished = r600cl({"compile", "-D", "A", "-U", "A", "-UB", "-DB=2", source});
+  EXPECT_EQ(finished.status, 0) << finished.errors;
+}
+
 TEST_F(Compile, FailsWithTheLogAndKeepsTheOldOutput) {
   write_file(binary, "old");
   write_file(source, "kernel void k() {\n  missing = 1;\n}");
@@ -70,11 +76,16 @@ TEST_F(Compile, DisassemblyRefusesWhatIsNoCode) {
   expect_failure(r600cl({"disassemble", binary}), 1, binary);
 }
 
-TEST(Disassemble, ReadsHexadecimalDwords) {
-  const Finished finished =
-      r600cl({"disassemble", source_path("tests/data/dumps/bug77907-convertC3C4.txt")});
-  EXPECT_EQ(finished.status, 0);
-  EXPECT_THAT(finished.output, HasSubstr("RECIP_UINT"));
+TEST(Disassemble, ReadsHexadecimalDwordsWithAnyLineEnds) {
+  const TemporaryDirectory folder;
+  std::string dump = read_file(source_path("tests/data/dumps/bug77907-convertC3C4.txt"));
+  for (const char line_end : {'\n', '\r'}) {
+    std::ranges::replace(dump, '\n', line_end);
+    write_file(folder / "dump", dump);
+    EXPECT_THAT(r600cl({"disassemble", folder / "dump"}).output, HasSubstr("RECIP_UINT"));
+  }
+  write_file(folder / "dump", "0x0 0\n12 3g  # a slip\n");
+  expect_failure(r600cl({"disassemble", folder / "dump"}), 1, "dump:2: '3g' is not");
 }
 
 TEST(CompileOutput, IsNeverTheSource) {

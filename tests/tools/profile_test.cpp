@@ -1,4 +1,3 @@
-// What `r600cl profile` says of launches and source lines. commands_test.cpp has its totals.
 #include <numeric>
 #include <regex>
 
@@ -6,6 +5,51 @@
 
 namespace r600cl::test {
 namespace {
+
+TEST(Profile, SumsByKernelAndSaysThatTimesAreModelled) {
+  const std::vector<std::string> command = {build_path("bin/r600cl"), "selftest", "--step",
+                                            "launches"};
+  std::vector<std::string> words = {"profile", "--chip", "cypress"};
+  words.insert(words.end(), command.begin(), command.end());
+  const Finished table = r600cl(words);
+  EXPECT_THAT(table.output, ContainsRegex("\nstep +CYPRESS +100 +[1-9][0-9]*00 .* 800 "));
+  EXPECT_THAT(table.output, HasSubstr("modelled"));
+
+  const TemporaryDirectory folder;
+  words.insert(words.begin() + 1, {"--json", folder / "profile.json"});
+  EXPECT_THAT(r600cl(words).output, Not(HasSubstr("CYPRESS")));
+  EXPECT_THAT(read_file(folder / "profile.json"),
+              ContainsRegex("\"launches\": 100,.*\"groups\": [1-9].*\"cycles\": [1-9]"));
+}
+
+TEST(Profile, HasAsManyWavefrontsAsTheRegisterAllows) {
+  const auto profile = [](const char* avoid) {
+    const TemporaryDirectory folder;
+    r600cl({"profile", "--chip", "cypress", "--json", folder / "profile.json",
+            build_path("bin/r600cl"), "selftest", "--step", "full-chip"},
+           {avoid});
+    return read_file(folder / "profile.json");
+  };
+  EXPECT_THAT(profile("R600CL_AVOID="), HasSubstr("\"wavefronts_per_simd\": 24"));
+  EXPECT_THAT(profile("R600CL_AVOID=all-wavefronts"), HasSubstr("\"wavefronts_per_simd\": 12"));
+}
+
+TEST(Profile, DoesNotOverwriteAProgramThatFollowsJson) {
+  const TemporaryDirectory folder;
+  write_file(folder / "app", "#!/bin/sh\n");
+  ASSERT_EQ(run_command({"chmod", "+x", folder / "app"}).status, 0);
+  expect_failure(r600cl({"profile", "--json", folder / "app", "input.png"}), 2, "is a program");
+  EXPECT_EQ(read_file(folder / "app"), "#!/bin/sh\n");
+}
+
+TEST(Profile, KeepsAnEarlierFileIfTheCommandIsMistyped) {
+  const TemporaryDirectory folder;
+  write_file(folder / "p.html", "earlier");
+  expect_failure(r600cl({"profile", "--html", folder / "p.html", folder / "ap"}), 127,
+                 "cannot run");
+  EXPECT_EQ(read_file(folder / "p.html"), "earlier");
+  expect_failure(r600cl({"profile", "--html", folder / "no/p.html", "true"}), 1, "No such file");
+}
 
 class ProfileOfSource : public testing::Test {
  protected:

@@ -69,8 +69,10 @@ int check(const CheckOptions& options) {
   for (const auto& [text, count] : findings.faults) {
     log_listing(count > 1 ? fmt::format("{}      ({} times in all)\n", text, count) : text);
   }
-  log_message(fmt::format("{} in {}", counted(findings.faults.size(), "fault", "faults"),
-                          counted(findings.launches, "launch", "launches")));
+  log_message(findings.launches == 0
+                  ? "no kernel ran on the simulator, so nothing was checked"
+                  : fmt::format("{} in {}", counted(findings.faults.size(), "fault", "faults"),
+                                counted(findings.launches, "launch", "launches")));
   return findings.faults.empty() ? status : kFoundFaults;
 }
 

@@ -15,8 +15,7 @@ struct CompileOptions {
   std::string chip;
   std::string output;
   std::string kernel;
-  std::vector<std::string> macros;
-  std::vector<std::string> include_folders;
+  std::vector<std::string> preprocessor_options;  // -D, -U and -I with their values, in order
   std::vector<std::string> build_options;
   u32 group_size = 64;
   bool stats = false;

@@ -18,8 +18,7 @@ namespace {
 
 std::string build_options(const CompileOptions& options) {
   std::ostringstream text;
-  for (const std::string& macro : options.macros) text << " -D " << std::quoted(macro);
-  for (const std::string& folder : options.include_folders) text << " -I " << std::quoted(folder);
+  for (const std::string& word : options.preprocessor_options) text << ' ' << std::quoted(word);
   for (const std::string& option : options.build_options) text << ' ' << std::quoted(option);
   return text.str();
 }

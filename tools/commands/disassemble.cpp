@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "compiler/binary/listing.h"
 #include "compiler/client/compiler.h"
+#include "support/source_text.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/listing.h"
 #include "tools/common/chips.h"
@@ -20,18 +20,20 @@ std::vector<u32> parse_dwords(std::string_view text, const std::string& file) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   std::vector<u32> dwords;
-  std::istringstream lines{std::string(text)};
-  size_t number = 1;
-  for (std::string line; std::getline(lines, line); ++number) {
+  size_t number = 0;
+  for (const std::string_view whole_line : split_lines(text)) {
+    ++number;
+    std::string line(whole_line.substr(0, whole_line.find_first_of("#;")));
     std::ranges::replace(line, ',', ' ');
-    std::istringstream words(line.substr(0, line.find_first_of("#;")));
+    std::istringstream words(line);
     for (std::string word; words >> word;) {
       const char* end = word.data() + word.size();
       const char* digits = word.data() + (word.starts_with("0x") || word.starts_with("0X") ? 2 : 0);
       const auto parsed = std::from_chars(digits, end, dwords.emplace_back(), 16);
       if (parsed.ec != std::errc() || parsed.ptr != end) {
         throw std::runtime_error(fmt::format(
-            "{}:{}: not a hexadecimal dword. For OpenCL C, use `r600cl compile`.", file, number));
+            "{}:{}: '{}' is not a hexadecimal dword. For OpenCL C, use `r600cl compile`.", file,
+            number, excerpt_of(word)));
       }
     }
   }
@@ -62,35 +64,6 @@ void print_binary(std::string_view contents, const DisassembleOptions& options) 
 }
 
 }  // namespace
-
-std::span<const compiler::Kernel> chosen_kernels(const compiler::Program& program,
-                                                 const std::string& name) {
-  if (name.empty()) return program.kernels;
-  if (const compiler::Kernel* kernel = program.find_kernel(name)) return {kernel, 1};
-  std::string names;
-  for (const compiler::Kernel& kernel : program.kernels)
-    names += (names.empty() ? "" : ", ") + kernel.name;
-  throw UsageError(fmt::format("'{}' is no kernel of this program, which has {}", name,
-                               names.empty() ? "none" : names));
-}
-
-void print_listing(const compiler::Program& program, const std::string& kernel_name, bool as_json) {
-  const hw::Chip& chip = hw::chip_of(program.family);
-  Json records = Json::array();
-  std::string text;
-  for (const compiler::Kernel& kernel : chosen_kernels(program, kernel_name)) {
-    for (const compiler::Variant& variant : kernel.variants) {
-      records.push_back({{"name", kernel.name},
-                         {"largest_group", variant.max_work_group_size},
-                         {"assumes_disjoint_buffers", variant.assumes_disjoint_buffers},
-                         {"assumes_usual_values", !variant.assumptions.empty()},
-                         {"registers", variant.gprs},
-                         {"listing", compiler::listing_of(variant, chip, program.sources)}});
-    }
-    text += compiler::listing_of(kernel, chip, program.sources);
-  }
-  write_file("-", as_json ? json_text({{"chip", chip.name}, {"kernels", records}}) : text);
-}
 
 int disassemble(const DisassembleOptions& options) {
   const hw::Chip& chip = named_chip(options.chip.empty() ? "cedar" : options.chip);

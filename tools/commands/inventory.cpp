@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include "support/installation.h"
-#include "tools/commands/commands.h"
 #include "tools/common/chips.h"
-#include "tools/common/files.h"
 #include "tools/opencl/session.h"
 #include "winsys/discovery.h"
 #include "winsys/sensors.h"
@@ -55,6 +53,14 @@ void use_own_driver() {
   setenv("OCL_ICD_VENDORS", (private_directory() + "/libr600cl.so").c_str(), 1);
 }
 
+std::vector<cl_device_id> own_devices() try {
+  use_own_driver();
+  return opencl::find_devices();
+} catch (const opencl::OpenClError& error) {
+  if (error.code != CL_DEVICE_NOT_FOUND) throw;
+  return {};
+}
+
 Json take_inventory() {
   const std::vector<std::string>& wanted = wanted_devices();
   const auto real =
@@ -74,10 +80,8 @@ Json take_inventory() {
                     {"passed_over", cards.passed_over}};
   for (const auto& card : cards.devices) inventory["cards"].push_back(describe_card(*card));
   if (simulates || !cards.devices.empty()) {
-    use_own_driver();
-    for (cl_device_id device : opencl::find_devices()) {
+    for (cl_device_id device : own_devices())
       inventory["devices"].push_back(describe_device(device));
-    }
   }
   return inventory;
 }
@@ -112,13 +116,6 @@ std::string inventory_text(const Json& inventory) {
     for (const Json& sentence : inventory[kind]) add_paragraph(sentence.get<std::string>() + '\n');
   }
   return text;
-}
-
-int devices(const DevicesOptions& options) {
-  if (options.any_card) return winsys::find_cards().has_any_of_ours() ? 0 : 1;
-  const Json inventory = take_inventory();
-  write_file("-", options.json ? json_text(inventory) : inventory_text(inventory));
-  return inventory["devices"].empty() ? 1 : 0;
 }
 
 }  // namespace r600cl::tool

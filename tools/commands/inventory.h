@@ -2,6 +2,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
+
+#include <CL/cl.h>
 
 #include "tools/common/report.h"
 
@@ -9,6 +12,9 @@ namespace r600cl::tool {
 
 // Makes that driver the only one for this process and its children, whatever is installed.
 void use_own_driver();
+
+// Its devices, if any. The driver says on standard error why one that was asked for is missing.
+std::vector<cl_device_id> own_devices();
 
 // {"devices": [...], "cards": [...], "problems": [...], "passed_over": [...]}
 Json take_inventory();

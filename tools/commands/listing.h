@@ -1,3 +1,4 @@
+// What `compile` and `disassemble` share: choosing kernels, and listing their code.
 #pragma once
 
 #include "compiler/abi/program.h"

@@ -19,14 +19,16 @@ namespace {
 // Fails before the run, not after it. Other subcommands' --json takes no file, so the word after
 // such an option may be meant as the command.
 void prepare_output(const char* option, const std::string& file, char first_letter) {
-  if (file.empty()) return;
+  if (file.empty() || file == "-") return;
   if (std::filesystem::is_regular_file(file) && access(file.c_str(), X_OK) == 0) {
     if (std::ifstream contents(file); contents.peek() != EOF && contents.peek() != first_letter) {
       throw UsageError(
           fmt::format("{} takes the file to write, but {} is a program", option, file));
     }
   }
-  write_file(file, "");
+  if (!std::ofstream(file, std::ios::app)) {
+    throw std::system_error(errno, std::generic_category(), "cannot write " + file);
+  }
 }
 
 }  // namespace
@@ -49,6 +51,10 @@ int profile(const ProfileOptions& options) {
   std::ifstream counts(counts_path);
   std::ifstream notes(notes_path);
   const Profile result = read_profile(counts, notes);
+  // A mistyped command leaves the files of an earlier run as they are.
+  if (result.kernels.empty() && (status == kCommandNotFound || status == kCommandNotExecutable)) {
+    return status;
+  }
   if (!options.html_file.empty()) write_file(options.html_file, profile_html(result));
   if (!options.json_file.empty()) {
     write_file(options.json_file,

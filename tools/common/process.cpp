@@ -1,6 +1,7 @@
 #include "tools/common/process.h"
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <cstring>
 #include <system_error>
@@ -21,20 +22,20 @@ int checked(int result) {
   return result;
 }
 
-pid_t start(const std::vector<std::string>& command, int output = -1) {
-  const pid_t child = checked(fork());
-  if (child != 0) return child;
-  if (output >= 0) {
-    dup2(output, STDOUT_FILENO);
-    dup2(output, STDERR_FILENO);
-  }
-  _exit(become(command));
-}
-
 int wait_for(pid_t child) {
   int status = 0;
   checked(waitpid(child, &status, 0));
+  return status;
+}
+
+int as_in_a_shell(int status) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+std::atomic<pid_t> running_command = 0;
+
+void pass_on(int signal) {
+  if (const pid_t child = running_command; child != 0) kill(child, signal);
 }
 
 }  // namespace
@@ -53,15 +54,30 @@ int become(std::vector<std::string> command) {
   execvp(words.front(), words.data());
   const int error = errno;
   log_message("cannot run " + command.front() + ": " + std::strerror(error));
-  return error == ENOENT ? 127 : 126;
+  return error == ENOENT ? kCommandNotFound : kCommandNotExecutable;
 }
 
 int run_to_end(const std::vector<std::string>& command) {
-  const pid_t child = start(command);
-  const auto previous = std::signal(SIGINT, SIG_IGN);
+  // Signals wait until there is a command to pass them on to.
+  sigset_t all{}, usual{};
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, &usual);
+  const pid_t child = checked(fork());
+  if (child == 0) {
+    sigprocmask(SIG_SETMASK, &usual, nullptr);
+    _exit(become(command));
+  }
+  running_command = child;
+  std::signal(SIGTERM, pass_on);
+  std::signal(SIGHUP, pass_on);
+  const auto on_interrupt = std::signal(SIGINT, SIG_IGN);  // the terminal sends that to both
+  sigprocmask(SIG_SETMASK, &usual, nullptr);
+
   const int status = wait_for(child);
-  std::signal(SIGINT, previous);
-  return status;
+  running_command = 0;
+  std::signal(SIGINT, on_interrupt);
+  if (WIFSIGNALED(status)) log_message(command.front() + ": " + strsignal(WTERMSIG(status)));
+  return as_in_a_shell(status);
 }
 
 Captured run_captured(const std::vector<std::string>& command, std::chrono::seconds limit) {
@@ -69,7 +85,12 @@ Captured run_captured(const std::vector<std::string>& command, std::chrono::seco
   const auto deadline = steady_clock::now() + limit;
   std::array<int, 2> ends{};
   checked(pipe2(ends.data(), O_CLOEXEC));
-  const pid_t child = start(command, ends[1]);
+  const pid_t child = checked(fork());
+  if (child == 0) {
+    dup2(ends[1], STDOUT_FILENO);
+    dup2(ends[1], STDERR_FILENO);
+    _exit(become(command));
+  }
   close(ends[1]);
 
   Captured captured;
@@ -87,7 +108,7 @@ Captured run_captured(const std::vector<std::string>& command, std::chrono::seco
   if (captured.timed_out) {
     kill(child, SIGKILL);
   } else {
-    captured.status = wait_for(child);
+    captured.status = as_in_a_shell(wait_for(child));
   }
   return captured;
 }

@@ -10,10 +10,15 @@ namespace r600cl::tool {
 // Throws UsageError unless these words of the command line can be a command.
 void require_command(const std::vector<std::string>& command);
 
-// Replaces this process. If that fails, says why and returns a shell's status: 126 or 127.
+// A shell's exit statuses.
+inline constexpr int kCommandNotExecutable = 126;
+inline constexpr int kCommandNotFound = 127;
+
+// Replaces this process. If that fails, says why and returns one of those.
 int become(std::vector<std::string> command);
 
-// Runs a command to its end, leaving Ctrl-C to it. Gives its status: 128 + N after signal N.
+// Runs a command to its end, and gives its status: 128 + N after signal N. Ctrl-C, SIGTERM and
+// SIGHUP end the command and not this process, which can then still report on it.
 int run_to_end(const std::vector<std::string>& command);
 
 struct Captured {

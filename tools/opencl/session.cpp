@@ -19,7 +19,8 @@ std::vector<cl_device_id> find_devices(const std::string& platform) {
   for (cl_platform_id candidate : platforms) {
     const auto name = query<std::string>(clGetPlatformInfo, candidate, CL_PLATFORM_NAME);
     if (name.find(platform) == std::string::npos) continue;
-    check(clGetDeviceIDs(candidate, CL_DEVICE_TYPE_ALL, 0, nullptr, &count));
+    const cl_int error = clGetDeviceIDs(candidate, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+    if (error != CL_SUCCESS) throw OpenClError(error, "the platform " + name + " has no device");
     std::vector<cl_device_id> devices(count);
     check(clGetDeviceIDs(candidate, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr));
     return devices;

@@ -3,64 +3,12 @@
 #include <cmath>
 
 #include "hardware/roofline.h"
-#include "support/record_log.h"
 #include "support/source_text.h"
 #include "tools/profile/line_costs.h"
+#include "tools/profile/notes.h"
 
 namespace r600cl::tool {
 namespace {
-
-template <class T>
-std::vector<T> items_in(const std::string& bytes) {
-  std::vector<T> items(bytes.size() / sizeof(T));
-  std::copy_n(bytes.data(), items.size() * sizeof(T), reinterpret_cast<char*>(items.data()));
-  return items;
-}
-
-struct Notes {
-  struct Code {
-    std::vector<u32> words;
-    std::vector<compiler::SourceLine> lines;  // whose files are indices into `sources`
-  };
-  struct Launch {
-    std::string kernel;
-    Json kind;
-    std::string code;
-  };
-
-  explicit Notes(std::istream& log) {
-    while (const std::optional<Record> record = read_record(log)) {
-      const std::string& kind = record->at(0);
-      const std::string& id = record->at(1);
-      const std::span texts = std::span(*record).subspan(2);
-      if (kind == "source" && source_numbers.try_emplace(id, sources.size()).second) {
-        sources.push_back({texts[0], texts[1]});
-      } else if (kind == "code") {
-        add_code(id, texts);
-      } else if (kind == "launch") {
-        const Json sizes_and_code = {{"global_size", texts[1]},
-                                     {"local_size", texts[2]},
-                                     {"variant", texts[3]},
-                                     {"why_no_faster", texts[4]}};
-        launches[id] = {texts[0], sizes_and_code, texts[5]};
-      }
-    }
-  }
-
-  void add_code(const std::string& id, std::span<const std::string> texts) {
-    const std::span files = texts.subspan(2);
-    Code& code = codes[id] = {items_in<u32>(texts[0]), items_in<compiler::SourceLine>(texts[1])};
-    for (compiler::SourceLine& line : code.lines) {
-      if (line.file >= files.size()) line = {};
-      if (line) line.file = source_numbers.at(files[line.file]);
-    }
-  }
-
-  std::vector<compiler::SourceFile> sources;
-  std::map<std::string, u32> source_numbers;
-  std::map<std::string, Code> codes;
-  std::map<std::string, Launch> launches;
-};
 
 // These describe a dispatch. A kernel's are those of its longest; all other numbers add up.
 bool is_property(const std::string& key) {
@@ -165,7 +113,7 @@ class KernelTotal {
 }  // namespace
 
 Profile read_profile(std::istream& counts, std::istream& notes_log) {
-  Notes notes(notes_log);
+  Notes notes = read_notes(notes_log);
   std::map<std::pair<std::string, std::string>, KernelTotal> totals;
   // A command that was killed may leave half a line.
   for (std::string line; std::getline(counts, line) && !counts.eof();) {

@@ -21,8 +21,11 @@ compiler::Binary binary_of(cl_program program) {
 
 Kernel edited_kernel(const Session& cl, std::string_view body, const Edit& edit) {
   compiler::Binary binary = binary_of(cl.program(source_of(body)));
+  if (!binary.program) {
+    throw std::runtime_error("the program's binary has no machine code, as under `r600cl check`");
+  }
   const hw::Isa isa = isa_of(hw::chip_of(binary.recipe.family));
-  for (compiler::Variant& variant : binary.program.value().kernels.front().variants) {
+  for (compiler::Variant& variant : binary.program->kernels.front().variants) {
     auto code = std::get<hw::Program>(hw::decode_program(variant.code, isa));
     edit(code);
     lay_out(code);

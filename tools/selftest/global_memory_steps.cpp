@@ -41,10 +41,10 @@ Steps global_memory_steps() {
                 [](u32 id) { return input(id ^ 7); })},
       {"in-place",
        computes(R"(out[id] += in[id];
-                               barrier(CLK_GLOBAL_MEM_FENCE);
-                               uint x = out[id ^ 1];
-                               barrier(CLK_GLOBAL_MEM_FENCE);
-                               out[id] += 2 * x;)",
+                   barrier(CLK_GLOBAL_MEM_FENCE);
+                   uint x = out[id ^ 1];
+                   barrier(CLK_GLOBAL_MEM_FENCE);
+                   out[id] += 2 * x;)",
                 [](u32 id) { return input(id) + 2 * input(id ^ 1); }),
        "Does an uncached read see a store to a line that was read before?"},
       {"global-atomics",

@@ -8,9 +8,9 @@ Steps local_memory_steps() {
   return {
       {"local-memory", computes(
                            R"(local uint shared[256];
-                                   shared[lane] = in[id];
-                                   barrier(CLK_LOCAL_MEM_FENCE);
-                                   out[id] = shared[lane ^ 255];)",
+                              shared[lane] = in[id];
+                              barrier(CLK_LOCAL_MEM_FENCE);
+                              out[id] = shared[lane ^ 255];)",
                            [](u32 id) { return input(id ^ 255); }, 256)},
       {"local-pairs",
        computes(
@@ -26,10 +26,10 @@ Steps local_memory_steps() {
       {"local-bytes",
        computes(
            R"(local char bytes[64];
-                                  local short shorts[64];
-                                  bytes[lane] = shorts[lane] = in[id];
-                                  barrier(CLK_LOCAL_MEM_FENCE);
-                                  out[id] = bytes[lane ^ n] + shorts[lane ^ n];)",
+              local short shorts[64];
+              bytes[lane] = shorts[lane] = in[id];
+              barrier(CLK_LOCAL_MEM_FENCE);
+              out[id] = bytes[lane ^ n] + shorts[lane ^ n];)",
            [](u32 id) { return static_cast<i8>(input(id ^ 7)) + static_cast<i16>(input(id ^ 7)); }),
        "Do signed reads of local bytes and shorts work?"},
       {"local-atomics", computes(R"(local uint sum;
@@ -42,14 +42,14 @@ Steps local_memory_steps() {
       {"barrier-loop",
        computes(
            R"(local uint ring[256];
-                                   uint x = in[id];
-                                   for (uint i = 0; i < n * 5; i++) {
-                                     ring[lane] = x;
-                                     barrier(CLK_LOCAL_MEM_FENCE);
-                                     x = ring[(lane + 65) & 255] + 1;
-                                     barrier(CLK_LOCAL_MEM_FENCE);
-                                   }
-                                   out[id] = x;)",
+              uint x = in[id];
+              for (uint i = 0; i < n * 5; i++) {
+                ring[lane] = x;
+                barrier(CLK_LOCAL_MEM_FENCE);
+                x = ring[(lane + 65) & 255] + 1;
+                barrier(CLK_LOCAL_MEM_FENCE);
+              }
+              out[id] = x;)",
            [](u32 id) { return input((id & ~255U) | ((id + 35 * 65) & 255)) + 35; }, 256),
        "Does a barrier work inside a loop?"},
   };

@@ -41,8 +41,8 @@ int run_here(const SelftestOptions& options) {
     throw UsageError("this step could hang a card, and needs --risky");
   const auto* probe = std::get_if<Probe>(&step->run);
   if (probe != nullptr && !probe->breaks.empty()) allow_on_simulator(probe->breaks);
-  use_own_driver();
-  const std::vector<cl_device_id> devices = opencl::find_devices();
+  const std::vector<cl_device_id> devices = own_devices();
+  if (devices.empty()) throw std::runtime_error("there is no device; `r600cl devices` says why");
   if (options.device >= devices.size())
     throw UsageError(fmt::format("the devices are 0 to {}", devices.size() - 1));
   std::string answer = "yes";
@@ -125,7 +125,7 @@ bool test_device(Json& device, size_t index, const SelftestOptions& options) {
       results.push_back({{"name", step.name}, {"result", "not run"}, {"message", ""}});
       continue;
     }
-    report_progress(fmt::format("{:2} of {}  {:17} ", results.size() + 1, steps.size(), step.name),
+    report_progress(fmt::format("{:2} of {}  {:19} ", results.size() + 1, steps.size(), step.name),
                     options);
     const Json& outcome = results.emplace_back(run_apart(step, index, options.seconds));
     const auto result = outcome["result"].get<std::string>();

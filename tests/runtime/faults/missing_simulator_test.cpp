@@ -39,6 +39,7 @@ TEST_F(MissingSimulator, IsNamedByAllThatNeedIt) {
     const Finished finished = r600cl("sim:cayman", words);
     EXPECT_EQ(finished.status, 1) << words[0];
     EXPECT_THAT(finished.errors, HasSubstr(folder_ / kSimulator)) << words[0];
+    EXPECT_EQ(std::ranges::count(finished.errors, '\n'), 1) << finished.errors;
   }
 }
 
