@@ -69,7 +69,7 @@ class Lowering {
   }
 
   Kernel lower(llvm::Function& original) {
-    prepare_callees(original);
+    prepare_functions(original);
     Kernel kernel = lower_arguments(original);
     if (checks_) add_checks(kernel, importer_, optimizer_);
     Subroutines subroutines(kernel, [&](llvm::Function& subroutine) {
@@ -109,11 +109,15 @@ class Lowering {
   std::vector<u8> take_constants() { return constants_.take_bytes(); }
 
  private:
-  void prepare_callees(llvm::Function& kernel) {
+  void prepare_functions(llvm::Function& kernel) {
     for (llvm::Function* function : reachable_functions(kernel)) {
-      if (function == &kernel || !untouched_.erase(function)) continue;
-      prepare_callee(*function);
-      checks_ ? keep_variable_names(*function) : optimizer_.run(Stage::Promote, *function);
+      if (!untouched_.erase(function)) continue;
+      prepare_function(*function);
+      if (checks_) {
+        keep_variable_names(*function);
+      } else if (function != &kernel) {
+        optimizer_.run(Stage::Promote, *function);
+      }
     }
   }
 

@@ -51,6 +51,28 @@ void append_message(const llvm::DiagnosticInfo* diagnostic, void* text) {
   diagnostic->print(printer);
 }
 
+// An object of a later Clang may call the body of a kernel that an earlier one compiled.
+void resolve_kernel_bodies(llvm::Module& module) {
+  for (llvm::Function& body : module) {
+    llvm::StringRef name = body.getName();
+    if (!body.isDeclaration() || !name.consume_front(kKernelBodyPrefix)) continue;
+    if (llvm::Function* kernel = module.getFunction(name)) body.replaceAllUsesWith(kernel);
+  }
+}
+
+// Gives whatever refers to the kernel a copy that is an ordinary function.
+void detach_users(llvm::Function& kernel) {
+  llvm::ValueToValueMapTy values;
+  llvm::Function* body = llvm::CloneFunction(&kernel, values);
+  body->setName(kKernelBodyPrefix + kernel.getName());
+  body->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+  kernel.replaceAllUsesWith(body);
+  for (llvm::User* user : body->users()) {
+    auto* call = llvm::dyn_cast<llvm::CallBase>(user);
+    if (call != nullptr) call->setCallingConv(body->getCallingConv());
+  }
+}
+
 void erase_local_names(llvm::Function& function) {
   for (llvm::Argument& parameter : function.args()) parameter.setName("");
   for (llvm::BasicBlock& block : function) block.setName("");
@@ -80,10 +102,14 @@ std::unique_ptr<llvm::Module> link(std::span<const std::string> bitcodes,
   for (const std::string& bitcode : bitcodes.subspan(1)) {
     if (linker.linkInModule(read_module(bitcode, context))) throw ProgramError(message);
   }
+  resolve_kernel_bodies(*linked);
   return linked;
 }
 
 void internalize(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (is_kernel(function) && !function.use_empty()) detach_users(function);
+  }
   llvm::internalizeModule(module, [](const llvm::GlobalValue& value) {
     const auto* function = llvm::dyn_cast<llvm::Function>(&value);
     return function != nullptr && is_kernel(*function);

@@ -15,6 +15,9 @@ namespace r600cl::frontend {
 inline constexpr llvm::StringLiteral kCorrectlyRounded = "r600cl-correctly-rounded";
 // A module flag, which is 0 if all of the module was compiled with -cl-opt-disable.
 inline constexpr llvm::StringLiteral kOptimizeFlag = "r600cl.optimize";
+// Since Clang 21 a kernel's body is a function of its own, which other kernels call. Its name is
+// this and the kernel's.
+inline constexpr llvm::StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_";
 
 bool is_kernel(const llvm::Function& function);
 bool wants_optimizing(const llvm::Module& module);
@@ -24,6 +27,7 @@ std::unique_ptr<llvm::Module> link(std::span<const std::string> bitcodes,
                                    llvm::LLVMContext& context);
 
 // For an executable: leaves the kernels and what they use, and only the kernels visible.
+// Nothing then refers to a kernel, so each can be replaced as it is lowered.
 void internalize(llvm::Module& module);
 
 // Without the source's path, or the names of types and local values. With `is_executable`, also

@@ -6,6 +6,7 @@
 
 #include "compiler/frontend/error.h"
 #include "compiler/frontend/intrinsics.h"
+#include "compiler/frontend/link/modules.h"
 
 namespace r600cl::frontend {
 namespace {
@@ -15,10 +16,9 @@ constexpr u64 kMaxInstructions = 4'000'000'000;
 // What is really copied into one function, which sharing keeps far lower.
 constexpr u64 kMaxCopied = 4'000'000;
 
-// Clang keeps a kernel's body in a function of its own, for other kernels to call.
 llvm::StringRef symbol_of(const llvm::Function& function) {
   llvm::StringRef name = function.getName();
-  name.consume_front("__clang_ocl_kern_imp_");
+  name.consume_front(kKernelBodyPrefix);
   return name;
 }
 

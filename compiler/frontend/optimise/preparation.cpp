@@ -7,6 +7,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/frontend/intrinsics.h"
+#include "compiler/frontend/link/modules.h"
 
 namespace r600cl::frontend {
 namespace {
@@ -89,9 +90,11 @@ void bound_nested_unrolling(llvm::Function& function) {
   for (llvm::Loop* loop : loops) bound_nest(*loop);
 }
 
-void prepare_callee(llvm::Function& function) {
+void prepare_function(llvm::Function& function) {
   // `restrict` would outlive inlining as metadata, and be trusted across barriers.
-  for (llvm::Argument& parameter : function.args()) parameter.removeAttr(llvm::Attribute::NoAlias);
+  for (llvm::Argument& parameter : function.args()) {
+    if (!is_kernel(function)) parameter.removeAttr(llvm::Attribute::NoAlias);
+  }
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     if (instruction.isIntDivRem()) guard_divisor(instruction);
     if (instruction.getOpcode() == llvm::Instruction::Mul) let_large_product_wrap(instruction);

@@ -6,8 +6,8 @@
 
 namespace r600cl::frontend {
 
-// For each function of the program that a kernel calls. Clang puts a kernel's own body in one too.
-void prepare_callee(llvm::Function& function);
+// For a kernel, and each function of the program that it calls.
+void prepare_function(llvm::Function& function);
 
 // The counts of `#pragma unroll N` multiply in a nest. Once calls are inlined, this drops those
 // that would make a loop huge.
