@@ -110,6 +110,10 @@ TEST(Options, DefineMacrosInOrder) {
   EXPECT_TRUE(build(relaxed, "-cl-fast-relaxed-math", kChip).ok());
 }
 
+TEST(Options, MayDefineNamesThatOurOwnHeadersCouldUse) {
+  EXPECT_TRUE(build(kernel_with(R"(printf("%d", format);)"), "-Werror -Dformat=3", kChip).ok());
+}
+
 TEST(Options, SilenceWarningsOrMakeThemErrors) {
   const std::string source = "#warning careful\n" + kSmallKernel;
   EXPECT_THAT(build(source, "", kChip).log, HasSubstr("input.cl:1:2: warning: careful"));

@@ -52,17 +52,6 @@ class Aliases : public clang::ExternalSemaSource {
 
 }  // namespace
 
-std::string with_own_printf(std::string_view header) {
-  return fmt::format(R"(#pragma push_macro("printf")
-#undef printf
-#define printf(...) __r600_printf(__VA_ARGS__)
-{}
-int printf(__constant const char* format, ...) __attribute__((format(printf, 1, 2)));
-#pragma pop_macro("printf")
-)",
-                     header);
-}
-
 void add_extensions(clang::CompilerInstance& clang) {
   // Clang defines macros only for the extensions that it knows.
   std::string macros;

@@ -13,7 +13,6 @@ struct Parsed {
   std::unique_ptr<llvm::Module> module;  // null after an error
   std::string log;
   bool reads_clock = false;
-  bool has_double_arguments = false;       // known after an error too
   llvm::StringMap<std::string> locations;  // "FILE:LINE:COLUMN" of each function and variable
 };
 

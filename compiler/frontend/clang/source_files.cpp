@@ -4,6 +4,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
+#include "compiler/frontend/clang/own_headers.h"
 #include "compiler/frontend/clang/source_text.h"
 #include "compiler/protocol/files.h"
 
@@ -12,9 +13,10 @@ namespace {
 
 using llvm::sys::fs::file_type;
 
-std::string without_dots(llvm::StringRef path) {
+// On the disk, where ".." leads depends on links, so there it must stay.
+std::string without_dots(llvm::StringRef path, bool is_on_disk) {
   llvm::SmallString<128> plain(path);
-  llvm::sys::path::remove_dots(plain);
+  llvm::sys::path::remove_dots(plain, !is_on_disk);
   return plain.str().str();
 }
 
@@ -53,20 +55,32 @@ class OpenFile : public llvm::vfs::File {
 
 }  // namespace
 
-SourceFiles::SourceFiles(std::vector<compiler::IncludedFile>& files, bool read_disk)
-    : files_(files), read_disk_(read_disk) {
-  for (const auto& [position, file] : llvm::enumerate(files)) positions_[file.path] = position;
+SourceFiles::SourceFiles(compiler::Recipe& recipe, llvm::StringRef file_name, bool read_disk)
+    : files_(recipe.files), read_disk_(read_disk) {
+  for (const auto& [position, file] : llvm::enumerate(files_)) positions_[file.path] = position;
+  // Of two headers with one name, the first counts. Quotes look beside the source before any
+  // folder.
+  for (const auto& [name, contents] : llvm::reverse(recipe.headers)) {
+    const std::string text = clean_source(contents.value());
+    provide(name, text);
+    provide(own_path(kHeaderFolder) + '/' + name, text);
+  }
+  provide(file_name, clean_source(recipe.source));
+  provide(own_path(kClangHeader), clang_header_text());
+  provide(own_path(kPrelude), prelude_text());
 }
 
 void SourceFiles::provide(llvm::StringRef path, std::string contents) {
-  provided_[without_dots(path)] = std::move(contents);
+  provided_[without_dots(path, false)] = std::move(contents);
 }
 
 std::optional<llvm::StringRef> SourceFiles::contents_of(const std::string& path) {
-  const std::string plain = without_dots(path);
-  if (const auto found = provided_.find(plain); found != provided_.end()) return found->second;
+  if (const auto found = provided_.find(without_dots(path, false)); found != provided_.end())
+    return found->second;
+  const std::string plain = without_dots(path, true);
+  // Clang looks for its header in the working directory and along -I first, but must find ours.
   if (plain.empty() || plain.starts_with(kOwnDirectory) ||
-      llvm::sys::path::filename(plain) == kClangHeader)
+      llvm::sys::path::filename(plain) == llvm::StringRef(kClangHeader))
     return std::nullopt;
 
   if (read_disk_ && positions_.try_emplace(plain, files_.size()).second) {
@@ -74,8 +88,9 @@ std::optional<llvm::StringRef> SourceFiles::contents_of(const std::string& path)
   }
   const auto found = positions_.find(plain);
   if (found == positions_.end() || !files_[found->second].contents) return std::nullopt;
-  provide(plain, clean_source(*files_[found->second].contents));
-  return provided_[plain];
+  const auto [cleaned, is_new] = cleaned_.try_emplace(plain);
+  if (is_new) cleaned->second = clean_source(*files_[found->second].contents);
+  return cleaned->second;
 }
 
 // Whatever is not a file passes for a directory. Then only files need to be noted.

@@ -11,11 +11,9 @@ namespace r600cl::frontend {
 
 class SourceFiles : public llvm::vfs::FileSystem {
  public:
-  // Serves `files`; with `read_disk`, adds to them whatever else is asked for.
-  SourceFiles(std::vector<compiler::IncludedFile>& files, bool read_disk);
-
-  // A file that is no part of the recipe.
-  void provide(llvm::StringRef path, std::string contents);
+  // Serves our own headers and all that the recipe has, its source as `file_name`. With
+  // `read_disk`, adds to the recipe's files whatever else is asked for.
+  SourceFiles(compiler::Recipe& recipe, llvm::StringRef file_name, bool read_disk);
 
   llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override;
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override;
@@ -23,17 +21,15 @@ class SourceFiles : public llvm::vfs::FileSystem {
   std::error_code setCurrentWorkingDirectory(const llvm::Twine& path) override;
   llvm::ErrorOr<std::string> getCurrentWorkingDirectory() const override;
 
-  static constexpr llvm::StringLiteral kOwnDirectory = "/<r600cl>";
-  // Clang looks for it in the working directory and along -I first, but must find only ours.
-  static constexpr llvm::StringLiteral kClangHeader = "opencl-c-base.h";
-
  private:
+  void provide(llvm::StringRef path, std::string contents);
   std::optional<llvm::StringRef> contents_of(const std::string& path);
 
   std::vector<compiler::IncludedFile>& files_;
   bool read_disk_;
   llvm::StringMap<size_t> positions_;      // in files_
-  llvm::StringMap<std::string> provided_;  // also the recipe's, once they are cleaned
+  llvm::StringMap<std::string> cleaned_;   // those of files_ that have been asked for
+  llvm::StringMap<std::string> provided_;  // all that is not from the disk
 };
 
 }  // namespace r600cl::frontend
