@@ -14,6 +14,6 @@ add_custom_command(OUTPUT identity.cpp DEPENDS ${inputs} VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DINPUTS=${inputs}" "-DVERSIONS=${PROJECT_VERSION} ${LLVM_VERSION}"
           -P ${CMAKE_CURRENT_SOURCE_DIR}/identity.cmake)
 
-r600cl_library(compiler_binary USES r600cl_compiler_abi PkgConfig::xxhash)
+r600cl_library(compiler_binary FOLDERS . stored USES r600cl_compiler_abi PkgConfig::xxhash)
 target_sources(r600cl_compiler_binary PRIVATE ${generated} identity.cpp)
 target_include_directories(r600cl_compiler_binary SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR} ${R600CL_FLATBUFFERS})

@@ -8,7 +8,7 @@
 
 #include "compiler/binary/consistency.h"
 #include "compiler/binary/identity.h"
-#include "compiler/binary/stored.h"
+#include "compiler/binary/stored/stored.h"
 #include "support/source_text.h"
 
 namespace r600cl::compiler {

@@ -5,7 +5,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include "compiler/binary/stored.h"
+#include "compiler/binary/stored/stored.h"
 
 namespace r600cl::compiler {
 namespace {

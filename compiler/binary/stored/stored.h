@@ -1,4 +1,4 @@
-// Between our own types and their FlatBuffers. Only this folder and protocol/ include it.
+// Between our own types and their FlatBuffers. Only binary/ and protocol/ include it.
 #pragma once
 
 #include <span>
