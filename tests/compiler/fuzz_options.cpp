@@ -21,6 +21,7 @@ std::string in_quotes(std::string_view word) {
 
 std::string spell(const BuildOptions& options) {
   std::string text = options.optimize ? "" : "-cl-opt-disable";
+  if (!options.allows_doubles) text += fmt::format(" {}", kWithoutDoubles);
   if (const auto version = options.version)
     text += fmt::format(" -cl-std=CL{}.{}", *version / 100, *version / 10 % 10);
   for (const auto& macro : options.macros) {
