@@ -16,6 +16,7 @@
 #include "compiler/llvm_backend/adapt.h"
 #include "compiler/llvm_backend/retarget.h"
 #include "hardware/isa/stack.h"
+#include "hardware/pm4/registers.h"
 #include "hardware/timing.h"
 
 namespace r600cl::llvm_backend {
@@ -24,8 +25,6 @@ namespace {
 using frontend::ProgramError;
 
 constexpr u32 kIdGprs = 2;  // R0 and R1
-constexpr u32 kMaxGprs = 124;
-constexpr u32 kNumGprsMask = 0xFF;
 
 std::unique_ptr<llvm::TargetMachine> make_machine(const hw::Chip& chip) {
   LLVMInitializeAMDGPUTargetInfo();
@@ -86,7 +85,7 @@ u32 gprs_for_arrays(const llvm::Function& kernel) {
     }
   }
   if (dwords == 0) return 0;
-  if (kIdGprs + kReservedByLlvm + dwords > kMaxGprs) {
+  if (kIdGprs + kReservedByLlvm + dwords > hw::kFirstClauseTemporary) {
     throw ProgramError("LLVM's back end has no room for this much private memory");
   }
   return kIdGprs + kReservedByLlvm + dwords;
@@ -130,7 +129,8 @@ compiler::Variant compile(llvm::Function& kernel, const hw::Chip& chip) {
   const llvm::SmallString<0> object = emit_object(module, *machine);
 
   // The configuration is pairs of a register and its value, and SQ_PGM_RESOURCES comes first.
-  const u32 declared_gprs = section(object, ".AMDGPU.config").at(1) & kNumGprsMask;
+  const u32 declared_gprs =
+      hw::pm4::sq_pgm_resources_ls::kGprs.get(section(object, ".AMDGPU.config").at(1));
   compiler::Variant variant{.code = section(object, ".text"),
                             .gprs = std::max({kIdGprs, declared_gprs, array_gprs})};
   const auto decoded = hw::decode_program(variant.code, hw::isa_of(chip));
