@@ -102,6 +102,18 @@ std::string default_cache_dir(const Reader& read) {
   return home.starts_with('/') ? home + "/.cache/r600cl" : "";
 }
 
+// Whatever the program under `r600cl check` sets for itself. Only our own back end's ordinary
+// variants have checks, and their calls are wild atomics to a card or in strict mode. One thread
+// meets the faults in the same order at every run.
+void override_for_checks(Settings& all) {
+  std::erase_if(all.devices, [](const std::string& entry) { return !entry.starts_with("sim:"); });
+  if (all.devices.empty()) all.devices = {"sim:cedar"};
+  all.backend = Backend::Own;
+  all.tuning = Tuning::Off;
+  all.sim_strict = false;
+  all.sim_threads = 1;
+}
+
 }  // namespace
 
 Settings read_settings(const Environment& environment) {
@@ -160,6 +172,7 @@ Settings read_settings(const Environment& environment) {
                {"wait", Tuning::Wait},
                {"force", Tuning::Force}});
   all.check_report = read.text("R600CL_CHECK_REPORT");
+  if (!all.check_report.empty()) override_for_checks(all);
   read.flag("R600CL_SIM_SKIP_SHADERS", all.sim_skip_shaders);
   all.shim_chips = read.words("R600CL_SHIM_CHIPS");
   return all;

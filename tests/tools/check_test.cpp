@@ -124,6 +124,12 @@ TEST_F(CheckOneKernel, ReportsWhatItFoundBeforeItWasTerminated) {
   expect_failure(r600cl({"check", "sh", "-c", script, kRunner, source}), 3, "1 fault in 1 launch");
 }
 
+TEST_F(CheckOneKernel, OverridesTheSettingsOfTheProgram) {
+  expect_failure(r600cl({"check", "env", "R600CL_DEVICE=drm", "R600CL_SIM_STRICT=1",
+                         "R600CL_BACKEND=llvm", kRunner, source}),
+                 3, "1 fault in 1 launch");
+}
+
 TEST_F(CheckOneKernel, KeepsTheLinesOfLinkedAndReloadedPrograms) {
   for (const char* way : {"binary", "linked"}) {
     expect_failure(r600cl({"check", kRunner, source, way}, {"R600CL_CACHE_DIR="}), 3,

@@ -57,12 +57,6 @@ int check(const CheckOptions& options) {
   const std::string log = scratch / "faults";
   write_file(log, "");
   setenv("R600CL_CHECK_REPORT", log.c_str(), 1);
-  // Only our own back end's ordinary variants have checks, and strict mode would refuse their
-  // calls. One thread meets the faults in the same order at every run.
-  setenv("R600CL_BACKEND", "own", 1);
-  setenv("R600CL_TUNE", "off", 1);
-  setenv("R600CL_SIM_STRICT", "0", 1);
-  setenv("R600CL_SIM_THREADS", "1", 1);
   const int status = run_to_end(options.command);
 
   const Findings findings = read_findings(log);
