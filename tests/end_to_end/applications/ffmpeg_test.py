@@ -77,21 +77,10 @@ GRAPHS = {
 def frames(name, folder, environment=None):
     graph, pixels = GRAPHS[name] if isinstance(GRAPHS[name], tuple) else (GRAPHS[name], 'rgba')
     command = [
-        'ffmpeg',
-        '-nostdin',
-        '-v',
-        'error',
-        '-init_hw_device',
-        'opencl=gpu:0.0',
-        '-filter_hw_device',
-        'gpu',
-        '-filter_complex',
-        f'{graph},hwdownload,format={pixels}',
-        '-frames:v',
-        str(FRAME_COUNT),
-        '-f',
-        'rawvideo',
-        '-',
+        'ffmpeg', '-nostdin', '-v', 'error',
+        '-init_hw_device', 'opencl=gpu:0.0', '-filter_hw_device', 'gpu',
+        '-filter_complex', f'{graph},hwdownload,format={pixels}',
+        '-frames:v', str(FRAME_COUNT), '-f', 'rawvideo', '-',
     ]
     result = subprocess.run(
         command, cwd=folder, env=environment, stdout=subprocess.PIPE, check=True

@@ -222,6 +222,7 @@ TEST_F(ApuMaps, StayInPlaceWhileTheirNeighboursMove) {
 TEST_F(ApuMaps, LetTheirSlabShrinkOnceTheyEnd) {
   const Buffer small = flagged(0);
   Buffer large = buffer(100 * kMiB);
+  check(clEnqueueCopyBuffer(queue(), buffer(Words(kWords)), large, 0, 0, kBytes, NO_EVENTS));
   launch(kernel(kKernels, "sum"), {kWords}, {}, small, large, large);
   const std::span words = map(small, CL_MAP_READ);
   large.reset();
