@@ -11,6 +11,14 @@
 #include <unistd.h>
 
 namespace r600cl::sim::guest {
+namespace {
+
+void wait_for(int descriptor, short event) {
+  pollfd ready{.fd = descriptor, .events = event};
+  ::poll(&ready, 1, -1);
+}
+
+}  // namespace
 
 int checked(int result, std::string_view action) {
   if (result >= 0) return result;
@@ -18,14 +26,23 @@ int checked(int result, std::string_view action) {
   throw std::system_error(error, fmt::format("cannot {}", action));
 }
 
+std::string read_some(int descriptor) {
+  std::string bytes(64 * kKiB, 0);
+  ssize_t count = 0;
+  while ((count = ::read(descriptor, bytes.data(), bytes.size())) < 0 && errno == EAGAIN) {
+    wait_for(descriptor, POLLIN);
+  }
+  bytes.resize(std::max<ssize_t>(count, 0));
+  return bytes;
+}
+
 bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
     if (count >= 0) {
       bytes.remove_prefix(count);
-    } else if (errno == EAGAIN) {  // our caller's pipes may be non-blocking
-      pollfd room{.fd = descriptor, .events = POLLOUT};
-      ::poll(&room, 1, -1);
+    } else if (errno == EAGAIN) {
+      wait_for(descriptor, POLLOUT);
     } else {
       return false;
     }

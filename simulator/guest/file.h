@@ -1,7 +1,6 @@
 // The files and sockets that we share with QEMU. None has a name, so none can be left behind.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,7 +12,9 @@ namespace r600cl::sim::guest {
 // Passes on the result of a system call, or throws std::system_error if it is negative.
 int checked(int result, std::string_view action);
 
-// False if the other end has gone.
+// These wait even on a non-blocking descriptor, as our caller's pipes may be. At the end of the
+// file, or if the other end has gone, they give nothing and false.
+std::string read_some(int descriptor);
 bool write_all(int descriptor, std::string_view bytes);
 
 // Owns a descriptor.

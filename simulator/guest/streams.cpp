@@ -11,13 +11,6 @@
 namespace r600cl::sim::guest {
 namespace {
 
-// Empty at the end.
-std::string read_some(int descriptor) {
-  std::string bytes(64 * kKiB, 0);
-  bytes.resize(std::max<ssize_t>(0, ::read(descriptor, bytes.data(), bytes.size())));
-  return bytes;
-}
-
 void forward_input(const File& port) {
   std::string bytes;
   do {
