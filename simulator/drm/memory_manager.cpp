@@ -5,6 +5,7 @@
 
 #include <radeon_drm.h>
 
+#include "hardware/mmio/registers.h"
 #include "simulator/drm/error.h"
 
 namespace r600cl::sim {
@@ -13,8 +14,7 @@ namespace {
 constexpr u32 kVram = RADEON_GEM_DOMAIN_VRAM;
 constexpr u32 kGtt = RADEON_GEM_DOMAIN_GTT;
 
-constexpr u64 kGartBytes = 1 * kGiB;        // the default of radeon.gartsize
-constexpr u64 kApertureBytes = 256 * kMiB;  // PCI BAR 0
+constexpr u64 kGartBytes = 1 * kGiB;  // the default of radeon.gartsize
 
 // What Linux pins: the GART's table and a console in VRAM; rings and the pool of command
 // buffers in the GART.
@@ -34,7 +34,7 @@ MemoryManager::MemoryManager(const hw::Chip& chip, const Options& options)
     : options_(options),
       vram_(chip.board.vram_mib * kMiB),
       gart_(kGartBytes),
-      visible_end_(std::min(kApertureBytes, vram_.bytes())) {
+      visible_end_(std::min(hw::mmio::kApertureBytes, vram_.bytes())) {
   vram_.pin(0, kPinnedVramBytes);
   gart_.pin(0, kPinnedGartBytes);
 }

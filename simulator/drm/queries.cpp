@@ -13,7 +13,7 @@ void hand_back(std::string_view text, char* buffer, __kernel_size_t& length) {
   length = text.size();
 }
 
-// Only drawing depends on the figures for tiles and render back ends. They are those of CEDAR,
+// Only drawing depends on the figures for tiles and the map of back ends. They are those of CEDAR,
 // CYPRESS, BARTS and CAYMAN, and only plausible for the other chips.
 u32 tile_pipes(const hw::Chip& chip) { return chip.pipes * chip.shader_engines; }
 bool is_wide(const hw::Chip& chip) { return chip.shader_engines > 1; }
@@ -33,7 +33,7 @@ std::optional<u32> small_answer(const Card& card, u32 question, u32 argument) {
     case RADEON_INFO_VA_UNMAP_WORKING: return 1;
     case RADEON_INFO_TILING_CONFIG: return tiling_config(chip);
     case RADEON_INFO_CLOCK_CRYSTAL_FREQ: return Clock::kCrystalKhz;
-    case RADEON_INFO_NUM_BACKENDS: return is_wide(chip) ? 8 : chip.pipes / 2;
+    case RADEON_INFO_NUM_BACKENDS: return hw::memory_units(chip).render_back_ends;
     case RADEON_INFO_NUM_TILE_PIPES: return tile_pipes(chip);
     case RADEON_INFO_BACKEND_MAP: return is_wide(chip) ? 0x76543210 : 0;
     case RADEON_INFO_MAX_PIPES: return chip.pipes;

@@ -25,8 +25,8 @@ class Clock {
   void advance(u64 by) { nanoseconds_.store(nanoseconds() + by, std::memory_order_relaxed); }
 
  private:
-  std::atomic<u64> nanoseconds_ =
-      1'000'000'000;  // programs take a zero timestamp for a missing one
+  // Programs take a zero timestamp for a missing one.
+  std::atomic<u64> nanoseconds_ = 1'000'000'000;
 };
 
 }  // namespace r600cl::sim

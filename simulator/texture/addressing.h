@@ -8,7 +8,7 @@
 
 namespace r600cl::sim {
 
-// The texture unit works on this many lanes at a time.
+// The lanes of one fetch.
 inline constexpr size_t kBatchLanes = 64;
 template <class T>
 using Batch = std::array<T, kBatchLanes>;

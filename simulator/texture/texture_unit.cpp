@@ -29,7 +29,7 @@ Color border_color(const SamplerState& bound) {
   }
 }
 
-// One fetch in one batch of lanes.
+// One fetch, in all its lanes at once.
 class BatchFetch {
  public:
   BatchFetch(const hw::TextureFetch& fetch, const BoundTexture& texture, size_t lanes)
@@ -224,35 +224,32 @@ std::optional<hw::Violation> check(const SamplerState& bound) {
 void fetch_texture(const hw::TextureFetch& fetch, const BoundTexture& texture,
                    const SamplerState& sampler, const SourceRows& source, const ResultRows& result,
                    size_t lanes) {
-  for (size_t first = 0; first < lanes; first += kBatchLanes) {
-    const size_t count = std::min(kBatchLanes, lanes - first);
-    Channels coordinates;
-    for (unsigned c = 0; c < 4; ++c) {
-      const Select select = fetch.src_select[c];
-      if (select <= Select::W) {
-        std::copy_n(source[static_cast<size_t>(select)] + first, count, coordinates[c].begin());
-      } else {
-        coordinates[c].fill(select == Select::One ? kOne : 0);
-      }
-    }
-
-    const BatchFetch batch(fetch, texture, count);
-    Channels values;
-    if (uses_sampler(fetch.op)) {
-      batch.sample(sampler, coordinates, values);
-    } else if (fetch.op == hw::TexOp::Ld) {
-      batch.load(coordinates, values);
+  Channels coordinates;
+  for (unsigned c = 0; c < 4; ++c) {
+    const Select select = fetch.src_select[c];
+    if (select <= Select::W) {
+      std::copy_n(source[static_cast<size_t>(select)], lanes, coordinates[c].begin());
     } else {
-      batch.give_size(values);
+      coordinates[c].fill(select == Select::One ? kOne : 0);
     }
+  }
 
-    for (unsigned c = 0; c < 4; ++c) {
-      const Select select = fetch.dst.select[c];
-      if (select <= Select::W) {
-        std::copy_n(values[static_cast<size_t>(select)].begin(), count, result[c] + first);
-      } else if (select != Select::Masked) {
-        std::fill_n(result[c] + first, count, select == Select::One ? batch.one() : 0);
-      }
+  const BatchFetch batch(fetch, texture, lanes);
+  Channels values;
+  if (uses_sampler(fetch.op)) {
+    batch.sample(sampler, coordinates, values);
+  } else if (fetch.op == hw::TexOp::Ld) {
+    batch.load(coordinates, values);
+  } else {
+    batch.give_size(values);
+  }
+
+  for (unsigned c = 0; c < 4; ++c) {
+    const Select select = fetch.dst.select[c];
+    if (select <= Select::W) {
+      std::copy_n(values[static_cast<size_t>(select)].begin(), lanes, result[c]);
+    } else if (select != Select::Masked) {
+      std::fill_n(result[c], lanes, select == Select::One ? batch.one() : 0);
     }
   }
 }

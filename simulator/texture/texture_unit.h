@@ -32,9 +32,10 @@ constexpr bool uses_sampler(hw::TexOp op) { return op >= hw::TexOp::Sample; }
 using SourceRows = std::array<const u32*, 4>;
 using ResultRows = std::array<u32*, 4>;
 
-// Executes a fetch in all of `lanes` lanes, with its source and destination selects. Masked rows
-// are left alone, and the result may be the source. Any coordinates are safe, so inactive lanes may
-// hold garbage. The texture, and the sampler if it is used, must have passed check().
+// Executes a fetch in the first `lanes` lanes, at most 64, with its source and destination selects.
+// Masked rows are left alone, and the result may be the source. Any coordinates are safe, so
+// inactive lanes may hold garbage. The texture, and the sampler if it is used, must have passed
+// check().
 void fetch_texture(const hw::TextureFetch& fetch, const BoundTexture& texture,
                    const SamplerState& sampler, const SourceRows& source, const ResultRows& result,
                    size_t lanes);
