@@ -34,7 +34,7 @@ struct StepCost {
   u8 alu_groups = 0;
   u8 alu_slots = 0;
   u8 multiply_adds = 0;
-  u8 lds_accesses = 0;
+  u16 lds_accesses = 0;  // two for a pair
   u8 fetches = 0;
   u8 stores = 0;
   u8 memory_waits = 0;

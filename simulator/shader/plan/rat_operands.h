@@ -17,6 +17,9 @@ constexpr bool is_store(hw::RatOp op) {
          op == hw::RatOp::StoreByte;
 }
 
+// MSKOR without a result is how bytes and shorts are stored, so it counts as a plain store.
+constexpr bool is_atomic(hw::RatOp op) { return !is_store(op) && op != hw::RatOp::Mskor; }
+
 struct StoreShape {
   u32 unit;   // the bytes that an index counts
   u32 bytes;  // those from there that a lane may write

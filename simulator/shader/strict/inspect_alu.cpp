@@ -49,7 +49,7 @@ bool Inspector::watches(const MicroOp& op) {
 }
 
 void Inspector::run_alu(Tile& tile, std::span<const MicroOp> ops, AluState& state) {
-  if (memory_.may_write_constants()) check_kcache(ops);
+  if (memory_.has_written_constants()) check_kcache(ops);
   for (; !ops.empty(); ops = ops.subspan(ops.front().covered)) {
     if (watches(ops.front())) {
       run_watched(tile, ops.front(), state);

@@ -185,7 +185,7 @@ void Inspector::store(Tile& tile, const Store& store) {
                     "the return slot");
   }
   const hw::RatOp op = step.instruction.op;
-  if (!is_store(op) && op != hw::RatOp::Mskor) note_atomic(tile, returns(op));
+  if (is_atomic(op)) note_atomic(tile, returns(op));
   const HardwareIds ids = hardware_ids(tile.first_wavefront);
   memory_.issue(tile.first_wavefront, ids.engine * launch_->chip.wave_slots + ids.wave, store);
 }

@@ -13,8 +13,8 @@
 #include <span>
 #include <vector>
 
-#include "simulator/shader/strict/global_memory.h"
-#include "simulator/shader/strict/lds_races.h"
+#include "simulator/shader/strict/memory/global_memory.h"
+#include "simulator/shader/strict/memory/lds_races.h"
 #include "simulator/shader/strict/noise.h"
 #include "simulator/shader/units/alu.h"
 #include "simulator/shader/units/store.h"

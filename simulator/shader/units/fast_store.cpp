@@ -140,8 +140,7 @@ bool try_fast_store(const Launch& launch, const Store& store) {
     return (mask == 0x1 || mask == 0x3 || mask == 0xF) &&
            on_host<store_dwords>(launch.options.vectors)(rat, store, std::bit_width(mask));
   }
-  return (is_store(write.op) || write.op == RatOp::Mskor) &&
-         on_host<store_bytes>(launch.options.vectors)(rat, store);
+  return !is_atomic(write.op) && on_host<store_bytes>(launch.options.vectors)(rat, store);
 }
 
 }  // namespace r600cl::sim

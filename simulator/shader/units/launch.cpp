@@ -14,8 +14,7 @@ namespace {
 namespace pm4 = hw::pm4;
 using hw::Rule;
 using hw::Select;
-
-constexpr u32 kUsableGprs = 240;  // of each lane of a SIMD
+using pm4::sq_dyn_gpr_resource_limit_1::kUsableGprs;
 
 Memory at_most(Memory memory, u64 bytes) {
   return memory.first(std::min<u64>(memory.size(), bytes));

@@ -16,6 +16,7 @@
 namespace r600cl::sim {
 
 inline constexpr u32 kMaxWorkGroupItems = 1024;
+inline constexpr u32 kMaxWavefronts = kMaxWorkGroupItems / 32;  // of a work-group
 
 // A vertex fetch together with its resource.
 struct BufferFetch {

@@ -40,7 +40,7 @@ class AccessSample {
   const hw::Chip* chip_ = nullptr;
   u32 first_wavefront_ = 0;
   bool is_traced_ = false;
-  std::array<u32, kMaxWorkGroupItems / 32> taken_{};
+  std::array<u32, kMaxWavefronts> taken_{};
   std::optional<u32> latest_alu_group_;  // this and the next: of the last access to LDS
   std::array<u32, kLanes> latest_addresses_{};
   std::vector<uintptr_t> lines_;

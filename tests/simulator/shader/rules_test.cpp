@@ -283,6 +283,37 @@ TEST(Rules, ARaceIsFoundWhicheverWavefrontRunsFirst) {
   }
 }
 
+// The reader's bytes are 32 to 47, and it has read others before and since.
+TEST(Rules, AStoreRacesWithExactlyTheBytesThatWereRead) {
+  for (u32 seed = 1; seed <= 4; ++seed) {
+    for (u32 dword = 7; dword <= 12; ++dword) {
+      Rig rig("cedar");
+      rig.options.seed = seed;
+      Code code(rig.chip);
+      code.when(PredSetEInt, kLocalId, 0).move(x(2), dword).store(2, 0).acknowledged().wait_ack();
+      code.otherwise().when(PredSetEInt, kLocalId, 40);
+      code.move(x(2), 400).also(Mov, y(2), 32).move(z(2), 4).fetch(3, kUncached, x(2));
+      code.fetch(3, kUncached, y(2), {DataFormat::X32Y32Z32W32}).fetch(3, kUncached, z(2));
+      EXPECT_THAT(describe(rig.run(code.end().end().words())),
+                  HasSubstr(dword >= 8 && dword < 12 ? "rule 'race'" : "finished"))
+          << "seed " << seed << ", dword " << dword;
+    }
+  }
+}
+
+TEST(Rules, AStoreMakesATextureStaleOnlyIfItLiesWithin) {
+  const auto after_store_to = [](u32 dword) {
+    Rig rig("cedar");
+    Code code(rig.chip);
+    code.move(x(2), dword).store(2, 0).acknowledged().wait_ack();
+    code.fetch(TextureFetch{.resource = kTexture,
+                            .src_select = {Select::X, Select::Y, Select::Z, Select::Zero}});
+    return describe(rig.work_groups(1, 1).run(code.words()));
+  };
+  EXPECT_THAT(after_store_to(255), HasSubstr("rule 'stale-read'"));
+  EXPECT_EQ(after_store_to(256), "finished");
+}
+
 TEST(Rules, CaymanNeedsAnotherOrderForTheLargestTexels) {
   const auto fetch = [](const char* chip, bool non_display_order) {
     Rig rig(chip);

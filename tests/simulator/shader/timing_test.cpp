@@ -42,6 +42,13 @@ TEST(Counts, AreOfWavefrontsWhateverTheModeAndThreads) {
   }
 }
 
+TEST(Counts, AWholeClauseOfPairedLdsWritesIsCounted) {
+  Rig rig("cypress", false);
+  Code code(rig.chip);
+  for (u32 i = 0; i < 128; ++i) code.lds(hw::LdsOp::WriteRel, 0, 0, 0).instruction().lds_offset = 1;
+  EXPECT_EQ(rig.run(code.words()).counts.lds_accesses, 256);
+}
+
 // With the group's own four cycles, one bank takes the 64 that AMD's guide gives.
 TEST(Counts, LanesInOneLdsBankTakeTurns) {
   for (const auto [stride, stalls] : {std::pair{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 4}, {32, 60}}) {

@@ -1,4 +1,4 @@
-#include "simulator/shader/strict/shadow.h"
+#include "simulator/shader/strict/memory/shadow.h"
 
 #include <algorithm>
 #include <utility>
@@ -50,7 +50,7 @@ u8 Shadow::write_bytes(uintptr_t address, u8 bytes, u32 store, u8 path) {
   return written.paths[dword / kBlockDwords] |= path;
 }
 
-u8 Shadow::write(std::span<const std::byte> range, u32 store, u8 path) {
+u8 Shadow::write(ConstMemory range, u32 store, u8 path) {
   u8 paths = 0;
   const uintptr_t end = address_of(range.data()) + range.size();
   for (uintptr_t address = address_of(range.data()); address != end;) {
@@ -76,7 +76,7 @@ bool Shadow::may_be_written(uintptr_t first, uintptr_t last) const {
   return last - first > kPageBytes || find(first) != nullptr || find(last) != nullptr;
 }
 
-bool Shadow::is_written(std::span<const std::byte> range) const {
+bool Shadow::is_written(ConstMemory range) const {
   if (range.empty()) return false;
   const uintptr_t start = address_of(range.data());
   const uintptr_t end = start + range.size();

@@ -1,4 +1,4 @@
-#include "simulator/shader/strict/global_memory.h"
+#include "simulator/shader/strict/memory/global_memory.h"
 
 #include <algorithm>
 
@@ -13,20 +13,10 @@ namespace {
 using hw::RatOp;
 using hw::Rule;
 
-constexpr size_t kHeldStores = 8;  // of one wavefront
-
-constexpr size_t kRememberedReads = 64;  // between two barriers
-constexpr u64 kLineBytes = 64;           // of the chip's L1
 constexpr u32 kNoOwner = ~0U;
 constexpr u8 kNoPath = 0;
 constexpr u8 kCompletePath = 1;
 constexpr u8 kCachelessPath = 2;
-
-bool overlap(Memory a, Memory b) {
-  const uintptr_t a_start = Shadow::address_of(a.data());
-  const uintptr_t b_start = Shadow::address_of(b.data());
-  return std::max(a_start, b_start) < std::min(a_start + a.size(), b_start + b.size());
-}
 
 // Those of its dword that an aligned access of at most four bytes covers.
 u8 bytes_at(uintptr_t address, size_t count) {
@@ -39,15 +29,8 @@ u8 bytes_under(u32 mask) {
   return bytes;
 }
 
-// Whether some memory is read through a cached and through an uncached resource.
-bool has_both_views(const Launch& launch) {
-  std::array<std::vector<Memory>, 2> views;
-  for (const auto& resource : launch.resources) {
-    if (!resource || hw::pm4::resource_type(resource->words) != hw::pm4::ResourceType::Buffer)
-      continue;
-    views[hw::pm4::BufferResource::decode(resource->words).uncached].push_back(resource->memory);
-  }
-  return std::ranges::find_first_of(views[0], views[1], overlap) != views[0].end();
+ConstMemory texels_of(const BoundTexture& texture) {
+  return texture.memory.first(texture.resource.bytes());
 }
 
 }  // namespace
@@ -58,13 +41,22 @@ void GlobalMemory::start_dispatch(const Launch& launch, i64 work_group_step) {
   shadow_.clear();
   stores_.clear();
   slot_owners_.clear();
-  lines_.clear();
-  may_mix_reads_ = launch.enforces(Rule::MixedReads) && has_both_views(launch);
+  mixed_reads_.reset();
+  if (launch.enforces(Rule::MixedReads) && MixedReads::are_possible(launch)) mixed_reads_.emplace();
   queues_.resize(std::max<size_t>(queues_.size(), launch.wavefronts));
-  may_write_constants_ = std::ranges::any_of(launch.rats, [&](const RatTarget& rat) {
-    return std::ranges::any_of(launch.constant_buffers,
-                               [&](Memory buffer) { return overlap(buffer, rat.memory); });
-  });
+  watch_read_only_ranges();
+}
+
+void GlobalMemory::watch_read_only_ranges() {
+  textures_.clear();
+  for (const auto& texture : launch_->textures) {
+    if (texture) textures_.watch(texels_of(*texture));
+  }
+  constant_buffers_.clear();
+  for (const Memory buffer : launch_->constant_buffers) {
+    const auto reaches_it = [&](const RatTarget& rat) { return overlap(buffer, rat.memory); };
+    if (std::ranges::any_of(launch_->rats, reaches_it)) constant_buffers_.watch(buffer);
+  }
 }
 
 void GlobalMemory::start_work_group(bool remember_reads) {
@@ -72,7 +64,7 @@ void GlobalMemory::start_work_group(bool remember_reads) {
   first_of_work_group_ = stores_.size();
   pass_barrier();
   for (Queue& queue : std::span(queues_).first(launch_->wavefronts)) {
-    queue.count = 0;
+    queue.held.clear();
     queue.awaited.clear();
   }
 }
@@ -110,17 +102,17 @@ void GlobalMemory::issue(u32 wavefront, u32 hardware_slot, const Store& store) {
   if (launch_->rats[store.step.rat].is_image) {
     launch_->refuse(Rule::Linear2dRat, fmt::format("RAT {} is a linear image", write.rat));
   }
-  const bool is_atomic = !is_store(write.op) && write.op != RatOp::Mskor;
-  const u32 number = record(wavefront, is_atomic ? Kind::Atomic : Kind::Store);
+  const u32 number = record(wavefront, is_atomic(write.op) ? Kind::Atomic : Kind::Store);
   note_targets(number, store);
-  if (!is_atomic && !reads_.empty()) check_earlier_reads(wavefront, store);
+  if (!is_atomic(write.op) && reads_.has_other_than(wavefront))
+    check_earlier_reads(wavefront, store);
   if (returns(write.op)) note_slots(record(wavefront, Kind::Returned), hardware_slot, store);
 
   Queue& queue = queues_[wavefront];
   if (write.access.acknowledge && write.access.mark) queue.awaited.push_back(number);
   // Code that is allowed to read its stores without waiting would never see them.
   if (launch_->enforces(Rule::StaleRead)) {
-    hold(queue, number, store);
+    queue.held.hold(*launch_, number, store);
   } else {
     write_to_rat(*launch_, store);
   }
@@ -143,7 +135,8 @@ void GlobalMemory::note_targets(u32 number, const Store& store) {
   for (const u32 lane : LanesOf{store.lanes}) {
     const Memory target = target_of(*launch_, store, lane);
     if (without_result(write.op) == RatOp::Nop) continue;
-    const uintptr_t address = Shadow::address_of(target.data());
+    note_write(target);
+    const uintptr_t address = address_of(target.data());
     const u8 bytes = without_result(write.op) == RatOp::Mskor
                          ? bytes_under(store.data[place_of_row(hw::kMskorMaskChannel) + lane])
                          : bytes_at(address, target.size());
@@ -159,7 +152,9 @@ void GlobalMemory::note_spans(u32 number, Memory memory, const Spans& spans, Lan
   u64 first = spans.starts[std::countr_zero(lanes)];
   u64 end = first;
   const auto note_run = [&] {
-    require_one_path(shadow_.write(memory.subspan(first, end - first), number, path));
+    const Memory run = memory.subspan(first, end - first);
+    note_write(run);
+    require_one_path(shadow_.write(run, number, path));
   };
   for (const u32 lane : LanesOf{lanes}) {
     if (spans.starts[lane] == end) {
@@ -171,7 +166,7 @@ void GlobalMemory::note_spans(u32 number, Memory memory, const Spans& spans, Lan
     }
   }
   note_run();
-  const uintptr_t base = Shadow::address_of(memory.data());
+  const uintptr_t base = address_of(memory.data());
   prefetch_for_next_work_group(base + first, base + end, spans.bytes);
 }
 
@@ -201,49 +196,46 @@ void GlobalMemory::note_slots(u32 number, u32 hardware_slot, const Store& store)
   if (lanes != 0) note_spans(number, slots, spans, lanes, kNoPath);
 }
 
+void GlobalMemory::note_write(Memory target) {
+  textures_.note_write(target);
+  constant_buffers_.note_write(target);
+}
+
 void GlobalMemory::require_one_path(u8 paths) const {
   if (paths == (kCompletePath | kCachelessPath)) {
     launch_->refuse(Rule::MixedRatPaths, "the block has been written through the other path");
   }
 }
 
-void GlobalMemory::hold(Queue& queue, u32 number, const Store& store) {
-  if (queue.held.empty()) queue.held.resize(kHeldStores);
-  if (queue.count == kHeldStores) carry_out_oldest(queue);
-  HeldStore& held = queue.held[(queue.first + queue.count++) % kHeldStores];
-  held.number = number;
-  held.step = &store.step;
-  held.lanes = store.lanes;
-  const hw::RatWrite& write = store.step.instruction;
-  const size_t index_rows = launch_->rats[store.step.rat].is_image ? held.index.size() : 1;
-  const size_t data_rows =
-      is_raw_store(write.op) ? std::bit_width(write.access.mask) : held.data.size();
-  std::memcpy(held.index.data(), store.index, index_rows * sizeof(Row));
-  std::memcpy(held.data.data(), store.data, data_rows * sizeof(Row));
-}
-
-void GlobalMemory::carry_out_oldest(Queue& queue) {
-  const HeldStore& held = queue.held[queue.first];
-  queue.first = (queue.first + 1) % kHeldStores;
-  --queue.count;
-  write_to_rat(*launch_, {*held.step, reinterpret_cast<const u32*>(held.index.data()),
-                          reinterpret_cast<const u32*>(held.data.data()), held.lanes});
+void GlobalMemory::check_earlier_reads(u32 wavefront, const Store& store) {
+  for (const u32 lane : LanesOf{store.lanes}) {
+    Memory target = target_of(*launch_, store, lane);
+    if (store.step.instruction.op == RatOp::Mskor && !target.empty()) {
+      const u8 bytes = bytes_under(store.data[place_of_row(hw::kMskorMaskChannel) + lane]);
+      target =
+          target.first(std::bit_width(bytes)).subspan(bytes != 0 ? std::countr_zero(bytes) : 0);
+    }
+    if (const auto reader = reads_.racing_with(wavefront, target, order_)) {
+      return launch_->refuse(
+          Rule::Race,
+          fmt::format("lane {} stores what wavefront {} has read since the last barrier", lane,
+                      *reader));
+    }
+  }
 }
 
 void GlobalMemory::wait(u32 wavefront, u32 may_remain) {
   Queue& queue = queues_[wavefront];
   for (; queue.awaited.size() > may_remain; queue.awaited.pop_front()) {
     const u32 number = queue.awaited.front();
-    while (queue.count != 0 && queue.held[queue.first].number <= number) carry_out_oldest(queue);
+    queue.held.carry_out_through(*launch_, number);
     stores_[number].acknowledged = true;
     if (number + 1 < stores_.size() && stores_[number + 1].kind == Kind::Returned)
       stores_[number + 1].acknowledged = true;
   }
 }
 
-void GlobalMemory::drain(u32 wavefront) {
-  while (queues_[wavefront].count != 0) carry_out_oldest(queues_[wavefront]);
-}
+void GlobalMemory::drain(u32 wavefront) { queues_[wavefront].held.carry_out_all(*launch_); }
 
 bool GlobalMemory::is_own(u32 wavefront, u32 number) const {
   return number >= first_of_work_group_ && stores_[number].wavefront == wavefront;
@@ -253,43 +245,29 @@ LaneMask GlobalMemory::check_fetch(u32 wavefront, const BufferFetch& fetch, cons
                                    LaneMask lanes, u32 item) {
   if (fetch.shape.bytes() == 0) return 0;  // the unit refuses it
   const Extent extent = extent_of(launch_->options.vectors, indices, lanes);
-  if ((extent.bits * fetch.stride | fetch.offset) % fetch.alignment() != 0) {
-    for (const u32 lane : LanesOf{lanes}) {
-      if (fetch.address(indices[lane]) % fetch.alignment() == 0) continue;
-      launch_->refuse(
-          Rule::Unaligned,
-          fmt::format("it reads {} bytes at {}", fetch.shape.bytes(), fetch.address(indices[lane])),
-          item);
-    }
-  }
+  if ((extent.bits * fetch.stride | fetch.offset) % fetch.alignment() != 0)
+    check_alignment(fetch, indices, lanes, item);
 
   const bool reads_slots = std::ranges::any_of(launch_->rats, [&](const RatTarget& rat) {
     return !rat.returns.empty() && rat.returns.data() == fetch.memory.data();
   });
-  const uintptr_t base = Shadow::address_of(fetch.memory.data());
+  const uintptr_t base = address_of(fetch.memory.data());
   const uintptr_t lowest = base + fetch.address(extent.least);
   const uintptr_t end = base + fetch.address(extent.greatest) + fetch.shape.bytes();
   prefetch_for_next_work_group(lowest, end, fetch.shape.bytes());
-  if (remember_reads_ && reads_.size() < kRememberedReads) {
-    std::copy_n(
-        indices, kLanes,
-        reads_
-            .emplace_back(
-                Read{wavefront, &fetch, lowest, end, lanes, static_cast<u32>(stores_.size()), {}})
-            .indices.begin());
-  }
-  if (may_mix_reads_ && !fetch.uncached) {
+  if (remember_reads_) reads_.note(wavefront, stores_.size(), fetch, indices, lanes);
+  if (mixed_reads_ && !fetch.uncached) {
     for (const u32 lane : LanesOf{lanes}) {
       const u64 offset = fetch.address(indices[lane]);
-      note_line(base, offset, true, item);
-      note_line(base, offset + fetch.shape.bytes() - 1, true, item);
+      mixed_reads_->note(*launch_, fetch, offset, item);
+      mixed_reads_->note(*launch_, fetch, offset + fetch.shape.bytes() - 1, item);
     }
   }
   if (!reads_slots && !shadow_.may_be_written(lowest, end - 1)) return 0;
   LaneMask undefined = 0;
   for (const u32 lane : LanesOf{lanes}) {
     const Memory element = fetch.element(indices[lane]);
-    const uintptr_t start = Shadow::address_of(element.data());
+    const uintptr_t start = address_of(element.data());
     for (uintptr_t address = start; address < start + element.size(); address += 4) {
       const Shadow::Page* page = shadow_.find(address);
       const bool is_written = page != nullptr && page->bytes[Shadow::dword_of(address)] != 0;
@@ -304,17 +282,26 @@ LaneMask GlobalMemory::check_fetch(u32 wavefront, const BufferFetch& fetch, cons
   return undefined;
 }
 
+void GlobalMemory::check_alignment(const BufferFetch& fetch, const u32* indices, LaneMask lanes,
+                                   u32 item) const {
+  for (const u32 lane : LanesOf{lanes}) {
+    const u64 address = fetch.address(indices[lane]);
+    if (address % fetch.alignment() == 0) continue;
+    launch_->refuse(Rule::Unaligned,
+                    fmt::format("it reads {} bytes at {}", fetch.shape.bytes(), address), item);
+  }
+}
+
 void GlobalMemory::check_dword(u32 wavefront, const BufferFetch& fetch, uintptr_t address, u8 bytes,
                                u32 item) {
   const Shadow::Page& page = *shadow_.find(address);
   const u8 written = page.bytes[Shadow::dword_of(address)];
   const u32 number = page.store[Shadow::dword_of(address)];
   const Record last = stores_[number];
+  const u64 offset = address - address_of(fetch.memory.data());
   const auto refuse = [&](Rule rule, const char* problem) {
     if (!launch_->enforces(rule)) return;
-    launch_->refuse(rule,
-                    fmt::format("it reads byte {} of its resource, {}",
-                                address - Shadow::address_of(fetch.memory.data()), problem),
+    launch_->refuse(rule, fmt::format("it reads byte {} of its resource, {}", offset, problem),
                     item);
   };
   if ((written >> Shadow::kAnyStore & bytes) == 0) return;
@@ -331,46 +318,12 @@ void GlobalMemory::check_dword(u32 wavefront, const BufferFetch& fetch, uintptr_
     refuse(last.kind == Kind::Returned ? Rule::ReturnSlot : Rule::StaleRead,
            "and no WAIT_ACK has covered its store");
   }
-  if (may_mix_reads_ && fetch.uncached) {
-    const uintptr_t base = Shadow::address_of(fetch.memory.data());
-    note_line(base, address - base, false, item);
-  }
-}
-
-// Wavefronts share an L1 and run in any order, so it does not matter which read comes first here.
-void GlobalMemory::note_line(uintptr_t base, u64 offset, bool cached, u32 item) {
-  if (lines_.try_emplace(base + round_down(offset, kLineBytes), cached).first->second != cached) {
-    launch_->refuse(Rule::MixedReads,
-                    fmt::format("the line of byte {} is read in both ways", offset), item);
-  }
-}
-
-void GlobalMemory::check_earlier_reads(u32 wavefront, const Store& store) const {
-  for (const u32 lane : LanesOf{store.lanes}) {
-    Memory target = target_of(*launch_, store, lane);
-    if (store.step.instruction.op == RatOp::Mskor && !target.empty()) {
-      const u8 bytes = bytes_under(store.data[place_of_row(hw::kMskorMaskChannel) + lane]);
-      target =
-          target.first(std::bit_width(bytes)).subspan(bytes != 0 ? std::countr_zero(bytes) : 0);
-    }
-    const uintptr_t start = Shadow::address_of(target.data());
-    for (const Read& read : reads_) {
-      if (start >= read.end || start + target.size() <= read.start || read.wavefront == wavefront ||
-          order_.precedes(read.wavefront, read.time, wavefront))
-        continue;
-      for (const u32 reader : LanesOf{read.lanes}) {
-        if (!overlap(target, read.fetch->element(read.indices[reader]))) continue;
-        return launch_->refuse(
-            Rule::Race,
-            fmt::format("lane {} stores what wavefront {} has read since the last barrier", lane,
-                        read.wavefront));
-      }
-    }
-  }
+  if (mixed_reads_ && fetch.uncached) mixed_reads_->note(*launch_, fetch, offset, item);
 }
 
 void GlobalMemory::check_texture(const BoundTexture& texture, u32 item) const {
-  if (shadow_.is_written(texture.memory.first(texture.resource.bytes()))) {
+  const ConstMemory texels = texels_of(texture);
+  if (textures_.may_be_written(texels) && shadow_.is_written(texels)) {
     launch_->refuse(Rule::StaleRead, "this dispatch has written to the texture", item);
   }
 }

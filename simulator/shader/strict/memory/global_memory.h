@@ -4,11 +4,14 @@
 
 #include <deque>
 #include <map>
-#include <unordered_map>
+#include <optional>
 #include <vector>
 
-#include "simulator/shader/strict/atomic_order.h"
-#include "simulator/shader/strict/shadow.h"
+#include "simulator/shader/strict/memory/atomic_order.h"
+#include "simulator/shader/strict/memory/earlier_reads.h"
+#include "simulator/shader/strict/memory/held_stores.h"
+#include "simulator/shader/strict/memory/mixed_reads.h"
+#include "simulator/shader/strict/memory/shadow.h"
 #include "simulator/shader/units/fast_store.h"
 
 namespace r600cl::sim {
@@ -32,7 +35,7 @@ class GlobalMemory {
   LaneMask check_fetch(u32 wavefront, const BufferFetch& fetch, const u32* indices, LaneMask lanes,
                        u32 item);
   void check_texture(const BoundTexture& texture, u32 item) const;
-  bool may_write_constants() const { return may_write_constants_; }
+  bool has_written_constants() const { return constant_buffers_.any_is_written(); }
   void check_constant(Memory constant, u32 item) const;
 
  private:
@@ -42,57 +45,37 @@ class GlobalMemory {
     Kind kind : 2;
     bool acknowledged : 1;
   };
-  struct HeldStore {
-    u32 number;
-    const StoreStep* step;
-    LaneMask lanes;
-    std::array<Row, 3> index;
-    std::array<Row, 4> data;
-  };
-  struct Read {
-    u32 wavefront;
-    const BufferFetch* fetch;
-    uintptr_t start;  // this and the next bound all its lanes
-    uintptr_t end;
-    LaneMask lanes;
-    u32 time;  // the number of the next store
-    Row indices;
-  };
-  // Stores take effect in the order in which their wavefront issued them.
-  struct Queue {
-    std::vector<HeldStore> held;  // a ring
-    size_t first = 0;
-    size_t count = 0;
+  struct Queue {  // of one wavefront
+    HeldStores held;
     std::deque<u32> awaited;  // the stores that asked for an acknowledgement
   };
 
+  void watch_read_only_ranges();
   void prefetch_for_next_work_group(uintptr_t start, uintptr_t end, u32 lane_bytes) const;
   u32 record(u32 wavefront, Kind kind);
   void note_targets(u32 number, const Store& store);
   void note_slots(u32 number, u32 hardware_slot, const Store& store);
   void note_spans(u32 number, Memory memory, const Spans& spans, LaneMask lanes, u8 path);
+  void note_write(Memory target);
   void require_one_path(u8 paths) const;
-  void hold(Queue& queue, u32 number, const Store& store);
-  void carry_out_oldest(Queue& queue);
+  void check_earlier_reads(u32 wavefront, const Store& store);
+  void check_alignment(const BufferFetch& fetch, const u32* indices, LaneMask lanes,
+                       u32 item) const;
   void check_dword(u32 wavefront, const BufferFetch& fetch, uintptr_t address, u8 bytes, u32 item);
-  void note_line(uintptr_t base, u64 offset, bool cached, u32 item);
-  void check_earlier_reads(u32 wavefront, const Store& store) const;
   bool is_own(u32 wavefront, u32 number) const;
 
   const Launch* launch_ = nullptr;
   i64 items_to_next_work_group_ = 0;
-  bool may_write_constants_ = false;
-  // Whether each cache line was read through a cached resource, or else had stores read back.
-  // Kept only for a program that has both kinds of fetch.
-  bool may_mix_reads_ = false;
-  std::unordered_map<uintptr_t, bool> lines_;
+  std::optional<MixedReads> mixed_reads_;  // only where they are possible
+  WatchedRanges textures_;
+  WatchedRanges constant_buffers_;
   Shadow shadow_;
   std::vector<Record> stores_;  // one for each instruction that a wavefront has run
   u32 first_of_work_group_ = 0;
   u32 first_since_barrier_ = 0;
   bool remember_reads_ = false;
-  std::vector<Read> reads_;  // since the last barrier
-  AtomicOrder order_;        // its times are numbers of stores
+  EarlierReads reads_;
+  AtomicOrder order_;  // its times are numbers of stores
   std::vector<Queue> queues_;
   std::map<const std::byte*, std::vector<u32>> slot_owners_;  // by return buffer and slot
 };

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "simulator/shader/state/lanes.h"
-#include "simulator/shader/strict/atomic_order.h"
+#include "simulator/shader/strict/memory/atomic_order.h"
 
 namespace r600cl::sim {
 

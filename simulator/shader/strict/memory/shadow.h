@@ -4,12 +4,11 @@
 
 #include <array>
 #include <memory>
-#include <span>
 #include <unordered_map>
 #include <vector>
 
 #include "hardware/pm4/registers.h"
-#include "support/types.h"
+#include "simulator/shader/strict/memory/ranges.h"
 
 namespace r600cl::sim {
 
@@ -27,7 +26,6 @@ class Shadow {
   };
   static constexpr u32 kAnyStore = 4;
 
-  static uintptr_t address_of(const std::byte* byte) { return reinterpret_cast<uintptr_t>(byte); }
   static size_t dword_of(uintptr_t address) { return address % kPageBytes / 4; }
 
   void clear();
@@ -41,11 +39,11 @@ class Shadow {
 
   // `path` is a bit. These return those of all the paths that have written the blocks.
   u8 write_bytes(uintptr_t address, u8 bytes, u32 store, u8 path);
-  u8 write(std::span<const std::byte> range, u32 store, u8 path);
+  u8 write(ConstMemory range, u32 store, u8 path);
 
   // False is certain; true may be wrong for a range of more than a few pages.
   bool may_be_written(uintptr_t first, uintptr_t last) const;
-  bool is_written(std::span<const std::byte> range) const;
+  bool is_written(ConstMemory range) const;
 
  private:
   struct Recent {

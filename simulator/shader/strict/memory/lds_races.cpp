@@ -1,4 +1,4 @@
-#include "simulator/shader/strict/lds_races.h"
+#include "simulator/shader/strict/memory/lds_races.h"
 
 #include <algorithm>
 

@@ -27,11 +27,10 @@ class AtomicOrder {
   }
 
  private:
-  static constexpr u32 kWavefronts = kMaxWorkGroupItems / 32;
-  using Times = std::array<u32, kWavefronts>;
+  using Times = std::array<u32, kMaxWavefronts>;
 
   Times released_{};
-  std::array<Times, kWavefronts> acquired_{};
+  std::array<Times, kMaxWavefronts> acquired_{};
   bool is_used_ = false;
 };
 
