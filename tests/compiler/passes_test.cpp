@@ -36,6 +36,29 @@ TEST(Passes, TrustRestrictOnlyWithoutABarrier) {
   EXPECT_EQ(count(ir_of(source, "-DBETWEEN=mem_fence(CLK_GLOBAL_MEM_FENCE)"), " load "), 2);
 }
 
+// The helper's return leaves a scope, for which Clang makes a switch with an unreachable default.
+TEST(Passes, FenceOnlyTheLoopsThatWait) {
+  const std::string source = R"(
+    int find(global int* keys, int key) {
+      for (int i = 0; i < 100; ++i) {
+        const int found = keys[i];
+        if (found == key) return i;
+        if (found < 0) break;
+      }
+      return -1;
+    }
+    kernel void k(global int* keys, global int* count, global int* out, int n) {
+      for (int key = 0; key < n; ++key) {
+        const int at = find(keys, key);
+        if (at < 0) continue;
+        const int place = atomic_inc(count);
+        if (place < 10) out[place] = at; else { atomic_dec(count); WHEN_FULL; }
+      }
+    })";
+  EXPECT_THAT(ir_of(source, "-DWHEN_FULL="), Not(HasSubstr("fence")));
+  EXPECT_THAT(ir_of(source, "-DWHEN_FULL=--key"), HasSubstr("fence"));
+}
+
 TEST(Passes, KnowThatLocalArgumentsOverlapNothing) {
   EXPECT_EQ(count(ir_of(R"(
     kernel void k(global int* out, local int* a, local int* b) {

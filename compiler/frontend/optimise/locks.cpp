@@ -118,9 +118,15 @@ class Cycles {
            });
   }
 
+  // Clang leaves a scope through a switch whose default is unreachable. That is no exit.
   static llvm::SmallVector<BasicBlock*> exits(const llvm::Cycle& cycle) {
     llvm::SmallVector<BasicBlock*> blocks;
     cycle.getExitingBlocks(blocks);
+    llvm::erase_if(blocks, [&](const BasicBlock* block) {
+      return llvm::all_of(llvm::successors(block), [&](const BasicBlock* next) {
+        return cycle.contains(next) || llvm::isa<llvm::UnreachableInst>(next->front());
+      });
+    });
     return blocks;
   }
 
