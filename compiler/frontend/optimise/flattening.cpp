@@ -199,13 +199,13 @@ class Flattener {
 
   void go_to(const FlatStage& next, const FlatStage& from, BasicBlock& source) {
     for (auto [value, slot] : next.inputs) {
-      auto* phi = llvm::dyn_cast<llvm::PHINode>(value);
-      if (phi != nullptr && phi->getParent() == next.head()) {
+      if (llvm::PHINode* phi = next.own_phi(value)) {
         value = phi->getIncomingValueForBlock(&source);
         phi->removeIncomingValueIf([&](u32 i) { return phi->getIncomingBlock(i) == &source; },
                                    false);
       }
-      if (!llvm::isa<llvm::PoisonValue>(value)) builder_.CreateStore(value, slot);
+      const bool is_in_place = from.inputs.lookup(value) == slot && from.own_phi(value) == nullptr;
+      if (!is_in_place && !llvm::isa<llvm::PoisonValue>(value)) builder_.CreateStore(value, slot);
     }
     if (next.resumes != nullptr) return call(*next.resumes, from, next);
     if (next.number < from.number && from.number - next.number < kStagesPerRun)
@@ -235,22 +235,20 @@ class Flattener {
     if (stage.number == 0) return;
     builder_.SetInsertPoint(places_[stage.number].start);
     llvm::DenseMap<llvm::Value*, llvm::Value*> loaded;
-    for (const auto& [value, slot] : stage.inputs) {
-      auto* phi = llvm::dyn_cast<llvm::PHINode>(value);
-      if (phi != nullptr && phi->getParent() == stage.head()) {
-        phi->addIncoming(load(slot), builder_.GetInsertBlock());
-      } else {
-        loaded[value] = load(slot);
-      }
-    }
-    builder_.CreateBr(stage.head());
     for (BasicBlock* block : stage.blocks) {
       for (llvm::Instruction& instruction : *block) {
         for (llvm::Use& operand : instruction.operands()) {
-          if (llvm::Value* copy = loaded.lookup(operand)) operand.set(copy);
+          const Slot slot = stage.inputs.lookup(operand);
+          if (slot == nullptr || stage.own_phi(operand) != nullptr) continue;
+          llvm::Value*& copy = loaded[operand];
+          if (copy == nullptr) copy = load(slot);
+          operand.set(copy);
         }
       }
     }
+    for (llvm::PHINode& phi : stage.head()->phis())
+      phi.addIncoming(load(stage.inputs.lookup(&phi)), builder_.GetInsertBlock());
+    builder_.CreateBr(stage.head());
   }
 
   void build_loop() {

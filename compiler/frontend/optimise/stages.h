@@ -46,6 +46,11 @@ struct FlatStage {
   u32 number = 0;
 
   llvm::BasicBlock* head() const { return blocks.front(); }
+  // Null unless `value` is a phi of the head. Any other input stays the same throughout the stage.
+  llvm::PHINode* own_phi(llvm::Value* value) const {
+    auto* phi = llvm::dyn_cast<llvm::PHINode>(value);
+    return phi != nullptr && phi->getParent() == head() ? phi : nullptr;
+  }
 };
 
 struct StagedFunction {
