@@ -1,8 +1,14 @@
 #include "compiler/frontend/optimise/footprint.h"
 
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 
 #include "compiler/frontend/compatibility.h"
 #include "compiler/frontend/intrinsics.h"
@@ -32,23 +38,54 @@ std::optional<u64> bytes_accessed(const llvm::Use& use, const llvm::DataLayout& 
   return layout.getTypeStoreSize(llvm::getLoadStoreType(user));
 }
 
-bool trace(const llvm::Value& pointer, u64 offset, const llvm::DataLayout& layout,
-           Footprint& footprint) {
-  return llvm::all_of(pointer.uses(), [&](const llvm::Use& use) {
+// Follows a parameter to the accesses that are made through it.
+class Tracer {
+ public:
+  Tracer(llvm::Function& function, Offsets offsets)
+      : offsets_(offsets),
+        layout_(function.getDataLayout()),
+        known_functions_(llvm::Triple(function.getParent()->getTargetTriple())),
+        library_(known_functions_),
+        assumptions_(function),
+        dominators_(function),
+        loops_(dominators_),
+        evolution_(function, library_, assumptions_, dominators_, loops_) {}
+
+  bool trace(llvm::Argument& parameter, llvm::Value& pointer, Footprint& footprint) {
+    return llvm::all_of(pointer.uses(), [&](const llvm::Use& use) {
+      llvm::User* user = use.getUser();
+      return llvm::isa<llvm::GetElementPtrInst>(user) ? trace(parameter, *user, footprint)
+                                                      : add(parameter, use, footprint);
+    });
+  }
+
+ private:
+  bool add(llvm::Argument& parameter, const llvm::Use& use, Footprint& footprint) {
+    const std::optional<u64> bytes = bytes_accessed(use, layout_);
+    const llvm::SCEV* offset =
+        evolution_.getMinusSCEV(evolution_.getSCEV(use.get()), evolution_.getSCEV(&parameter));
+    if (!bytes || llvm::isa<llvm::SCEVCouldNotCompute>(offset)) return false;
+    const llvm::ConstantRange range = evolution_.getUnsignedRange(offset);
+    const u64 last = range.getUnsignedMax().getZExtValue();
+    if (last > kMaxOffset || *bytes > kMaxOffset) return false;
+    if (offsets_ == Offsets::Constant && !range.isSingleElement()) return false;
     const llvm::User* user = use.getUser();
-    if (const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(user)) {
-      llvm::APInt step(32, 0);
-      return address->accumulateConstantOffset(layout, step) &&
-             trace(*address, offset + step.getSExtValue(), layout, footprint);
-    }
-    const std::optional<u64> bytes = bytes_accessed(use, layout);
-    if (!bytes || offset > kMaxOffset || *bytes > kMaxOffset) return false;
     const bool writes = llvm::isa<llvm::StoreInst>(user) ||
                         (llvm::isa<llvm::MemIntrinsic>(user) && use.getOperandNo() == 0);
-    for (u64 dword = offset / 4; dword * 4 < offset + *bytes; ++dword) footprint[dword] |= writes;
+    for (u64 dword = range.getUnsignedMin().getZExtValue() / 4; dword * 4 < last + *bytes; ++dword)
+      footprint[dword] |= writes;
     return true;
-  });
-}
+  }
+
+  Offsets offsets_;
+  const llvm::DataLayout& layout_;
+  llvm::TargetLibraryInfoImpl known_functions_;
+  llvm::TargetLibraryInfo library_;
+  llvm::AssumptionCache assumptions_;
+  llvm::DominatorTree dominators_;
+  llvm::LoopInfo loops_;
+  llvm::ScalarEvolution evolution_;
+};
 
 // These are answered in the kernel alone (abi/images.h).
 bool concerns_handle(Intrinsic intrinsic) {
@@ -85,12 +122,27 @@ bool is_self_contained(const llvm::Instruction& instruction) {
 
 }  // namespace
 
-std::optional<Footprints> find_footprints(llvm::Function& function) {
+Aliases find_aliases(const llvm::CallBase& call) {
+  std::map<std::pair<const llvm::Value*, i64>, u32> first;
+  Aliases aliases;
+  for (const llvm::Value* argument : call.args()) {
+    u32& alias = aliases.emplace_back(aliases.size());
+    if (!is_private(argument)) continue;
+    i64 offset = 0;
+    const llvm::Value* base =
+        llvm::GetPointerBaseWithConstantOffset(argument, offset, call.getDataLayout());
+    alias = first.try_emplace({base, offset}, alias).first->second;
+  }
+  return aliases;
+}
+
+std::optional<Footprints> find_footprints(llvm::Function& function, Offsets offsets) {
   if (!llvm::all_of(llvm::instructions(function), is_self_contained)) return std::nullopt;
+  Tracer tracer(function, offsets);
   Footprints footprints;
-  for (const llvm::Argument& parameter : function.args()) {
+  for (llvm::Argument& parameter : function.args()) {
     if (is_private(&parameter) &&
-        !trace(parameter, 0, function.getDataLayout(), footprints[parameter.getArgNo()])) {
+        !tracer.trace(parameter, parameter, footprints[parameter.getArgNo()])) {
       return std::nullopt;
     }
   }

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <vector>
 
 #include <llvm/IR/Instructions.h>
 
@@ -15,9 +16,17 @@ using Footprint = std::map<u32, bool>;
 // By the number of each parameter that points to private memory.
 using Footprints = std::map<u32, Footprint>;
 
-// Nothing if an offset is not constant, or if the function does more than compute, read memory and
-// write private memory.
-std::optional<Footprints> find_footprints(llvm::Function& function);
+// For each argument of a call, the first that is the same private pointer, or else itself.
+using Aliases = std::vector<u32>;
+Aliases find_aliases(const llvm::CallBase& call);
+
+// What the offset of an access must be. One that is only bounded counts as touching its whole
+// range.
+enum class Offsets { Constant, Bounded };
+
+// Nothing for any other offset, or if the function does more than compute, read memory and write
+// private memory.
+std::optional<Footprints> find_footprints(llvm::Function& function, Offsets offsets);
 
 // Whether the call's footprints are known to lie within variables, and none overlaps what another
 // writes. The caller's own parameters count as variables, so its callers must be checked in turn.

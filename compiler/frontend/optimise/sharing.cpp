@@ -19,6 +19,11 @@ constexpr u64 kCallSize = 150;
 constexpr u64 kMinSize = 500;
 // Sharing must spare this much code, which is about a second of building.
 constexpr u64 kMinSaving = 10'000;
+// A kernel of this size has many functions that each spare less, and together most of it.
+constexpr u64 kHugeKernel = 60'000;
+constexpr u64 kMinSavingInHugeKernel = 2'000;
+// A block becomes a test, a jump and copies.
+constexpr u64 kBlockSize = 3;
 // The values that a subroutine takes from private memory.
 constexpr u64 kMaxDwords = 160;
 
@@ -28,7 +33,7 @@ u64 dwords_of(llvm::Type* type, const llvm::DataLayout& layout) {
 
 // `size_of_call` is asked about the functions that have a body.
 u64 size_of(llvm::Function& function, llvm::function_ref<u64(llvm::Function&)> size_of_call) {
-  u64 size = 0;
+  u64 size = function.size() * kBlockSize;
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
     if (llvm::Function* callee = subroutine_called_by(instruction)) {
       size += size_of_call(*callee);
@@ -39,8 +44,14 @@ u64 size_of(llvm::Function& function, llvm::function_ref<u64(llvm::Function&)> s
   return size;
 }
 
-bool is_worth_sharing(u64 size, u64 copies) {
-  return size >= kMinSize && copies > 1 && (copies - 1) * size >= kMinSaving;
+u64 min_saving_in(llvm::Function& kernel) {
+  llvm::DenseMap<llvm::Function*, u64> inlined;
+  for (llvm::Function* function : reachable_functions(kernel)) {
+    const u64 size =
+        size_of(*function, [&](llvm::Function& callee) { return inlined.at(&callee); });
+    inlined[function] = size;
+  }
+  return inlined.at(&kernel) > kHugeKernel ? kMinSavingInHugeKernel : kMinSaving;
 }
 
 bool has_plain_signature(const llvm::Function& function) {
@@ -61,12 +72,13 @@ llvm::Function* new_function(llvm::FunctionType* type, llvm::Function& original)
   return function;
 }
 
-// A function that only calls `original`.
-llvm::Function* wrap(llvm::Function& original) {
+// A function that only calls `original`, with one parameter for all that are the same pointer.
+llvm::Function* wrap(llvm::Function& original, const Aliases& aliases) {
   llvm::Function* wrapper = new_function(original.getFunctionType(), original);
   llvm::IRBuilder<> builder(&wrapper->getEntryBlock());
-  llvm::CallInst* call = builder.CreateCall(
-      &original, llvm::to_vector_of<llvm::Value*>(llvm::make_pointer_range(wrapper->args())));
+  std::vector<llvm::Value*> arguments;
+  for (const u32 parameter : aliases) arguments.push_back(wrapper->getArg(parameter));
+  llvm::CallInst* call = builder.CreateCall(&original, arguments);
   call->setCallingConv(original.getCallingConv());
   builder.CreateRet(call->getType()->isVoidTy() ? nullptr : call);
   return wrapper;
@@ -185,7 +197,9 @@ bool is_in_tight_loop(const llvm::CallBase* call) {
 }  // namespace
 
 Subroutines::Subroutines(const Kernel& kernel, std::function<void(llvm::Function&)> optimize)
-    : kernel_(kernel), optimize_(std::move(optimize)) {
+    : kernel_(kernel),
+      optimize_(std::move(optimize)),
+      min_saving_(min_saving_in(*kernel.function)) {
   const std::vector<llvm::Function*> functions = reachable_functions(*kernel.function);
   llvm::DenseMap<llvm::Function*, u64> copies{{kernel.function, 1}};
   for (llvm::Function* function : llvm::reverse(functions)) {
@@ -204,28 +218,34 @@ Subroutines::Subroutines(const Kernel& kernel, std::function<void(llvm::Function
   }
 }
 
+bool Subroutines::is_worth_sharing(u64 size, u64 copies) const {
+  return size >= kMinSize && copies > 1 && (copies - 1) * size >= min_saving_;
+}
+
 void Subroutines::inline_or_share(llvm::Function& function) {
   inline_all(function, [&](llvm::CallBase& call) { return share(call); });
 }
 
 bool Subroutines::share(llvm::CallBase& call) {
   llvm::Function* callee = call.getCalledFunction();
-  if (candidates_.erase(callee)) made_[callee] = make_subroutine(*callee);
-  const auto found = made_.find(callee);
-  if (found == made_.end()) return false;
-  const std::optional<Subroutine>& subroutine = found->second;
+  if (!candidates_.contains(callee)) return false;
+  const Aliases aliases = find_aliases(call);
+  const auto [entry, is_new] = made_.try_emplace({callee, aliases});
+  std::optional<Subroutine>& subroutine = entry->second;
+  if (is_new) subroutine = make_subroutine(*callee, aliases);
   if (!subroutine || !are_separate(subroutine->footprints, call)) return false;
   call_by_value(call, *subroutine->function, subroutine->footprints);
   return true;
 }
 
-std::optional<Subroutines::Subroutine> Subroutines::make_subroutine(llvm::Function& original) {
-  llvm::Function& whole = *wrap(original);
+std::optional<Subroutines::Subroutine> Subroutines::make_subroutine(llvm::Function& original,
+                                                                    const Aliases& aliases) {
+  llvm::Function& whole = *wrap(original, aliases);
   inline_or_share(whole);
-  std::optional<Footprints> footprints = find_footprints(whole);
+  std::optional<Footprints> footprints = find_footprints(whole, Offsets::Constant);
   if (!footprints) {
     optimize_(whole);  // unrolling may make its offsets constant
-    footprints = find_footprints(whole);
+    footprints = find_footprints(whole, Offsets::Bounded);
   }
   llvm::Function* function = footprints ? pass_by_value(whole, *footprints) : nullptr;
   whole.eraseFromParent();
@@ -260,6 +280,7 @@ std::vector<llvm::CallBase*> Subroutines::calls_to_inline(llvm::Function& subrou
 }
 
 bool Subroutines::inline_exceptions() {
+  min_saving_ = min_saving_in(*kernel_.function);
   bool has_inlined = false;
   const std::vector<llvm::Function*> subroutines = in_use();
   for (llvm::Function* subroutine : llvm::reverse(subroutines)) {

@@ -4,9 +4,10 @@
 //   transform(&s);      r = transform.shared(s.h[0], ..., s.w[15]); s.h[0] = r[0]; ...
 //
 // So the caller's variables still become registers. That is the same as the call if the function
-// reaches private memory only at fixed offsets from its parameters, and the caller passes nothing
-// that overlaps what is written. Any other call is inlined. In the end, flattening (flattening.h)
-// moves the subroutines into the kernel.
+// reaches private memory only at bounded offsets from its parameters, and the caller passes nothing
+// that overlaps what is written. Calls that pass one pointer twice, to work in place, share a
+// subroutine of their own. Any other call is inlined. In the end, flattening (flattening.h) moves
+// the subroutines into the kernel.
 #pragma once
 
 #include <functional>
@@ -41,14 +42,16 @@ class Subroutines {
     Footprints footprints;
   };
 
+  bool is_worth_sharing(u64 size, u64 copies) const;
   bool share(llvm::CallBase& call);
-  std::optional<Subroutine> make_subroutine(llvm::Function& original);
+  std::optional<Subroutine> make_subroutine(llvm::Function& original, const Aliases& aliases);
   std::vector<llvm::CallBase*> calls_to_inline(llvm::Function& subroutine) const;
 
   const Kernel& kernel_;
   std::function<void(llvm::Function&)> optimize_;
-  llvm::SmallPtrSet<llvm::Function*, 8> candidates_;           // not yet tried
-  std::map<llvm::Function*, std::optional<Subroutine>> made_;  // by the original
+  u64 min_saving_;
+  llvm::SmallPtrSet<llvm::Function*, 8> candidates_;
+  std::map<std::pair<llvm::Function*, Aliases>, std::optional<Subroutine>> made_;
 };
 
 }  // namespace r600cl::frontend

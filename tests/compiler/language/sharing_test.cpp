@@ -106,6 +106,40 @@ TEST(SharedFunctions, AreInlinedWherePointersOverlapOrVary) {
     sum += mix(id & 1 ? &a : &b, b.v, salt);)");
 }
 
+TEST(SharedFunctions, MayWorkInPlace) {
+  const auto code_for = [](const char* calls) {
+    return expect_same_as_inlined("#define IN_PLACE(state) sum += mix(&state, state.v, salt)\n",
+                                  calls);
+  };
+  EXPECT_LT(code_for("TEN(IN_PLACE(a)); TEN(IN_PLACE(b));"),
+            code_for("IN_PLACE(a); IN_PLACE(b); IN_PLACE(a);"));
+  code_for("TEN(IN_PLACE(a); MIX(a));");
+}
+
+TEST(SharedFunctions, MayIndexTheirCallersArraysWithinBounds) {
+  const std::string function = R"(
+    ulong stir(State* s, uint* table, global const uint* salt) {
+      const uint key[2] = {table[*salt & 3], 9};
+      #pragma nounroll
+      for (int i = 4; i < 7; ++i) table[i] += table[i - 3] ^ s->v[0];
+      #ifdef WRITTEN_OUT
+        R128 R128 R128 R128
+      #else
+        #pragma nounroll
+        for (int i = 0; i < 128; ++i) { R4(0) }
+      #endif
+      return s->v[1];
+    }
+    #define STIR(state) sum += stir(&state, table + 1, salt + id)
+  )";
+  const auto code_for = [&](const std::string& calls) {
+    return expect_same_as_inlined(function,
+                                  "uint table[9] = {1, 2, id, 4, 5, 6, 7, 8, 9};" + calls +
+                                      "for (int i = 0; i < 9; ++i) sum = sum * 3 + table[i];");
+  };
+  EXPECT_LT(code_for("TEN(STIR(a)); TEN(STIR(b));"), code_for("STIR(a); STIR(b); STIR(a);"));
+}
+
 TEST(SharedFunctions, LeaveBarriersOutsideTheirLoop) {
   expect_same_as_inlined("", R"(
     local uint other[64];
