@@ -16,6 +16,9 @@ struct Controls {
   std::function<void(std::string_view)> dump;
 
   bool skips(std::string_view name) const { return std::ranges::count(skipped, name) != 0; }
+  // That would take a fifth of a large build, so large code is validated only when it is finished,
+  // unless a faulty pass is being looked for.
+  bool validates_each_pass(size_t instructions) const { return dump || instructions <= 10'000; }
   bool lists(std::string_view name) const {
     return dump && (listed.empty() || std::ranges::count(listed, name) != 0);
   }

@@ -27,6 +27,11 @@ constexpr u32 kByHeight = 1 << 20;  // an urgency at which everything is urgent
 // The instructions to schedule in search of a better plan, once one fits. Large code gains little
 // from the search, as it has work enough to fill its ALU groups.
 constexpr u32 kSearchWork = 24'000;
+// Channels fill unevenly, and stores take x alone, so the registers hold fewer than four values
+// each.
+constexpr u32 kLikelyValuesPerGpr = 3;
+// What the stores and reloads of spills take of that.
+constexpr u32 kSpillValues = 30;
 
 struct Plan {
   Strategy strategy;
@@ -64,7 +69,10 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"spill", [](Attempt& a) { spill(a.code, a.plan.spill_budget); }, Stage::Legal},
     {"cluster", [](Attempt& a) { a.held_back = cluster(a.code, a.plan.strategy.budget); },
      Stage::Legal, kOptional},
-    {"collect_vectors", [](Attempt& a) { collect_vectors(a.code, a.plan.strategy.budget); },
+    {"collect_vectors",
+     [](Attempt& a) {
+       collect_vectors(a.code, std::min(a.plan.strategy.budget, a.plan.strategy.channel_budget));
+     },
      Stage::Collected},
     {"coalesce", plain<coalesce>, Stage::Collected, kOptional},
     {"invert_loop_tests", plain<invert_loop_tests>, Stage::Collected, kOptional},
@@ -91,27 +99,21 @@ class Generator {
     is_listing_ = false;
   }
 
-  compiler::Variant run(SpillHint* hint) {
-    if (base_.code.size() <= kSearchWork) hint = nullptr;
+  compiler::Variant run() {
     const u32 peak = Liveness(base_.code).peak_pressure();
-    const u32 capacity = (target_.max_gprs - base_.code.indexed_registers) * hw::kChannels;
-    u32 budget = std::min(peak, capacity);
-    if (hint != nullptr && target_.max_gprs <= hint->max_gprs) {
-      const auto likely = static_cast<u32>(hint->values_per_gpr * target_.max_gprs);
-      budget = std::max(std::min(likely, budget * 7 / 8), kLeastSpillBudget);
-      consider_spilling(budget);
-    } else if (peak <= capacity + kFreeValues) {
-      search(peak);
-    }
-    // Large code comes down in ever larger steps.
+    const u32 gprs = target_.max_gprs - base_.code.indexed_registers;
+    // Large code cannot afford attempts that are likely to fail.
+    const bool is_large = base_.code.size() > kSearchWork;
+    const u32 capacity = is_large ? gprs * kLikelyValuesPerGpr : gprs * hw::kChannels;
+    if (peak <= capacity + (is_large ? gprs / 4 : kFreeValues)) search(peak);
+    // The larger the code, the larger the steps by which its budget comes down.
+    u32 budget = std::min(peak, is_large ? capacity - kSpillValues : capacity);
     for (u32 eighths = 7; !best_;) {
       if (budget <= kLeastSpillBudget) throw InternalError("allocate: spilling does not help");
       budget = std::max(budget * eighths / 8, kLeastSpillBudget);
       if (!may_search() && eighths > 4) --eighths;
       consider_spilling(budget);
     }
-    if (hint != nullptr && best_->plan.spill_budget != 0)
-      *hint = {target_.max_gprs, static_cast<double>(budget) / best_->variant.gprs};
     if (target_.controls.dump) {
       is_listing_ = true;
       attempt(best_->plan);
@@ -133,8 +135,10 @@ class Generator {
         controls.dump(
             fmt::format("; {}, after {}\n{}", target_.heading, name, print(attempt.code)));
       }
+      const bool checks_each = controls.validates_each_pass(attempt.code.size());
+      if (!checks_each && pass.leaves != Stage::Allocated) continue;
       if (const auto problem = validate(attempt.code, pass.leaves)) {
-        throw InternalError(fmt::format("{}: {}", name, *problem));
+        throw InternalError(fmt::format("{}{}: {}", checks_each ? "" : "up to ", name, *problem));
       }
     }
   }
@@ -143,7 +147,7 @@ class Generator {
     u32 budget = std::max(peak + kFreeValues / 2, kLeastBudget);
     if (!consider({.strategy = {.budget = budget}})) {
       for (const u32 lower : {peak, peak * 3 / 4}) {
-        if (!best_) consider({.strategy = {.budget = lower}});
+        if (!best_ && base_.code.size() <= kSearchWork) consider({.strategy = {.budget = lower}});
       }
       return;
     }
@@ -161,7 +165,8 @@ class Generator {
   }
 
   void consider_spilling(u32 budget) {
-    consider({.strategy = {.budget = budget + budget / 8}, .spill_budget = budget});
+    consider({.strategy = {.budget = budget + budget / 8, .channel_budget = budget / 3},
+              .spill_budget = budget});
   }
 
   // Accounts for one more attempt, and tells whether it is affordable.
@@ -234,8 +239,8 @@ class Generator {
 
 std::span<const Pass> all_passes() { return kPasses; }
 
-compiler::Variant generate(const ir::Function& function, const Target& target, SpillHint* hint) {
-  return Generator(function, target).run(hint);
+compiler::Variant generate(const ir::Function& function, const Target& target) {
+  return Generator(function, target).run();
 }
 
 }  // namespace r600cl::backend::machine

@@ -26,13 +26,6 @@ struct Target {
   std::string heading;  // of listings: the kernel and its variant
 };
 
-// How far large code had to be spilled. The next variant of its kernel starts from there, rather
-// than repeat the attempts that did not fit.
-struct SpillHint {
-  u32 max_gprs = 0;  // the limit under which it had to; it says nothing of a higher one
-  double values_per_gpr = 0;
-};
-
 struct Attempt;
 
 struct Pass {
@@ -49,7 +42,6 @@ std::span<const Pass> all_passes();
 // the chip is for the caller to judge. Fills in all of the variant but max_work_group_size,
 // assumes_disjoint_buffers and uses_uncached_view. Spills follow the function's own private memory.
 // Throws InternalError, naming the pass, rather than return code that breaks a hardware rule.
-compiler::Variant generate(const ir::Function& function, const Target& target,
-                           SpillHint* hint = nullptr);
+compiler::Variant generate(const ir::Function& function, const Target& target);
 
 }  // namespace r600cl::backend::machine

@@ -33,6 +33,8 @@ struct Strategy {
   u32 budget = 0;
   // An instruction goes before earlier ones if it can wait no more than this many ALU groups.
   u32 urgency = 2;
+  // No instruction overtakes others to put a value in a given channel that holds this many.
+  u32 channel_budget = kNone;
 };
 bool schedule(Code& code, Strategy strategy);
 

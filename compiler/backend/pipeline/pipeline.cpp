@@ -118,8 +118,12 @@ class Runner {
       controls_.dump(fmt::format("; {}, {}, after {}\n{}", function_.name, variant_, pass,
                                  ir::print(function_)));
     }
+    if (controls_.validates_each_pass(function_.value_count)) validate(pass, level);
+  }
+
+  void validate(std::string_view after, ir::Level level) const {
     if (const auto problem = ir::validate(function_, level)) {
-      throw InternalError(fmt::format("{}: {}", pass, *problem));
+      throw InternalError(fmt::format("{}: {}", after, *problem));
     }
   }
 
@@ -249,12 +253,17 @@ void lower(ir::Function& function, const Options& options, const VariantKey& key
 void finish(ir::Function& function, const Options& options, const VariantKey& key, bool preemptible,
             const Observer& observer) {
   Runner run(function, options, key, observer);
-  if (!preemptible) return run("drain_barriers", ir::Level::Hardware);
-  if (ir::contains<ir::Indexed>(function.body))
-    throw InternalError("preemptible code cannot save indexed registers");
-  run("place_votes");
-  run("make_resumable");
-  run("remove_dead_code", ir::Level::Hardware);
+  if (preemptible) {
+    if (ir::contains<ir::Indexed>(function.body))
+      throw InternalError("preemptible code cannot save indexed registers");
+    run("place_votes");
+    run("make_resumable");
+    run("remove_dead_code", ir::Level::Hardware);
+  } else {
+    run("drain_barriers", ir::Level::Hardware);
+  }
+  if (!options.controls.validates_each_pass(function.value_count))
+    run.validate("up to the machine's passes", ir::Level::Hardware);
 }
 
 }  // namespace r600cl::backend

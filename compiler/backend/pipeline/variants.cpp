@@ -34,6 +34,8 @@ constexpr size_t kLargestToBuildTwice = 3000;
 constexpr double kLeastGain = 0.01;
 // And beyond this size, finding that out takes too long.
 constexpr size_t kLargestToTryUsual = 20'000;
+// Beyond this one, each variant takes seconds, and there is only the one that serves all launches.
+constexpr size_t kLargestToVary = 60'000;
 
 constexpr std::string_view kUsual = "usual";
 constexpr std::string_view kDisjoint = "disjoint";
@@ -44,7 +46,7 @@ u32 max_gprs_for(const hw::Chip& chip, u32 work_group_size) {
 }
 
 Variant generate(const ir::Function& function, const Options& options, std::string_view name,
-                 u32 work_group_size, machine::SpillHint* hint = nullptr) {
+                 u32 work_group_size) {
   const hw::Chip& chip = hw::chip_of(options.family);
   Variant variant = machine::generate(
       function,
@@ -52,8 +54,7 @@ Variant generate(const ir::Function& function, const Options& options, std::stri
        .max_gprs = max_gprs_for(chip, work_group_size),
        .controls = options.controls,
        .heading = fmt::format("{}, {}{} for groups of {}", function.name, name,
-                              function.is_preemptible ? " and preemptible" : "", work_group_size)},
-      hint);
+                              function.is_preemptible ? " and preemptible" : "", work_group_size)});
   const u32 waves = std::min(kGprsPerWorkGroup / variant.gprs,
                              chip.stack_entries / std::max(variant.stack_size, 1U));
   variant.max_work_group_size = std::min(waves * chip.budget_lanes(), compiler::kMaxWorkGroupSize);
@@ -73,32 +74,33 @@ void finish(Specialisation& source, const Options& options, bool preemptible) {
 // The code, and the function that it is made from: the one with indexed registers, unless they
 // leave work-groups of this size too few others.
 std::pair<const ir::Function&, Variant> generate(const Specialisation& source,
-                                                 const Options& options, u32 work_group_size,
-                                                 machine::SpillHint* hint = nullptr) {
+                                                 const Options& options, u32 work_group_size) {
   if (source.indexed && ir::indexed_registers(source.indexed->body) + machine::kMinGprs <=
                             max_gprs_for(hw::chip_of(options.family), work_group_size)) {
     Variant code = generate(*source.indexed, options, source.key.name, work_group_size);
     if (code.spills == 0) return {*source.indexed, std::move(code)};
   }
-  return {source.function,
-          generate(source.function, options, source.key.name, work_group_size, hint)};
-}
-
-// Adds code for work-groups of `size`, and for larger ones until the largest is served.
-void add_sizes(std::vector<Variant>& variants, Specialisation source, const Options& options,
-               u32 size, bool preemptible, machine::SpillHint& hint) {
-  finish(source, options, preemptible);
-  while (true) {
-    Variant& variant = variants.emplace_back(
-        generate(source, options, std::min(size, options.max_work_group_size), &hint).second);
-    variant.assumes_disjoint_buffers = source.key.disjoint;
-    variant.assumptions = source.key.assumptions;
-    if (variant.max_work_group_size >= options.max_work_group_size) return;
-    size = std::bit_ceil(variant.max_work_group_size + 1);
-  }
+  return {source.function, generate(source.function, options, source.key.name, work_group_size)};
 }
 
 size_t size_of(const ir::Function& function) { return ir::size_of(function.body); }
+
+// Adds code for work-groups of `size`, and for larger ones until the largest is served. Large code
+// leaves those to the general variant.
+void add_sizes(std::vector<Variant>& variants, Specialisation source, const Options& options,
+               u32 size, bool preemptible) {
+  const bool has_one_size =
+      source.key.name != kGeneral && size_of(source.function) > kLargestToTryUsual;
+  finish(source, options, preemptible);
+  while (true) {
+    Variant& variant = variants.emplace_back(
+        generate(source, options, std::min(size, options.max_work_group_size)).second);
+    variant.assumes_disjoint_buffers = source.key.disjoint;
+    variant.assumptions = source.key.assumptions;
+    if (has_one_size || variant.max_work_group_size >= options.max_work_group_size) return;
+    size = std::bit_ceil(variant.max_work_group_size + 1);
+  }
+}
 
 // Instructions, each counted as often as the loops around it might repeat.
 double work_of(const ir::Region& region) {
@@ -121,7 +123,7 @@ bool gains_little(const ir::Function& special, const ir::Function& general) {
 
 // Adds the variants of all[index]: code that is bounded in time, preemptible code, or both.
 void add_variants(std::vector<Variant>& variants, std::span<const Specialisation> all, size_t index,
-                  const Options& options, u32 usual_size, machine::SpillHint& hint) {
+                  const Options& options, u32 usual_size) {
   const ir::Function& function = all[index].function;
   const bool is_first = index == 0;
   const bool is_last = index + 1 == all.size();
@@ -132,11 +134,11 @@ void add_variants(std::vector<Variant>& variants, std::span<const Specialisation
   const bool is_long = std::ranges::any_of(function.body, ir::has_long_loop);
   const bool is_bounded =
       !is_long || (can_be_bounded(function) && size_of(function) <= kLargestToBuildTwice);
-  if (is_bounded) add_sizes(variants, all[index], options, least_size, false, hint);
+  if (is_bounded) add_sizes(variants, all[index], options, least_size, false);
   // Preemptible code also serves where a drain finds no room in local memory.
   const bool needs_preemption = is_long ? !is_bounded || is_first || is_last
                                         : is_last && first_divergent_barrier(function) != nullptr;
-  if (needs_preemption) add_sizes(variants, all[index], options, least_size, true, hint);
+  if (needs_preemption) add_sizes(variants, all[index], options, least_size, true);
 }
 
 // Whether a fetch is invariant only tells the scheduler that it may pass stores. A fetch that could
@@ -170,7 +172,7 @@ std::vector<Specialisation> specialise(const ir::Function& prepared, const Optio
   };
 
   Specialisation latest = optimised({.name = kGeneral});
-  if (!options.controls.skips(kDisjoint)) {
+  if (!options.controls.skips(kDisjoint) && size_of(prepared) <= kLargestToVary) {
     lower_and_keep(std::move(latest));
     latest = optimised({.name = kDisjoint, .disjoint = true});
   }
@@ -232,17 +234,17 @@ Specialisation lowered(VariantKey key, ir::Function function, const Options& opt
 
 std::vector<Variant> make_variants(const ir::Function& prepared, const Options& options) {
   const std::vector<Specialisation> all = specialise(prepared, options);
+  const u32 least_size =
+      size_of(prepared) <= kLargestToVary ? kUsualWorkGroup : options.max_work_group_size;
   std::vector<Variant> variants;
-  machine::SpillHint hint;
   for (size_t index = 0; index < all.size(); ++index)
-    add_variants(variants, all, index, options, kUsualWorkGroup, hint);
+    add_variants(variants, all, index, options, least_size);
   return variants;
 }
 
 std::vector<Variant> variants_of(const Specialisation& source, const Options& options) {
   std::vector<Variant> variants;
-  machine::SpillHint hint;
-  add_variants(variants, {&source, 1}, 0, options, options.max_work_group_size, hint);
+  add_variants(variants, {&source, 1}, 0, options, options.max_work_group_size);
   return variants;
 }
 

@@ -57,16 +57,15 @@ u32 check_functions(u32 first_seed, u32 count, u32 size) {
 
 TEST(GeneratedCode, DoesWhatSmallFunctionsMean) { check_functions(0, 150, 120); }
 
-TEST(GeneratedCode, OfLargeFunctionsMayStartFromASpillHint) {
+// Such code skips the search, and is validated only at the end.
+TEST(GeneratedCode, DoesWhatALargeFunctionMeans) {
   const hw::Chip& chip = hw::chip_of(hw::Family::Cypress);
   const Launch launch = make_launch();
   const ir::Function function = random_function(1, chip, 26'000);
   const Words expected = interpret(function, launch).slab;
-  machine::SpillHint hint;
   for (const u32 max_gprs : {20U, machine::kMinGprs}) {
     const compiler::Variant variant =
-        machine::generate(function, {.family = chip.family, .max_gprs = max_gprs}, &hint);
-    EXPECT_EQ(hint.max_gprs, max_gprs);
+        machine::generate(function, {.family = chip.family, .max_gprs = max_gprs});
     EXPECT_LE(variant.gprs, max_gprs);
     EXPECT_TRUE(execute(variant, chip, launch).slab == expected);
   }

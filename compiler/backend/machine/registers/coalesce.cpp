@@ -22,6 +22,10 @@ constexpr u32 kLongLife = 48;
 class ChannelOccupants {
  public:
   size_t size() const { return ranges_.size(); }
+  // From the start of the first live range to the end of the last.
+  u32 extent() const {
+    return ranges_.empty() ? 0 : ranges_.rbegin()->second.end - ranges_.begin()->first;
+  }
 
   bool interferes_with(const ChannelOccupants& other) const {
     if (other.size() > size()) return other.interferes_with(*this);
@@ -109,11 +113,12 @@ class Coalescer {
   // A store of one dword wants both its operands in x. Where registers are scarce, long live ranges
   // there would fill that channel and leave the others empty.
   bool crowds_x(u32 position) {
-    const Location wanted = code_.location(code_[position].results[0]);
-    const Value source = code_[position].operands[0].value();
-    return wanted.channel == 0 && registers_[wanted.reg][1].size() == 0 &&
-           code_.location(source).channel == kAnyChannel && pressure_[position] > kHighPressure &&
-           liveness_.end(source) - liveness_.uses.definition(source) > kLongLife;
+    if (code_.spills == 0 && pressure_[position] <= kHighPressure) return false;
+    Location bound = current(code_.location(code_[position].results[0]));
+    Location free = current(code_.location(code_[position].operands[0].value()));
+    if (bound.channel == kAnyChannel) std::swap(bound, free);
+    return bound.channel == 0 && registers_[bound.reg][1].size() == 0 &&
+           free.channel == kAnyChannel && registers_[free.reg][kAnyChannel].extent() > kLongLife;
   }
 
   // The results of a paired LDS read are written by one ALU group, so one of them must stay free to

@@ -20,6 +20,8 @@ class Channels {
   u8 of(Value value) const;
   Location location(Value value) const { return {code_.location(value).reg, of(value)}; }
 
+  u32 live_in(u8 channel) const { return live_[channel]; }
+
   // The best among a mask of channels.
   u8 choose(Value value, u32 allowed) const;
   // The index of an operand whose channel the instruction reads more often than it has read ports.

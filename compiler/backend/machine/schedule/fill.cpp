@@ -83,6 +83,14 @@ bool may_test(const SchedulerState& state, const AluGroupBuilder& builder) {
   return due + 1 == state.ready.due_count();
 }
 
+// A store of one dword has its index and its data in x. Made early, those of spills would fill it.
+bool crowds_channel(const SchedulerState& state, u32 position) {
+  const ir::Results& results = state.code[position].results;
+  if (results.empty() || position == state.pressure.front()) return false;
+  const u8 channel = state.channels.of(results[0]);
+  return channel != kAnyChannel && state.channels.live_in(channel) >= state.strategy.channel_budget;
+}
+
 // Offers it the candidates that are due, or the others.
 void offer(SchedulerState& state, AluGroupBuilder& builder, std::span<const Candidate> candidates,
            bool due) {
@@ -108,8 +116,9 @@ void offer(SchedulerState& state, AluGroupBuilder& builder, std::span<const Cand
         continue;
       }
       const i32 own_growth = pressure.growth(position);
-      if (own_growth > 0 && !(due && state.ready.has_hoisted()) &&
-          !pressure.allows(position, std::max(growth, 0) + own_growth)) {
+      if (!(due && state.ready.has_hoisted()) &&
+          ((own_growth > 0 && !pressure.allows(position, std::max(growth, 0) + own_growth)) ||
+           crowds_channel(state, position))) {
         continue;
       }
       if (add(state, builder, position)) {

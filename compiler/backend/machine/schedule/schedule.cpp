@@ -26,8 +26,7 @@ namespace {
 
 class Scheduler : private SchedulerState {
  public:
-  Scheduler(Code& unscheduled, Strategy strategy)
-      : SchedulerState(unscheduled, strategy.budget), urgency_(strategy.urgency) {
+  Scheduler(Code& unscheduled, Strategy chosen) : SchedulerState(unscheduled, chosen) {
     scheduled_.reserve(code.size());
   }
 
@@ -108,7 +107,7 @@ class Scheduler : private SchedulerState {
     const bool may_read = std::ranges::any_of(
         candidates_, [&](const Candidate& c) { return code[c.position].kind == Kind::Lds; });
     if (lds.empty() && !clause.has_room_for(may_read ? 2 : 1)) end_clause();
-    const AluGroupBuilder builder = fill_alu_group(*this, candidates_, urgency_);
+    const AluGroupBuilder builder = fill_alu_group(*this, candidates_, strategy.urgency);
     for (const AluGroupBuilder::Member& member : builder.members()) {
       if (is_pop(member.id) || code[member.id].kind != Kind::SetPredicate) continue;
       if (is_likely(member.id) && try_hoisting(*this, builder.members())) return;
@@ -171,7 +170,6 @@ class Scheduler : private SchedulerState {
     }
   }
 
-  const u32 urgency_;
   std::vector<Candidate> candidates_;
   std::vector<Value> dead_;
   std::vector<Instruction> scheduled_;

@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "compiler/backend/machine/passes.h"
 #include "compiler/backend/machine/schedule/channels.h"
 #include "compiler/backend/machine/schedule/dependences.h"
 #include "compiler/backend/machine/schedule/lds_queue.h"
@@ -13,13 +14,13 @@
 namespace r600cl::backend::machine {
 
 struct SchedulerState {
-  SchedulerState(Code& unscheduled, u32 budget)
-      : code(unscheduled), pressure(code, liveness, budget) {}
+  SchedulerState(Code& unscheduled, Strategy chosen) : strategy(chosen), code(unscheduled) {}
 
+  const Strategy strategy;
   Code& code;  // in its old order, to which positions refer
   const Liveness liveness{code};
   Dependences graph{code, liveness};
-  Pressure pressure;
+  Pressure pressure{code, liveness, strategy.budget};
   Channels channels{code, liveness, graph.shares_location};
   ReadyList ready{code, liveness.structure, graph, pressure};
   OpenClause clause;
