@@ -38,8 +38,8 @@ class Trial {
       : random_(seed),
         kernel_(test::random_kernel(seed)),
         options_{.family = ir::contains<ir::Alu64>(kernel_.body)
-                               ? random_.one_of({hw::Family::Cypress, hw::Family::Cayman})
-                               : random_.one_of(
+                               ? random_.pick({hw::Family::Cypress, hw::Family::Cayman})
+                               : random_.pick(
                                      {hw::Family::Cedar, hw::Family::Cypress, hw::Family::Cayman}),
                  .arguments = std::span(&test::signature::kValues, 1),
                  .controls = {.skipped = skipped}},
@@ -99,14 +99,14 @@ class Trial {
       if (after.body != std::exchange(before_, after).body) changed_.insert(pass.name);
     });
     compiler::Variant code = machine::generate(
-        function, {.family = options_.family,
-                   .max_gprs = random_.one_of(
-                       {machine::kMinGprs + ir::indexed_registers(function.body), 60U}),
-                   .controls = options_.controls});
+        function,
+        {.family = options_.family,
+         .max_gprs = random_.pick({machine::kMinGprs + ir::indexed_registers(function.body), 60U}),
+         .controls = options_.controls});
     describe(function, chip, code);
     check("generate", function, [&](const Example& example) {
       const test::Slicing slicing{compiler::dispatch_control_offset(options_.arguments),
-                                  preemptible ? random_.one_of({0U, 0U, 500U, 2000U, 20000U}) : 0};
+                                  preemptible ? random_.pick({0U, 0U, 500U, 2000U, 20000U}) : 0};
       const test::Execution run = test::execute(code, chip, example.launch, slicing);
       if (run.dispatches > 5) changed_.insert(kOftenResumed);
       const double bound = code.time.wavefront_cycles(run.constants) + slicing.quantum;
@@ -130,7 +130,7 @@ class Trial {
         changed_.insert(pass.name);
       check(pass.name, after, [&](const Example& example) {
         const test::Semantics semantics{.is_weakly_ordered = is_ordered_,
-                                        .error = random_.one_of({-1.0F, 1.0F}),
+                                        .error = random_.pick({-1.0F, 1.0F}),
                                         .is_reversed = random_.one_in(2)};
         return test::interpret(after, example.launch, semantics) == example.expected;
       });

@@ -26,7 +26,7 @@ std::optional<u32> value_within(RandomSource& random, const Assumption& a, const
   const u64 high = round_down(u64{std::min(a.max, b.max)}, alignment);
   if (low > high) return std::nullopt;
   const u64 inside = low + round_down(random.number() % (high - low + 1), alignment);
-  return random.one_of({low, high, inside, inside});
+  return random.pick({low, high, inside, inside});
 }
 
 }  // namespace

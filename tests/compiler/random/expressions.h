@@ -17,7 +17,6 @@ struct Type {
 
   std::string name() const;
   Type element() const { return {bits, is_signed}; }
-  Type with_sign(bool sign) const { return {bits, sign, lanes}; }
   bool operator==(const Type&) const = default;
 };
 
