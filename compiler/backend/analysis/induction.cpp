@@ -10,8 +10,8 @@ namespace {
 using enum hw::AluOp;
 using ir::Operand;
 
-constexpr u32 kMaxDepth = 4;
-constexpr u32 kMaxShifts = 33;
+constexpr u32 kMaxDepth = 4;    // of the logic that joins comparisons into one condition
+constexpr u32 kMaxShifts = 33;  // iterations of a loop whose counter is shifted
 
 // The comparisons of which each alone makes `e` true, or with `holds` false, makes it false.
 void collect(const Values& values, const Expression& e, bool holds, u32 depth,
@@ -33,24 +33,18 @@ bool is_ordered(hw::AluOp op) { return op != SetEInt && op != SetNeInt; }
 bool is_strict(hw::AluOp op) { return op == SetGtInt || op == SetGtUint; }
 bool is_unsigned(hw::AluOp op) { return op == SetGtUint || op == SetGeUint; }
 
-std::pair<Operand, u32> without_literal(const Values& values, Operand operand) {
-  if (operand.is_literal()) return {ir::kFalse, operand.bits};
-  const Expression sum = values.definition(operand);
-  return sum.by_literal(AddInt) ? std::pair(sum.a, sum.b.bits) : std::pair(operand, 0U);
-}
-
 // for (i = a; i < min(b, a + 4); ++i)
 u64 trips_by_distance(const Values& values, const ExitCondition& exit, Operand step) {
   if (step != ir::literal(1) || !exit.is_first || !exit.offset.is_literal() ||
       is_strict(exit.test.op))
     return 0;
-  const auto [base, start] = without_literal(values, exit.phi->initial);
+  const auto [base, start] = values.split(exit.phi->initial);
   const Expression least = values.definition(exit.bound());
   const bool is_least =
       is_ordered(exit.test.op) && least.op == (is_unsigned(exit.test.op) ? MinUint : MinInt);
   for (const Operand bound :
        is_least ? std::array{least.a, least.b} : std::array{exit.bound(), exit.bound()}) {
-    const auto [other, end] = without_literal(values, bound);
+    const auto [other, end] = values.split(bound);
     if (other == base && exit.test.op != SetNeInt) return u64{end - start - exit.offset.bits} + 1;
   }
   return 0;
@@ -120,18 +114,16 @@ u64 trips_within(const Values& values, const ExitCondition& exit) {
 std::vector<ExitCondition> exit_conditions_of(const ir::Loop& loop, const Values& values) {
   std::vector<Expression> tests;
   for (const ir::Node& node : loop.body) {
-    if (const auto* exit = std::get_if<ir::Break>(&node)) {
-      collect(values,
-              {exit->condition.compare, exit->condition.operands[0], exit->condition.operands[1]},
-              true, 0, tests);
-    }
+    if (const auto* exit = std::get_if<ir::Break>(&node))
+      collect(values, expression_of(exit->condition), true, 0, tests);
   }
   std::vector<ExitCondition> exits;
   for (const Expression& test : tests) {
+    const std::array sides{values.split(test.a), values.split(test.b)};
     for (const ir::Loop::Phi& phi : loop.phis) {
       for (const bool is_first : {true, false}) {
         const Operand tested = is_first ? test.a : test.b;
-        const auto [base, offset] = without_literal(values, tested);
+        const auto [base, offset] = sides[is_first ? 0 : 1];
         if (tested == phi.next) {
           exits.push_back({&phi, values.step_of(phi).value_or(ir::kFalse), test, is_first});
         } else if (base == phi.result) {
@@ -154,7 +146,7 @@ std::optional<u32> prove_max_trips(const ir::Loop& loop, const Values& values) {
   return most;
 }
 
-Known known_induction_variable(const ir::Loop& loop, const ir::Loop::Phi& phi,
+Known known_induction_variable(const ir::Loop::Phi& phi, std::span<const ExitCondition> exits,
                                std::optional<u32> trips, const Values& values) {
   const Known start = values.known(phi.initial);
   const Expression next = values.definition(phi.next);
@@ -166,7 +158,7 @@ Known known_induction_variable(const ir::Loop& loop, const ir::Loop::Phi& phi,
     const Known moved = Known::result_of(MulLoInt, values.known(*step), {0, *trips - 1}, {});
     best = Known::result_of(AddInt, start, moved, {}).range();
   }
-  for (const ExitCondition& exit : exit_conditions_of(loop, values)) {
+  for (const ExitCondition& exit : exits) {
     const std::optional<InductionRange> induction =
         exit.phi == &phi ? induction_range(values, exit, *step) : std::nullopt;
     if (!induction) continue;

@@ -2,6 +2,7 @@
 // from its exit conditions.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "compiler/backend/analysis/values.h"
@@ -23,8 +24,8 @@ std::vector<ExitCondition> exit_conditions_of(const ir::Loop& loop, const Values
 // A proven bound on how often the body starts. May be asked before the body is analysed.
 std::optional<u32> prove_max_trips(const ir::Loop& loop, const Values& values);
 
-// What the phi can be at the start of an iteration.
-Known known_induction_variable(const ir::Loop& loop, const ir::Loop::Phi& phi,
+// What the phi can be at the start of an iteration. `exits` and `trips` are those of its loop.
+Known known_induction_variable(const ir::Loop::Phi& phi, std::span<const ExitCondition> exits,
                                std::optional<u32> trips, const Values& values);
 
 }  // namespace r600cl::backend

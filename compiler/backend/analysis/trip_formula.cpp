@@ -286,7 +286,7 @@ bool ends_only_by_counting(ir::Loop& loop, const Values& values) {
   const ir::Condition& test = exits.front()->condition;
   return exits.size() == 1 &&
          std::ranges::any_of(exit_conditions_of(loop, values), [&](const ExitCondition& limit) {
-           return limit.test == Expression{test.compare, test.operands[0], test.operands[1]};
+           return limit.test == expression_of(test);
          });
 }
 

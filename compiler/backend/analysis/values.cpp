@@ -108,6 +108,12 @@ Known Values::known(const Expression& expression) const {
                           known(expression.c));
 }
 
+Split Values::split(Operand operand) const {
+  if (operand.is_literal()) return {ir::kFalse, operand.bits};
+  const Expression sum = definition(operand);
+  return sum.by_literal(AddInt) ? Split{sum.a, sum.b.bits} : Split{operand};
+}
+
 std::optional<Operand> Values::step_of(const ir::Loop::Phi& phi) const {
   const Expression next = definition(phi.next);
   if (next.op != AddInt) return std::nullopt;
@@ -186,25 +192,27 @@ void Values::analyse(const ir::Region& region) {
       analyse(branch->else_region);
       for (const ir::If::Phi& phi : branch->phis) note(phi);
     } else if (const auto* loop = std::get_if<ir::Loop>(&node)) {
-      // Nothing is known yet of what the body computes, so a step or a bound from there tells
-      // nothing.
-      const std::optional<u32> trips = prove_max_trips(*loop, *this);
-      for (const ir::Loop::Phi& phi : loop->phis) {
-        entries_[phi.result.id].known = known_induction_variable(*loop, phi, trips, *this);
-      }
-      analyse(loop->body);
-      bool is_first = true;
-      for (const ir::Node& part : loop->body) {
-        const auto* exit = std::get_if<ir::Break>(&part);
-        if (exit == nullptr) continue;
-        for (size_t i = 0; i < exit->values.size(); ++i) {
-          Known& result = entries_[loop->results[i].id].known;
-          result =
-              is_first ? known(exit->values[i]) : Known::either(result, known(exit->values[i]));
-        }
-        is_first = false;
-      }
+      analyse(*loop);
     }
+  }
+}
+
+void Values::analyse(const ir::Loop& loop) {
+  // Nothing is known yet of what the body computes, so a step or a bound from there tells nothing.
+  const std::vector<ExitCondition> exits = exit_conditions_of(loop, *this);
+  const std::optional<u32> trips = prove_max_trips(loop, *this);
+  for (const ir::Loop::Phi& phi : loop.phis)
+    entries_[phi.result.id].known = known_induction_variable(phi, exits, trips, *this);
+  analyse(loop.body);
+  bool is_first = true;
+  for (const ir::Node& part : loop.body) {
+    const auto* exit = std::get_if<ir::Break>(&part);
+    if (exit == nullptr) continue;
+    for (size_t i = 0; i < exit->values.size(); ++i) {
+      Known& result = entries_[loop.results[i].id].known;
+      result = is_first ? known(exit->values[i]) : Known::either(result, known(exit->values[i]));
+    }
+    is_first = false;
   }
 }
 

@@ -27,11 +27,21 @@ struct Expression {
 };
 
 Expression expression_of(const ir::Instruction& instruction);
+inline Expression expression_of(const ir::Condition& condition) {
+  return {condition.compare, condition.operands[0], condition.operands[1]};
+}
 ir::Instruction instruction_for(const Expression& expression, ir::Value result);
 
 bool is_comparison(hw::AluOp op);
 // The comparison that holds just where this one does not, if there is one.
 std::optional<Expression> inverse_of(const Expression& e);
+
+// base + offset, modulo 2^32.
+struct Split {
+  ir::Operand base;
+  u32 offset = 0;
+  friend auto operator<=>(const Split&, const Split&) = default;
+};
 
 // Facts hold wherever the value is visible, and stay true while passes keep its meaning.
 class Values {
@@ -42,6 +52,12 @@ class Values {
   Expression definition(ir::Operand operand) const;
   Known known(ir::Operand operand) const;
   Known known(const Expression& expression) const;
+  // Takes off the literal that was added last, if any.
+  Split split(ir::Operand operand) const;
+  // Whether no bit is set in both, so that their sum, OR and XOR agree.
+  bool share_no_bits(ir::Operand a, ir::Operand b) const {
+    return (known(a).zeros() | known(b).zeros()) == ~u32{0};
+  }
   // When the analysis was made.
   u32 uses(ir::Operand operand) const { return entry(operand).uses; }
   // Whether it is plain that all the work-items of a work-group agree on it.
@@ -75,6 +91,7 @@ class Values {
   Entry& entry_for(ir::Value value);
   Known known_result(const ir::Instruction& instruction) const;
   void analyse(const ir::Region& region);
+  void analyse(const ir::Loop& loop);
 
   std::map<u32, ir::Assumption> assumptions_;
   std::vector<Entry> entries_;

@@ -1,5 +1,4 @@
 // Calls of LLVM's intrinsics, and of the functions that stand for the hardware.
-
 #include "compiler/abi/abi.h"
 #include "compiler/backend/import/translator.h"
 #include "hardware/isa/floats.h"

@@ -17,7 +17,6 @@
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
@@ -26,6 +25,7 @@
 
 #include "compiler/backend/error.h"
 #include "compiler/backend/import/import.h"
+#include "compiler/backend/import/loop_exits.h"
 #include "compiler/backend/import/translator.h"
 
 namespace r600cl::backend {
@@ -55,7 +55,7 @@ class Structurer {
         evolution_(kernel, library_info_, assumptions_, dominators_, loops_) {
     for (llvm::Loop* loop : loops_)
       llvm::formLCSSARecursively(*loop, dominators_, &loops_, nullptr);
-    for (const llvm::Loop* loop : loops_.getLoopsInPreorder()) order_exit_tests(*loop);
+    for (const llvm::Loop* loop : loops_.getLoopsInPreorder()) order_exit_test(*loop, evolution_);
     translator_.emplace(kernel, function);
     for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&kernel)) {
       positions_[block] = blocks_.size();
@@ -69,39 +69,6 @@ class Structurer {
  private:
   // The breaks of the loop being emitted, by their place in its body.
   using Exits = std::vector<std::pair<size_t, Edges>>;
-
-  // LLVM ends a counted loop on equality. Where the counter is known to start on the near side of
-  // its bound, an inequality says the same, and tells our own analysis what it could not see.
-  void order_exit_tests(const llvm::Loop& loop) {
-    using llvm::CmpInst;
-    const llvm::BasicBlock* latch = loop.getLoopLatch();
-    const auto* jump =
-        latch == nullptr ? nullptr : llvm::dyn_cast<llvm::BranchInst>(latch->getTerminator());
-    auto* test = jump != nullptr && jump->isConditional()
-                     ? llvm::dyn_cast<llvm::ICmpInst>(jump->getCondition())
-                     : nullptr;
-    if (test == nullptr || !test->isEquality() || !test->getOperand(0)->getType()->isIntegerTy(32))
-      return;
-    const bool is_equal = test->getPredicate() == CmpInst::ICMP_EQ;
-    const auto* counter =
-        llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution_.getSCEV(test->getOperand(0)));
-    const llvm::SCEV* bound = evolution_.getSCEV(test->getOperand(1));
-    if (loop.contains(jump->getSuccessor(is_equal ? 0 : 1)) || counter == nullptr ||
-        counter->getLoop() != &loop || !evolution_.isLoopInvariant(bound, &loop)) {
-      return;
-    }
-    const llvm::SCEV* step = counter->getStepRecurrence(evolution_);
-    if (!step->isOne() && !step->isAllOnesValue()) return;
-    const llvm::SCEV* before = evolution_.getMinusSCEV(counter->getStart(), step);
-    for (const CmpInst::Predicate below : {CmpInst::ICMP_SLT, CmpInst::ICMP_ULT}) {
-      const CmpInst::Predicate near = step->isOne() ? below : CmpInst::getSwappedPredicate(below);
-      if (evolution_.isLoopEntryGuardedByCond(&loop, near, before, bound) ||
-          evolution_.isLoopEntryGuardedByCond(&loop, CmpInst::getNonStrictPredicate(near),
-                                              counter->getStart(), bound)) {
-        return test->setPredicate(is_equal ? CmpInst::getInversePredicate(near) : near);
-      }
-    }
-  }
 
   // A node's followers are those that it immediately dominates, among the nodes of one loop.
   void find_followers() {

@@ -81,6 +81,23 @@ void append(Region& region, Region&& nodes) {
   for (Node& node : nodes) append(region, std::move(node));
 }
 
+void split_blocks(Region& region, const std::function<bool(const Instruction&)>& starts,
+                  const std::function<bool(const Instruction&)>& ends) {
+  for (Node& node : std::exchange(region, {})) {
+    const auto* block = std::get_if<Block>(&node);
+    if (block == nullptr) {
+      region.push_back(std::move(node));
+      continue;
+    }
+    bool has_ended = true;
+    for (const Instruction& instruction : block->instructions) {
+      if (has_ended || starts(instruction)) region.emplace_back(Block{});
+      last_block(region).push_back(instruction);
+      has_ended = ends(instruction);
+    }
+  }
+}
+
 void Builder::append(const Instruction& instruction) const {
   Origin& origin = last_block(*region_).emplace_back(instruction).origin;
   if (!origin.line) origin = function_->origin;
@@ -102,6 +119,15 @@ Operand Builder::alu(hw::AluOp op, Operand a, Operand b, Operand c) const {
   if (std::ranges::all_of(operands, &Operand::is_literal)) return fold(op, a, b, c);
   if (const auto same = identity(op, a, b, c)) return *same;
   return emit(Alu{op}, operands, 1)[0];
+}
+
+Operand Builder::select_among(std::vector<Operand> choices, Operand position, u32 stride) const {
+  for (u32 step = 1; step < choices.size(); step *= 2) {
+    const Operand is_set = bit_and(position, literal(stride * step));
+    for (size_t i = 0; i + step < choices.size(); i += 2 * step)
+      choices[i] = select(is_set, choices[i + step], choices[i]);
+  }
+  return choices.front();
 }
 
 Operand Builder::extract(Operand dword, u32 offset, u32 width, bool sign_extend) const {

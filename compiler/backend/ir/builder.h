@@ -12,9 +12,21 @@ inline constexpr Condition kAlways{hw::AluOp::SetEInt, {kFalse, kFalse}};
 constexpr Condition where_set(Operand truth) { return {hw::AluOp::SetNeInt, {truth, kFalse}}; }
 constexpr Condition where_clear(Operand truth) { return {hw::AluOp::SetEInt, {truth, kFalse}}; }
 
+// What takes the place of `old`: `replacement`, which has no modifiers, under those of `old`.
+constexpr Operand in_place_of(Operand old, Operand replacement) {
+  replacement.abs = old.abs;
+  replacement.neg = old.neg;
+  return replacement;
+}
+
 // Moves a node to the end of a region. Blocks that meet become one.
 void append(Region& region, Node&& node);
 void append(Region& region, Region&& nodes);
+
+// Cuts the region's own blocks before each instruction that `starts` one, and after each that
+// `ends` one.
+void split_blocks(Region& region, const std::function<bool(const Instruction&)>& starts,
+                  const std::function<bool(const Instruction&)>& ends);
 
 class Builder {
  public:
@@ -46,6 +58,9 @@ class Builder {
   Operand select(Operand test, Operand if_set, Operand if_clear) const {
     return alu(hw::AluOp::CndEInt, test, if_clear, if_set);
   }
+  // choices[position / stride], by a tree of selects with a level for each bit of that index.
+  // `stride` is a power of two. An index beyond the choices gives any of them.
+  Operand select_among(std::vector<Operand> choices, Operand position, uint32_t stride) const;
   // The truth value of a condition.
   Operand test(const Condition& condition) const {
     return alu(condition.compare, condition.operands[0], condition.operands[1]);
@@ -58,6 +73,29 @@ class Builder {
  private:
   Function* function_;
   Region* region_;
+};
+
+// Builds `if (condition) { ... }`, whose arms are filled and joined before it is closed.
+class IfBuilder {
+ public:
+  IfBuilder(const Builder& outside, const Condition& condition)
+      : outside_(outside), node_{.condition = condition} {}
+
+  Builder then() { return {outside_.function(), node_.then_region}; }
+  Builder otherwise() { return {outside_.function(), node_.else_region}; }
+
+  // Adds a phi, and gives its result.
+  Operand join(Operand then_value, Operand else_value = {}) {
+    node_.phis.push_back({outside_.function().new_value(), then_value, else_value});
+    return node_.phis.back().result;
+  }
+
+  // Appends the if.
+  void close() { outside_.region().emplace_back(std::move(node_)); }
+
+ private:
+  Builder outside_;
+  If node_;
 };
 
 // The value of an Input, which is added to the function if need be.

@@ -119,10 +119,7 @@ class Parser {
   Operand bare_operand() {
     if (peek() == '%') return value();
     if (accept("undef")) return kUndefined;
-    if (!accept("c[")) return literal(number());
-    const u32 dword = number();
-    expect("]");
-    return constant(dword);
+    return peek() == 'c' ? constant(parameter()) : literal(number());
   }
 
   Operand operand() {
@@ -165,7 +162,7 @@ class Parser {
     return test;
   }
 
-  Access access(Space space, u8 bytes) {
+  static Access access(Space space, u8 bytes) {
     return {.space = space, .element_bytes = bytes, .alignment = bytes};
   }
 

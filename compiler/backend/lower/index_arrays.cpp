@@ -57,17 +57,12 @@ class RowAccess {
 
   void load(bool sign_extend) const {
     for (u32 element = 0; element < elements_; ++element) {
-      std::array<Operand, hw::kChannels> tree;
-      for (u32 i = 0; i < choices(); ++i) tree[i] = dwords_[channel_of(element, i)];
-      for (u32 step = 1; step < choices(); step *= 2) {
-        const Operand is_set = b_.bit_and(position_, literal(stride_ * step));
-        for (u32 i = 0; i < choices(); i += 2 * step)
-          tree[i] = b_.select(is_set, tree[i + step], tree[i]);
-      }
+      std::vector<Operand> candidates;
+      for (u32 i = 0; i < choices(); ++i) candidates.push_back(dwords_[channel_of(element, i)]);
+      Operand value = b_.select_among(std::move(candidates), position_, stride_);
       if (size_ < kDword)
-        tree[0] =
-            b_.alu(sign_extend ? BfeInt : BfeUint, tree[0], bit_of(element), literal(8 * size_));
-      b_.define(instruction_.results[element], tree[0]);
+        value = b_.alu(sign_extend ? BfeInt : BfeUint, value, bit_of(element), literal(8 * size_));
+      b_.define(instruction_.results[element], value);
     }
   }
 

@@ -84,9 +84,12 @@ class Interleaver {
 
   void run(ir::Region& region) {
     if (!std::ranges::any_of(region, has_wait)) return;
+    ir::split_blocks(region, &ir::Instruction::is<ir::Barrier>, [&](const ir::Instruction& last) {
+      return last.is<ir::Barrier>() || may_release(last);
+    });
     ir::Region result;
     ir::Region phase;  // since the last barrier
-    for (ir::Node& node : split(std::move(region))) {
+    for (ir::Node& node : region) {
       if (!is_barrier(node)) {
         phase.push_back(std::move(node));
         continue;
@@ -109,25 +112,6 @@ class Interleaver {
 
   size_t releases_in(const ir::Node& node) const {
     return ir::count_instructions(node, [&](const ir::Instruction& i) { return may_release(i); });
-  }
-
-  // Ends a block after each release, and gives each barrier its own.
-  ir::Region split(ir::Region nodes) const {
-    ir::Region parts;
-    for (ir::Node& node : nodes) {
-      const auto* block = std::get_if<ir::Block>(&node);
-      if (block == nullptr) {
-        parts.push_back(std::move(node));
-        continue;
-      }
-      bool starts_block = true;
-      for (const ir::Instruction& instruction : block->instructions) {
-        if (starts_block || instruction.is<ir::Barrier>()) parts.emplace_back(ir::Block{});
-        std::get<ir::Block>(parts.back()).instructions.push_back(instruction);
-        starts_block = may_release(instruction) || instruction.is<ir::Barrier>();
-      }
-    }
-    return parts;
   }
 
   void interleave(ir::Region phase, ir::Region& out) {

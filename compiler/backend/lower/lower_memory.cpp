@@ -9,8 +9,8 @@
 // bypass them: an uncached read may still hit a line that a cached one, of any wavefront, has left
 // in L1 (Evergreen ISA, 7.2 and 8.2).
 //
-// Private arrays lie in interleaved rows (compiler/abi/abi.h), and
-// an index is held within its array, so that an overrun harms nothing else.
+// Private arrays lie in interleaved rows (compiler/abi/abi.h), and an index is held within its
+// array, so that an overrun harms nothing else.
 #include <algorithm>
 #include <map>
 #include <set>

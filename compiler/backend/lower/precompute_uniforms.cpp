@@ -15,6 +15,7 @@
 #include <ranges>
 
 #include "compiler/backend/analysis/values.h"
+#include "compiler/backend/ir/builder.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/lower/passes.h"
 
@@ -116,8 +117,7 @@ class Extractor {
   void give_dword(Operand& operand) {
     u32& dword = entries_[operand.bits].dword;
     if (dword == 0) dword = next_dword_++;
-    operand.kind = Operand::Kind::Constant;
-    operand.bits = dword;
+    operand = ir::in_place_of(operand, ir::constant(dword));
   }
 
   ir::Function& function_;

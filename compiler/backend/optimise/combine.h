@@ -8,15 +8,20 @@
 
 namespace r600cl::backend {
 
+// Keeps the instruction's result and its source line.
+inline void recompute(ir::Instruction& instruction, const Expression& as) {
+  const ir::Origin origin = instruction.origin;
+  instruction = instruction_for(as, instruction.results[0]);
+  instruction.origin = origin;
+}
+
 // Rewrites each ALU instruction in place, in program order, for as long as `improve` has a better
 // expression for it. What the old one read may have other users, and is left for remove_dead_code.
 template <typename Improve>
 void improve_expressions(ir::Function& function, Values& values, const Improve& improve) {
   ir::for_each_instruction(function.body, [&](ir::Instruction& instruction) {
     while (const std::optional<Expression> better = improve(expression_of(instruction))) {
-      const ir::Origin origin = instruction.origin;
-      instruction = instruction_for(*better, instruction.results[0]);
-      instruction.origin = origin;
+      recompute(instruction, *better);
       values.redefine(instruction);
     }
   });

@@ -91,7 +91,7 @@ class Combiner {
     Expression source = values_.definition(floor.a);
     if (source.op != Add && source.op != MulIeee && source.op != MulAddIeee)
       source = {Mov, floor.a};
-    instruction = instruction_for(source, instruction.results[0]);
+    recompute(instruction, source);
     instruction.as<ir::Alu>()->clamp = true;
   }
 

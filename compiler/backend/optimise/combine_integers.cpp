@@ -50,9 +50,8 @@ class Combiner {
     return std::nullopt;
   }
 
-  // Where no bit is set in both, the three ways of joining them agree.
   Result joined(const Expression& e) const {
-    const bool are_apart = (values_.known(e.a).zeros() | values_.known(e.b).zeros()) == ~0U;
+    const bool are_apart = values_.share_no_bits(e.a, e.b);
     if (e.op != AddInt && !are_apart) return std::nullopt;
     const Result aligned = either_way(e, [&](Operand high, Operand low) -> Result {
       const Expression x = values_.definition(high);

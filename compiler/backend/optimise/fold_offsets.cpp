@@ -18,11 +18,6 @@ using ir::Operand;
 
 constexpr u32 kMaxAlignmentBits = 4;
 
-struct Split {
-  Operand base;
-  u32 offset = 0;
-};
-
 class Folder {
  public:
   explicit Folder(const ir::Function& function)

@@ -8,6 +8,7 @@
 
 #include "compiler/backend/analysis/loops.h"
 #include "compiler/backend/optimise/passes.h"
+#include "compiler/backend/optimise/rewrite_loops.h"
 
 namespace r600cl::backend {
 

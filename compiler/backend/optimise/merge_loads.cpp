@@ -32,7 +32,7 @@ class Merger {
       const ir::Instruction& instruction = code_[position];
       const auto* load = instruction.as<ir::Load>();
       if (ir::effects_of(instruction).writes()) {
-        close_written(ir::access_of(instruction));
+        close_written(ir::access_of(instruction), position);
       } else if (load != nullptr && instruction.results.size() == 1) {
         add(position, *load);
       }
@@ -54,6 +54,10 @@ class Merger {
   };
   using Chains = std::map<std::tuple<ir::Space, u32, ir::Operand, u8, bool>, Chain>;
 
+  static bool is_too_far(const Chain& chain, size_t position) {
+    return position - chain.start > kMaxDistance;
+  }
+
   const ir::Access& access_at(size_t position) const { return *ir::access_of(code_[position]); }
 
   void add(size_t position, const ir::Load& load) {
@@ -61,7 +65,7 @@ class Merger {
     Chains& chains = access.read_only ? unwritten_ : writable_;
     Chain& chain = chains[{access.space, access.object, code_[position].operands[0],
                            access.element_bytes, load.sign_extend}];
-    if (position - chain.start > kMaxDistance) merge(chain);
+    if (is_too_far(chain, position)) merge(chain);
     if (chain.loads.empty()) chain.start = position;
     const auto [entry, is_new] = chain.loads.emplace(Footprint(code_[position]).start(), position);
     if (is_new) return;
@@ -69,12 +73,14 @@ class Merger {
         ir::Alu{hw::AluOp::Mov}, {code_[entry->second].results[0]}, code_[position].results};
   }
 
-  // `written` is null for a barrier or a fence.
-  void close_written(const ir::Access* written) {
+  // `written` is null for a barrier or a fence. Chains that nothing can join any more go too, so
+  // that each write looks at only a few.
+  void close_written(const ir::Access* written, size_t position) {
     for (auto entry = writable_.begin(); entry != writable_.end();) {
       Chain& chain = entry->second;
       const ir::Access& read = access_at(chain.loads.begin()->second);
-      if (written == nullptr || may_share_object(read, *written)) merge(chain);
+      if (written == nullptr || may_share_object(read, *written) || is_too_far(chain, position))
+        merge(chain);
       entry = chain.loads.empty() ? writable_.erase(entry) : std::next(entry);
     }
   }

@@ -11,8 +11,8 @@
 #include <set>
 
 #include "compiler/abi/abi.h"
-#include "compiler/backend/analysis/loops.h"
 #include "compiler/backend/analysis/values.h"
+#include "compiler/backend/ir/builder.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/optimise/passes.h"
 
@@ -225,19 +225,12 @@ class Promoter {
     }
   }
 
-  // A tree of selects, with a level for each bit of the index.
   static Operand read(const ir::Builder& b, std::span<Operand> dwords, const Choices& choices,
                       Operand position) {
     if (choices.count == 0) return ir::kFalse;
-    std::vector<Operand> tree;
-    for (u32 i = 0; i < choices.count; ++i) tree.push_back(dwords[choices[i]]);
-    for (u32 step = 1; step < tree.size(); step *= 2) {
-      const Operand is_set = b.bit_and(position, literal(4 * choices.stride * step));
-      for (size_t i = 0; i + step < tree.size(); i += 2 * step) {
-        tree[i] = b.select(is_set, tree[i + step], tree[i]);
-      }
-    }
-    return tree.front();
+    std::vector<Operand> candidates;
+    for (u32 i = 0; i < choices.count; ++i) candidates.push_back(dwords[choices[i]]);
+    return b.select_among(std::move(candidates), position, 4 * choices.stride);
   }
 
   static void write(const ir::Builder& b, std::span<Operand> dwords, const Choices& choices,

@@ -13,6 +13,7 @@
 #include "compiler/backend/analysis/values.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/optimise/passes.h"
+#include "compiler/backend/optimise/rewrite_loops.h"
 
 namespace r600cl::backend {
 namespace {

@@ -53,11 +53,7 @@ class Simplifier {
   }
 
   Operand resolve(Operand operand) const {
-    if (!operand.is_value()) return operand;
-    Operand replacement = replacements_[operand.bits];
-    replacement.abs = operand.abs;
-    replacement.neg = operand.neg;
-    return replacement;
+    return operand.is_value() ? ir::in_place_of(operand, replacements_[operand.bits]) : operand;
   }
 
   Operand truth_of(const ir::Condition& condition) {

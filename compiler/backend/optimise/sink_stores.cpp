@@ -12,6 +12,7 @@
 #include "compiler/backend/analysis/overlap.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/optimise/passes.h"
+#include "compiler/backend/optimise/rewrite_loops.h"
 
 namespace r600cl::backend {
 namespace {
@@ -64,7 +65,9 @@ ir::Instruction sink(const ir::Builder& before, ir::Loop& loop, const Accesses& 
     if (other == &store) current = data;
     if (other == &store || !overlaps(other, place)) continue;
     if (!current) {
+      function.origin = other->origin;
       const ir::Value initial = before.emit(ir::Load{place.access}, {place.base}, 1)[0];
+      function.origin = {};
       current = loop.phis.emplace_back(ir::Loop::Phi{function.new_value(), initial, data}).result;
     }
     *other = {ir::Alu{hw::AluOp::Mov}, {*current}, other->results};

@@ -5,29 +5,19 @@
 //
 // The count is found by running the body's arithmetic through Algebra, iteration by iteration,
 // until a break is sure to be taken. A break that only may be taken becomes an if around the rest.
-#include <unordered_map>
-
 #include "compiler/backend/analysis/loops.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/optimise/algebra.h"
 #include "compiler/backend/optimise/passes.h"
+#include "compiler/backend/optimise/rewrite_loops.h"
 
 namespace r600cl::backend {
 namespace {
 
 using ir::Operand;
-using Copies = std::unordered_map<u32, Operand>;  // by value
 
 constexpr size_t kMaxTrips = 64;
 constexpr size_t kMaxOpenBreaks = 4;
-
-Operand copy_of(Operand operand, const Copies& copies) {
-  const auto found = operand.is_value() ? copies.find(operand.bits) : copies.end();
-  if (found == copies.end()) return operand;
-  operand.kind = found->second.kind;
-  operand.bits = found->second.bits;
-  return operand;
-}
 
 void start_iteration(const ir::Loop& loop, bool is_first, Copies& copies) {
   std::vector<Operand> values;

@@ -10,6 +10,7 @@
 #include "compiler/backend/analysis/induction.h"
 #include "compiler/backend/analysis/loops.h"
 #include "compiler/backend/optimise/passes.h"
+#include "compiler/backend/optimise/rewrite_loops.h"
 
 namespace r600cl::backend {
 namespace {
@@ -22,7 +23,7 @@ using ir::Operand;
 constexpr u32 kMaxSize = 320;  // in instructions, after unrolling
 constexpr u32 kMaxFetches = 32;
 constexpr u32 kMaxFactor = 16;
-// Where the count is not known, a unrolled body would too often not be used.
+// Where the count is not known, an unrolled body would too often not be used.
 constexpr u32 kMaxRuntimeFactor = 4;
 constexpr u32 kMaxStepBits = 27;
 constexpr u32 kMaxBoundBits = 30;
@@ -95,9 +96,7 @@ class Unroller {
   bool find_induction_variable() {
     const std::vector<ExitCondition> exits = exit_conditions_of(loop_, values_);
     const ir::Condition& whole = exit_->condition;
-    if (exits.empty() ||
-        exits[0].test != Expression{whole.compare, whole.operands[0], whole.operands[1]})
-      return false;
+    if (exits.empty() || exits[0].test != expression_of(whole)) return false;
     exit_condition_ = exits[0];
     index_ = exit_condition_.phi - loop_.phis.data();
     const std::optional<Operand> step = values_.step_of(*exit_condition_.phi);

@@ -12,6 +12,7 @@
 #include "compiler/backend/analysis/induction.h"
 #include "compiler/backend/analysis/loops.h"
 #include "compiler/backend/optimise/passes.h"
+#include "compiler/backend/optimise/rewrite_loops.h"
 #include "compiler/backend/optimise/speculation.h"
 
 namespace r600cl::backend {

@@ -132,6 +132,7 @@ class Widener {
     const ir::Builder b(function_, result);
     for (size_t position = 0; position < code_.size(); ++position) {
       const ir::Instruction& instruction = code_[position];
+      function_.origin = instruction.origin;
       Run* const run = run_at[position];
       if (run == nullptr) {
         b.append(instruction);

@@ -41,9 +41,13 @@ void tighten(ir::Assumption& assumed, const ir::Assumption& more) {
              std::max(assumed.alignment, more.alignment)};
 }
 
+void tighten(Assumptions& all, const Assumptions& more) {
+  for (const auto& [dword, assumed] : more) tighten(all[dword], assumed);
+}
+
 // Adds `more`, and what follows from it for the fields that differ between a launch's dispatches.
 Assumptions combined(Assumptions all, const Assumptions& more) {
-  for (const auto& [dword, assumed] : more) tighten(all[dword], assumed);
+  tighten(all, more);
   for (u32 d = 0; d < 3; ++d) {
     if (!more.contains(header::global_offset(d).bits)) continue;
     const u32 size = all[header::global_size(d).bits].max;
@@ -150,11 +154,13 @@ class AssumptionChooser {
     }
   }
 
+  // The constants that could make the roots large.
   Dwords dwords_behind(const std::vector<Operand>& roots) const {
+    constexpr u32 kSmallBits = 10;
     Dwords dwords;
     sources_.trace(roots, [&](Operand operand) {
       if (operand.is_constant()) dwords.insert(operand.bits);
-      return !values_.known(operand).fits(10);
+      return !values_.known(operand).fits(kSmallBits);
     });
     return dwords;
   }
@@ -193,15 +199,11 @@ class AssumptionChooser {
     });
     if (loops.empty()) return;
     Assumptions trial = chosen_;
-    for (const ir::Loop* loop : loops) add(trial, assumptions_for(*loop));
+    for (const ir::Loop* loop : loops) tighten(trial, assumptions_for(*loop));
     const Values values = values_with(trial);
     for (const ir::Loop* loop : loops) {
-      if (is_bounded(loop, values)) add(chosen_, assumptions_for(*loop));
+      if (is_bounded(loop, values)) tighten(chosen_, assumptions_for(*loop));
     }
-  }
-
-  static void add(Assumptions& assumptions, const Assumptions& more) {
-    for (const auto& [dword, assumed] : more) tighten(assumptions[dword], assumed);
   }
 
   bool is_narrow(const Expression& e, const Values& values) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/backend/ir/builder.h"
 #include "compiler/backend/ir/walk.h"
 
 namespace r600cl::backend {
@@ -10,24 +11,6 @@ namespace {
 bool is_vote(const ir::Instruction& instruction) {
   const auto* barrier = instruction.as<ir::Barrier>();
   return barrier != nullptr && barrier->votes;
-}
-
-void isolate_votes(ir::Region& region) {
-  ir::Region split;
-  for (ir::Node& node : region) {
-    const auto* block = std::get_if<ir::Block>(&node);
-    if (block == nullptr) {
-      split.push_back(std::move(node));
-      continue;
-    }
-    bool starts_block = true;
-    for (const ir::Instruction& instruction : block->instructions) {
-      if (starts_block || is_vote(instruction)) split.emplace_back(ir::Block{});
-      std::get<ir::Block>(split.back()).instructions.push_back(instruction);
-      starts_block = is_vote(instruction);
-    }
-  }
-  region = std::move(split);
 }
 
 void use(LiveSet& live, ir::Operand operand) {
@@ -75,7 +58,7 @@ bool Checkpoints::any_in(const ir::Region& region) const {
 }
 
 void Checkpoints::number(ir::Region& region) {
-  isolate_votes(region);
+  ir::split_blocks(region, is_vote, is_vote);
   for (ir::Node& node : region) {
     Span span{.first = count_ + 1};
     auto* loop = std::get_if<ir::Loop>(&node);

@@ -8,9 +8,8 @@
 #include "compiler/backend/error.h"
 #include "compiler/backend/ir/text.h"
 #include "compiler/backend/ir/walk.h"
-#include "compiler/backend/pipeline/variants.h"
-#include "compiler/backend/tune/coarsen.h"
-#include "compiler/backend/tune/regions.h"
+#include "compiler/backend/tune/coarsen/coarsen.h"
+#include "compiler/backend/tune/layout/regions.h"
 #include "compiler/backend/tune/tune.h"
 
 namespace r600cl::backend::tune {
@@ -20,6 +19,9 @@ namespace {
 constexpr size_t kShortLoop = 256;
 constexpr size_t kLongLoop = 1536;
 constexpr size_t kLargestLane = 5000;
+
+// Only the cost of private memory depends on it.
+constexpr u32 kUsualDispatchItems = 1 << 16;
 
 VariantKey key_of(const compiler::TuningRequest& request) {
   return {.name = "tuned", .disjoint = request.key.disjoint};
@@ -99,7 +101,7 @@ std::vector<u32> Candidates::parameters_for(const Grid& grid) const {
   header.dispatch_work_groups_x = grid.groups[0];
   header.dispatch_work_groups_y = grid.groups[1];
   header.work_group_size = volume(grid.local);
-  header.private_stride = compiler::private_stride(1 << 16);
+  header.private_stride = compiler::private_stride(kUsualDispatchItems);
   std::memcpy(parameters.data(), &header, sizeof header);
   return parameters;
 }
@@ -148,8 +150,7 @@ std::optional<Cycles> Candidates::cost_of(const Choice& choice) {
 }
 
 Cycles Candidates::untuned_cost() const {
-  const BoundKernel launch = bind_launch({}, request_.key);
-  const Grid grid{launch.local, launch.groups.count, launch.local_bytes};
+  const Grid grid = grid_of(request_.key);
   const Options options = options_for(grid);
   const std::vector<u32> parameters = parameters_for(grid);
   const auto [function, code] = generate_plain(
@@ -163,7 +164,7 @@ Cycles Candidates::untuned_cost() const {
 
 std::vector<compiler::Kernel> Candidates::parts_of(const Choice& choice) {
   const Form& form = form_for(choice);
-  const u64 own_items = volume(bind_launch({}, request_.key).local);
+  const u64 own_items = volume(grid_of(request_.key).local);
   std::vector<compiler::Kernel> parts;
   for (const Layout& layout : form.planner.layouts_for(choice)) {
     const Grid grid = grid_of(form.kernel, layout);

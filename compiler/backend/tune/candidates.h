@@ -6,8 +6,8 @@
 
 #include "compiler/backend/options.h"
 #include "compiler/backend/pipeline/variants.h"
-#include "compiler/backend/tune/cost.h"
-#include "compiler/backend/tune/plan.h"
+#include "compiler/backend/tune/cost/cost.h"
+#include "compiler/backend/tune/layout/plan.h"
 
 namespace r600cl::backend::tune {
 

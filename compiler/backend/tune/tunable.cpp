@@ -1,7 +1,7 @@
 #include "compiler/abi/image_types.h"
 #include "compiler/backend/ir/text.h"
 #include "compiler/backend/ir/walk.h"
-#include "compiler/backend/tune/index_values.h"
+#include "compiler/backend/tune/coarsen/index_values.h"
 #include "compiler/backend/tune/tune.h"
 
 namespace r600cl::backend::tune {

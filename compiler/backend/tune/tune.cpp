@@ -53,7 +53,8 @@ constexpr auto kSteps = std::to_array<Step>({
 });
 
 std::optional<Choice> search(Candidates& candidates) {
-  const u32 lanes = candidates.cooperation() == Cooperation::None ? 256 : kLeastLanes;
+  const u32 lanes =
+      candidates.cooperation() == Cooperation::None ? compiler::kMaxWorkGroupSize : kLeastLanes;
   const Cycles untuned = candidates.untuned_cost();
   Choice latest{.lanes = lanes};
   double least = std::numeric_limits<double>::infinity();

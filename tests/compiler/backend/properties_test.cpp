@@ -7,6 +7,7 @@
 #include "compiler/backend/ir/validate.h"
 #include "compiler/backend/ir/walk.h"
 #include "compiler/backend/lower/passes.h"
+#include "compiler/backend/pipeline/pipeline.h"
 #include "hardware/isa/stack.h"
 #include "tests/compiler/ir/interpreter.h"
 #include "tests/compiler/ir/random_kernel.h"
@@ -22,9 +23,7 @@ class Properties : public testing::Test, protected test::RandomSource {
  protected:
   Properties() : RandomSource(1) {}
 
-  const hw::Chip& any_chip() {
-    return hw::chip_of(one_of({hw::Family::Cedar, hw::Family::Cayman}));
-  }
+  const hw::Chip& any_chip() { return hw::chip_of(pick({hw::Family::Cedar, hw::Family::Cayman})); }
 
   void expect_alike(const ir::Function& before, const ir::Function& after) {
     ASSERT_EQ(ir::validate(after), std::nullopt) << ir::print(before);
@@ -46,6 +45,32 @@ TEST_F(Properties, TextSurvivesPrintingAndParsing) {
     const ir::Function function = test::random_kernel(seed);
     expect_alike(function, ir::parse(ir::print(function)));
   }
+}
+
+// A profile charges the cost of memory to the lines of these.
+TEST_F(Properties, AccessesKeepTheirSourceLines) {
+  std::set<std::string_view> first_to_lose;
+  for (u32 seed = 0; seed < 60; ++seed) {
+    ir::Function function = test::random_kernel(seed);
+    ir::for_each_instruction(function.body, [](ir::Instruction& instruction) {
+      instruction.origin.line = {.file = 1, .number = 1};
+    });
+    bool has_lost = false;
+    const Observer check = [&](const Pass& pass, const ir::Function& after) {
+      ir::for_each_instruction(after.body, [&](const ir::Instruction& each) {
+        const bool accesses = ir::access_of(each) != nullptr || each.is<ir::Fetch>() ||
+                              each.is<ir::Rat>() || each.is<ir::Lds>();
+        if (accesses && !each.origin.line && !std::exchange(has_lost, true))
+          first_to_lose.insert(pass.name);
+      });
+    };
+    const Options options{.family = hw::Family::Cypress};
+    const VariantKey key{.disjoint = true};
+    prepare(function, options, check);
+    optimise(function, options, key, check);
+    lower(function, options, key, check);
+  }
+  EXPECT_EQ(first_to_lose, std::set<std::string_view>());
 }
 
 u32 stack_size_of(const ir::Region& region, const hw::Chip& chip, hw::Nesting open = {}) {
