@@ -74,12 +74,12 @@ class Lowering {
     if (checks_) add_checks(kernel, importer_, optimizer_);
     Subroutines subroutines(kernel, [&](llvm::Function& subroutine) {
       Kernel part{&subroutine, kernel.info};
-      run(Stage::Promote, part);
+      run(Pipeline::Promote, part);
       if (optimize_) simplify(part);
     });
     subroutines.inline_or_share(*kernel.function);
     distrust_restrict(kernel);
-    run(Stage::Promote, kernel);
+    run(Pipeline::Promote, kernel);
     if (fence_busy_waits(kernel)) distrust_restrict(kernel);
     lower_printf(kernel);
     llvm::Function& function = *kernel.function;
@@ -97,8 +97,8 @@ class Lowering {
     order_pointers_with_sign(function);
     place_local_variables(kernel, chip_);
     constants_.place(kernel);
-    run(Stage::Structure, kernel);
-    if (is_irreducible(function)) run(Stage::MakeReducible, kernel);
+    run(Pipeline::Structure, kernel);
+    if (is_irreducible(function)) run(Pipeline::MakeReducible, kernel);
     assign_samplers(kernel);
     legalise(kernel, chip_);
     list("the front end", kernel);
@@ -116,39 +116,39 @@ class Lowering {
       if (checks_) {
         keep_variable_names(*function);
       } else if (function != &kernel) {
-        optimizer_.run(Stage::Promote, *function);
+        optimizer_.run(Pipeline::Promote, *function);
       }
     }
   }
 
   void simplify(Kernel& kernel) {
-    run(Stage::Simplify, kernel);
+    run(Pipeline::Simplify, kernel);
     bound_nested_unrolling(*kernel.function);
     size_t loops = count_loops(*kernel.function);
     for (int round = 0; round < kMaxUnrollRounds && loops > 0; ++round) {
-      run(Stage::Unroll, kernel);
+      run(Pipeline::Unroll, kernel);
       if (std::exchange(loops, count_loops(*kernel.function)) == loops) break;
     }
     expand_correctly_rounded(narrow_doubles(*kernel.function), importer_);
-    run(Stage::Eliminate, kernel);
+    run(Pipeline::Eliminate, kernel);
     widen_exit_tests(*kernel.function);
     list("optimising", kernel);
   }
 
   void tidy(Kernel kernel) {
     replace_all(kernel);
-    if (optimize_) run(Stage::Tidy, kernel);
+    if (optimize_) run(Pipeline::Tidy, kernel);
     replace_all(kernel);
   }
 
   void replace_all(Kernel& kernel) {
     while (replace_missing_operations(*kernel.function, chip_, importer_))
-      run(Stage::Promote, kernel);
+      run(Pipeline::Promote, kernel);
   }
 
-  void run(Stage stage, Kernel& kernel) {
+  void run(Pipeline pipeline, Kernel& kernel) {
     fold_intrinsics(kernel, chip_);
-    optimizer_.run(stage, *kernel.function);
+    optimizer_.run(pipeline, *kernel.function);
   }
 
   void list(std::string_view step, const Kernel& kernel) const {

@@ -21,6 +21,11 @@ std::optional<Intrinsic> find_intrinsic(llvm::StringRef name) {
   return info != nullptr ? std::optional(info->intrinsic) : std::nullopt;
 }
 
+bool calls(const llvm::Value* value, std::initializer_list<llvm::Intrinsic::ID> ids) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(value);
+  return call != nullptr && llvm::is_contained(ids, call->getIntrinsicID());
+}
+
 std::vector<IntrinsicCall> intrinsic_calls(llvm::Function& function) {
   std::vector<IntrinsicCall> calls;
   for (llvm::Instruction& instruction : llvm::instructions(function)) {

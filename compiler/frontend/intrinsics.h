@@ -28,6 +28,9 @@ u32 parameter_offset(const llvm::Argument& parameter);
 
 std::optional<Intrinsic> find_intrinsic(llvm::StringRef function_name);
 
+// Whether `value` is a call of one of these intrinsics of LLVM's.
+bool calls(const llvm::Value* value, std::initializer_list<llvm::Intrinsic::ID> ids);
+
 struct IntrinsicCall {
   Intrinsic intrinsic;
   llvm::CallInst* call;

@@ -6,6 +6,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/frontend/compatibility.h"
+#include "compiler/frontend/intrinsics.h"
 
 namespace r600cl::frontend {
 namespace {
@@ -15,11 +16,6 @@ namespace id = llvm::Intrinsic;
 
 // Searches give up after this many values, which keeps the whole linear.
 constexpr size_t kSearchLimit = 32;
-
-bool calls(const llvm::Value* value, std::initializer_list<id::ID> ids) {
-  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(value);
-  return call != nullptr && llvm::is_contained(ids, call->getIntrinsicID());
-}
 
 // It flushes both its operands and its result.
 bool is_arithmetic(const llvm::Value* value) {

@@ -159,7 +159,7 @@ void promote_safe_variables(llvm::Function& kernel, Optimizer& optimizer) {
                                                std::next(variable->getIterator())));
     }
   }
-  optimizer.run(Stage::Split, kernel);
+  optimizer.run(Pipeline::Split, kernel);
   for (llvm::Instruction* escape : escapes) escape->eraseFromParent();
 }
 

@@ -23,11 +23,6 @@ constexpr unsigned kFloatDigits = 24;
 // What float arithmetic can give of a double, from the least to the most.
 enum class Fit : u8 { Nothing, Rounded, Exact };
 
-bool calls(const Value* value, std::initializer_list<id::ID> ids) {
-  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(value);
-  return call != nullptr && llvm::is_contained(ids, call->getIntrinsicID());
-}
-
 bool is_division_or_root(const Instruction& instruction) {
   return instruction.getOpcode() == Instruction::FDiv || calls(&instruction, {id::sqrt});
 }

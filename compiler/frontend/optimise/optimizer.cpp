@@ -24,9 +24,9 @@ bool is_slow_on_many_blocks(llvm::StringRef pass) {
 // Likewise the loop passes, with the depth of a nest and with the values that a loop carries. Such
 // a nest is flattened anyway, and so many values do not fit the registers.
 bool is_huge(const llvm::Loop* loop) {
-  constexpr unsigned kDeepNest = 32;
+  constexpr unsigned kManyLevels = 32;
   constexpr unsigned kManyValues = 512;
-  return loop->getLoopDepth() > kDeepNest ||
+  return loop->getLoopDepth() > kManyLevels ||
          llvm::hasNItemsOrMore(loop->getHeader()->phis(), kManyValues + 1);
 }
 bool is_slow_on_huge_loops(llvm::StringRef pass) {
@@ -122,9 +122,9 @@ Optimizer::Optimizer() : state_(std::make_unique<State>()) {
 
 Optimizer::~Optimizer() = default;
 
-void Optimizer::run(Stage stage, llvm::Function& function) {
+void Optimizer::run(Pipeline pipeline, llvm::Function& function) {
   llvm::FunctionPassManager passes;
-  if (llvm::Error error = state_->builder.parsePassPipeline(passes, pipeline(stage))) {
+  if (llvm::Error error = state_->builder.parsePassPipeline(passes, passes_of(pipeline))) {
     throw std::logic_error(llvm::toString(std::move(error)));
   }
   expand_casts_of_odd_widths(function);

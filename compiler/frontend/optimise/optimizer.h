@@ -14,7 +14,7 @@ class Optimizer {
   Optimizer();
   ~Optimizer();
 
-  void run(Stage stage, llvm::Function& function);
+  void run(Pipeline pipeline, llvm::Function& function);
 
  private:
   struct State;

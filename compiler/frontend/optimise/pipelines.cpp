@@ -7,29 +7,29 @@
 
 namespace r600cl::frontend {
 
-std::string_view pipeline(Stage stage) {
-  switch (stage) {
-    case Stage::Split: return "sroa<preserve-cfg>";
-    case Stage::Promote: return "lower-expect,sroa,early-cse,simplifycfg";
-    case Stage::Simplify:
+std::string_view passes_of(Pipeline pipeline) {
+  switch (pipeline) {
+    case Pipeline::Split: return "sroa<preserve-cfg>";
+    case Pipeline::Promote: return "lower-expect,sroa,early-cse,simplifycfg";
+    case Pipeline::Simplify:
       return "memcpyopt,combine,sroa,scalarizer,early-cse<memssa>,"
              "lower-constant-intrinsics,simplifycfg";
-    case Stage::Unroll:
+    case Pipeline::Unroll:
       return "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,"
              "licm,simple-loop-unswitch<no-nontrivial>),simplifycfg,"
              "combine,loop(loop-deletion,loop-unroll-full),sroa,"
              "early-cse,simplifycfg";
-    case Stage::Eliminate:
+    case Pipeline::Eliminate:
       return "scalarizer,combine,reassociate,gvn,sccp,"
              "correlated-propagation,bdce,dse,loop-unroll<O2;no-partial;no-runtime>,sroa,adce,"
              "simplifycfg";
-    case Stage::Tidy:
+    case Pipeline::Tidy:
       return "scalarizer,combine,loop-mssa(licm),early-cse<memssa>,"
              "infer-alignment,simplifycfg<hoist-common-insts>";
-    case Stage::Structure: return "lower-constant-intrinsics,early-cse,adce,lower-switch";
+    case Pipeline::Structure: return "lower-constant-intrinsics,early-cse,adce,lower-switch";
     // Of a branch to two entries of one cycle, fix-irreducible redirects only one edge. With a
     // block on every such edge, no branch has two.
-    case Stage::MakeReducible: return "break-crit-edges,fix-irreducible";
+    case Pipeline::MakeReducible: return "break-crit-edges,fix-irreducible";
   }
   return "";
 }

@@ -7,7 +7,7 @@
 
 namespace r600cl::frontend {
 
-enum class Stage : u8 {
+enum class Pipeline : u8 {
   Split,          // variables to registers, and nothing else
   Promote,        // variables to registers; enough to carry constants to their uses
   Simplify,       // to scalar arithmetic in canonical form
@@ -19,6 +19,6 @@ enum class Stage : u8 {
 };
 
 // As for `opt -passes=`.
-std::string_view pipeline(Stage stage);
+std::string_view passes_of(Pipeline pipeline);
 
 }  // namespace r600cl::frontend
