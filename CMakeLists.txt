@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type")
 set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "Flags of a release build")
 
-project(r600cl VERSION 0.1.0 LANGUAGES C CXX
+project(r600cl VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "OpenCL 3.0 driver for Radeon HD 5000 and 6000 GPUs")
 
 option(R600CL_TESTS "Build the tests and benchmarks" OFF)
