@@ -1,6 +1,7 @@
 #include "runtime/core/context.h"
 
 #include <algorithm>
+#include <set>
 
 #include "runtime/api/answer.h"
 #include "runtime/api/entry.h"
@@ -14,12 +15,20 @@ using ErrorFunction = decltype(ErrorCallback::function);
 // With the zero that ends them; empty for NULL.
 std::vector<cl_context_properties> checked_properties(const cl_context_properties* properties) {
   if (properties == nullptr) return {};
+  std::set<cl_context_properties> given;
   const cl_context_properties* at = properties;
   for (; *at != 0; at += 2) {
-    require(at[0] == CL_CONTEXT_PLATFORM, CL_INVALID_PROPERTY,
-            "the only property that a context takes is CL_CONTEXT_PLATFORM");
-    require(at == properties, CL_INVALID_PROPERTY, "CL_CONTEXT_PLATFORM is given twice");
-    checked<Platform>(reinterpret_cast<cl_platform_id>(at[1]));
+    require(given.insert(at[0]).second, CL_INVALID_PROPERTY, "a property is given twice");
+    switch (at[0]) {
+      case CL_CONTEXT_PLATFORM: checked<Platform>(reinterpret_cast<cl_platform_id>(at[1])); break;
+      case CL_CONTEXT_INTEROP_USER_SYNC:  // of no effect, as nothing is shared with other APIs
+        require(at[1] == CL_TRUE || at[1] == CL_FALSE, CL_INVALID_PROPERTY,
+                "CL_CONTEXT_INTEROP_USER_SYNC is neither CL_TRUE nor CL_FALSE");
+        break;
+      default:
+        fail(CL_INVALID_PROPERTY,
+             "a context takes only CL_CONTEXT_PLATFORM and CL_CONTEXT_INTEROP_USER_SYNC");
+    }
   }
   return {properties, at + 1};
 }

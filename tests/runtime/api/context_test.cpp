@@ -71,8 +71,9 @@ TEST(Device, AnswersEveryQueryOfItsVersion) {
 }
 
 TEST(Context, KeepsItsPropertiesAndIgnoresRepeatedDevices) {
-  using Properties = std::array<cl_context_properties, 3>;
-  const Properties properties{CL_CONTEXT_PLATFORM, property(platform()), 0};
+  using Properties = std::array<cl_context_properties, 5>;
+  const Properties properties{CL_CONTEXT_INTEROP_USER_SYNC, CL_TRUE, CL_CONTEXT_PLATFORM,
+                              property(platform()), 0};
   const std::vector<cl_device_id> twice(2, find_devices().back());
   const Context context(
       create(clCreateContext, properties.data(), 2, twice.data(), nullptr, nullptr));
@@ -100,6 +101,7 @@ TEST(Context, RefusesBadArguments) {
   EXPECT_EQ(with({CL_CONTEXT_PLATFORM, property(device)}), CL_INVALID_PLATFORM);
   EXPECT_EQ(with({CL_CONTEXT_PLATFORM, ours, CL_CONTEXT_PLATFORM, ours}), CL_INVALID_PROPERTY);
   EXPECT_EQ(with({CL_DEVICE_NAME, 1}), CL_INVALID_PROPERTY);
+  EXPECT_EQ(with({CL_CONTEXT_INTEROP_USER_SYNC, 2}), CL_INVALID_PROPERTY);
 
   int data = 0;
   EXPECT_EQ(error_of(driver.clCreateContext, nullptr, 0, &device, nullptr, nullptr),
