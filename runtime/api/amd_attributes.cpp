@@ -51,10 +51,13 @@ cl_device_topology_amd topology_of(const Gpu& gpu) {
   return topology;
 }
 
-// In KiB: what no program has taken, and the largest buffer that this allows.
-std::array<size_t, 2> free_memory(const Gpu& gpu) {
+// In KiB: what no program has taken, and the largest buffer that this allows. As with AMD's
+// driver, a program that has room for one number gets the first.
+void describe_free_memory(const Gpu& gpu, const Answer& answer) {
   const u64 bytes = gpu.free_bytes();
-  return {bytes / kKiB, std::min(bytes, gpu.facts().largest_allocation) / kKiB};
+  const std::array<size_t, 2> kib{bytes / kKiB,
+                                  std::min(bytes, gpu.facts().largest_allocation) / kKiB};
+  answer.list<size_t>(std::span(kib).first(answer.has_room_for(sizeof kib) ? 2 : 1));
 }
 
 // What to add to an event's time for nanoseconds since 1970.
@@ -94,8 +97,7 @@ void describe_amd_attribute(Device& device, cl_device_info name, const Answer& a
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD:
     case CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD: return answer.as<size_t>(compiler::kMaxWorkGroupSize);
 
-    case CL_DEVICE_GLOBAL_FREE_MEMORY_AMD:
-      return answer.as<std::array<size_t, 2>>(free_memory(*device.open()));
+    case CL_DEVICE_GLOBAL_FREE_MEMORY_AMD: return describe_free_memory(*device.open(), answer);
     case CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD: return answer.as<cl_uint>(channels().count);
     case CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD: return answer.as<cl_uint>(channels().banks);
     case CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD:

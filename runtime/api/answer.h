@@ -33,10 +33,11 @@ class Answer {
     }
   }
 
+  bool has_room_for(size_t bytes) const { return value_ == nullptr || room_ >= bytes; }
+
   // Gives the place for so many bytes, or null if only their number was asked for.
   void* reserve(size_t bytes) const {
-    require(value_ == nullptr || room_ >= bytes, CL_INVALID_VALUE,
-            "the answer is larger than param_value_size");
+    require(has_room_for(bytes), CL_INVALID_VALUE, "the answer is larger than param_value_size");
     if (size_ret_ != nullptr) *size_ret_ = bytes;
     return value_;
   }

@@ -265,7 +265,10 @@ TEST(Device, AnswersAsAmdsDriverDoes) {
     return query<std::array<size_t, 2>>(clGetDeviceInfo, cl.device(),
                                         CL_DEVICE_GLOBAL_FREE_MEMORY_AMD)[0];
   };
-  const size_t before = free_kib();
+  size_t before = 0;  // many programs ask for only this
+  check(clGetDeviceInfo(cl.device(), CL_DEVICE_GLOBAL_FREE_MEMORY_AMD, sizeof before, &before,
+                        nullptr));
+  EXPECT_EQ(before, free_kib());
   const Buffer taken = cl.buffer(Bytes(32 * kMiB));
   EXPECT_LE(free_kib(), before - 16 * kKiB);
 }
