@@ -9,9 +9,10 @@
 namespace r600cl::runtime {
 namespace {
 
-// Whether OpenCL 1.2 allows the pair at all.
+// Whether OpenCL allows the pair at all.
 bool is_valid(const cl_image_format& format) {
   const cl_channel_type type = format.image_channel_data_type;
+  if (type == CL_UNORM_INT_101010_2) return format.image_channel_order == CL_RGBA;
   if (type < CL_SNORM_INT8 || type > CL_FLOAT) return false;
   const bool packed = type >= CL_UNORM_SHORT_565 && type <= CL_UNORM_INT_101010;
   const bool integer = type >= CL_SIGNED_INT8 && type <= CL_UNSIGNED_INT32;
@@ -27,6 +28,12 @@ bool is_valid(const cl_image_format& format) {
     case CL_LUMINANCE: return !packed && !integer;
     case CL_RGB:
     case CL_RGBx: return packed;
+    case CL_DEPTH: return type == CL_UNORM_INT16 || type == CL_FLOAT;
+    case CL_sRGB:
+    case CL_sRGBx:
+    case CL_sRGBA:
+    case CL_sBGRA: return type == CL_UNORM_INT8;
+    case CL_ABGR:
     case CL_ARGB:
     case CL_BGRA:
       return type == CL_UNORM_INT8 || type == CL_SNORM_INT8 || type == CL_SIGNED_INT8 ||
@@ -106,7 +113,9 @@ Ref<Image> create_image(Context& context, cl_mem_flags flags, const cl_image_for
   const Pitches pitches = checked_host_pitches(shape, host, given, pitch_error);
   require(shape.extent().bytes() <= context.largest_allocation(), CL_MEM_OBJECT_ALLOCATION_FAILURE,
           "the image is larger than CL_DEVICE_MAX_MEM_ALLOC_SIZE");
-  return make<Image>(context, flags, shape, host, pitches);
+  const u64 row_pitch =
+      given.image_row_pitch != 0 ? given.image_row_pitch : shape.extent().row_bytes;
+  return make<Image>(context, flags, shape, host, pitches, row_pitch);
 }
 
 Ref<Image> create_described(Context& context, cl_mem_flags flags, const cl_image_format* format,
@@ -203,7 +212,7 @@ cl_int clGetImageInfo(cl_mem handle, cl_image_info name, size_t size, void* valu
         return answer.as<cl_image_format>(
             {shape.format.channel_order, shape.format.channel_data_type});
       case CL_IMAGE_ELEMENT_SIZE: return answer.as<size_t>(image.texel_bytes());
-      case CL_IMAGE_ROW_PITCH: return answer.as<size_t>(image.host_pitches().row);
+      case CL_IMAGE_ROW_PITCH: return answer.as<size_t>(image.host_row_pitch());
       case CL_IMAGE_SLICE_PITCH: return answer.as<size_t>(image.host_slice_pitch());
       case CL_IMAGE_WIDTH: return answer.as<size_t>(shape.size[0]);
       case CL_IMAGE_HEIGHT: return answer.as<size_t>(dimensions > 1 ? shape.size[1] : 0);

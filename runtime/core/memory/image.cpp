@@ -18,16 +18,18 @@ Memory::Description describe(cl_mem_flags flags, const Image::Shape& shape, void
 }  // namespace
 
 Image::Image(Context& context, cl_mem_flags flags, const Shape& shape, void* host_pointer,
-             const Pitches& host_pitches)
+             const Pitches& host_pitches, u64 row_pitch)
     : Memory(context, describe(flags, shape, host_pointer, host_pitches)),
       shape_(shape),
-      texel_bytes_(hw::texel_bytes(shape.format)) {}
+      texel_bytes_(hw::texel_bytes(shape.format)),
+      host_row_pitch_(row_pitch) {}
 
 Image::Image(Buffer& buffer, cl_mem_flags flags, const Shape& shape)
     : Memory(buffer, 0,
              describe(flags, shape, nullptr, {shape.extent().row_bytes, shape.extent().row_bytes})),
       shape_(shape),
-      texel_bytes_(hw::texel_bytes(shape.format)) {}
+      texel_bytes_(hw::texel_bytes(shape.format)),
+      host_row_pitch_(shape.extent().row_bytes) {}
 
 u64 Image::slice_pitch(const Pitches& pitches) const {
   if (type() == CL_MEM_OBJECT_IMAGE1D_ARRAY) return pitches.row;

@@ -22,14 +22,16 @@ class Image : public Memory {
     Extent extent() const { return {size[0] * hw::texel_bytes(format), size[1], size[2]}; }
   };
 
+  // In `host_pitches` the layers of a 1D array are rows; `row_pitch` is as the API tells it.
   Image(Context& context, cl_mem_flags flags, const Shape& shape, void* host_pointer,
-        const Pitches& host_pitches);
+        const Pitches& host_pitches, u64 row_pitch);
   Image(Buffer& buffer, cl_mem_flags flags, const Shape& shape);
 
   static bool matches(const Memory& memory) { return !Buffer::matches(memory); }
 
   const Shape& shape() const { return shape_; }
   u32 texel_bytes() const { return texel_bytes_; }
+  u64 host_row_pitch() const { return host_row_pitch_; }
 
   // As the API tells it: from one slice or layer to the next, or 0 if there are none.
   u64 slice_pitch(const Pitches& pitches) const;
@@ -41,6 +43,7 @@ class Image : public Memory {
  private:
   Shape shape_;
   u32 texel_bytes_;
+  u64 host_row_pitch_;
 };
 
 }  // namespace r600cl::runtime

@@ -80,12 +80,17 @@ TEST_F(Images, CreationRefusesBadArguments) {
                          cl_mem_flags flags = 0, size_t row = 0, void* pointer = nullptr) {
     return error_of(clCreateImage2D, context(), flags, format, width, height, row, pointer);
   };
-  const cl_image_format unknown{CL_RGBA, 0}, mismatched{CL_BGRA, CL_FLOAT},
-      valid{CL_RGBx, CL_UNORM_SHORT_565};
+  const cl_image_format unknown{CL_RGBA, 0}, mismatched{CL_BGRA, CL_FLOAT};
   EXPECT_EQ(plane(nullptr, 4, 4), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
   EXPECT_EQ(plane(&unknown, 4, 4), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
   EXPECT_EQ(plane(&mismatched, 4, 4), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
-  EXPECT_EQ(plane(&valid, 4, 4), CL_IMAGE_FORMAT_NOT_SUPPORTED);
+  for (const cl_image_format valid : {cl_image_format{CL_RGBx, CL_UNORM_SHORT_565},
+                                      {CL_sRGBA, CL_UNORM_INT8},
+                                      {CL_DEPTH, CL_FLOAT},
+                                      {CL_ABGR, CL_UNORM_INT8},
+                                      {CL_RGBA, CL_UNORM_INT_101010_2}}) {
+    EXPECT_EQ(plane(&valid, 4, 4), CL_IMAGE_FORMAT_NOT_SUPPORTED);
+  }
   EXPECT_EQ(plane(&kRgba8, 4, 4, CL_MEM_READ_ONLY | CL_MEM_READ_WRITE), CL_INVALID_VALUE);
   EXPECT_EQ(plane(&kRgba8, 4, 4, CL_MEM_USE_HOST_PTR), CL_INVALID_HOST_PTR);
   EXPECT_EQ(plane(&kRgba8, 4, 4, 0, 0, host.data()), CL_INVALID_HOST_PTR);

@@ -237,6 +237,7 @@ TEST_F(ImageTypes, TheLayersOfA1dArrayLieASlicePitchApart) {
   const Buffer image(create(clCreateImage, cl.context(), CL_MEM_COPY_HOST_PTR, &kWords,
                             &description, host.data()));
   const auto ask = [&](cl_image_info name) { return query<size_t>(clGetImageInfo, image, name); };
+  EXPECT_EQ(ask(CL_IMAGE_ROW_PITCH), 8);
   EXPECT_EQ(ask(CL_IMAGE_SLICE_PITCH), 16);
   EXPECT_EQ(ask(CL_IMAGE_ARRAY_SIZE), 2);
   EXPECT_EQ(ask(CL_IMAGE_HEIGHT), 0);
