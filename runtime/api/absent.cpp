@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "runtime/api/entry.h"
+#include "runtime/core/kernel.h"
 
 namespace r600cl::runtime {
 namespace {
@@ -15,9 +16,12 @@ struct Refusal {
   cl_int error = CL_INVALID_OPERATION;
 };
 
-// A bad device or context is told of first.
+// A bad first argument is reported ahead of the missing feature.
 void check_subject(cl_device_id handle) { checked<Device>(handle); }
 void check_subject(cl_context handle) { checked<Context>(handle); }
+void check_subject(cl_command_queue handle) { checked<Queue>(handle); }
+void check_subject(cl_program handle) { checked<Program>(handle); }
+void check_subject(cl_kernel handle) { checked<Kernel>(handle); }
 void check_subject(const void* /*handle*/) {}
 
 template <class Subject>

@@ -238,6 +238,9 @@ TEST_F(Handles, AreCheckedByTheRest) {
   REFUSES(clEnqueueBarrier, queue);
   REFUSES(clFlush, queue);
   REFUSES(clFinish, queue);
+  REFUSES(clSetKernelArgSVMPointer, kernel, 0, nullptr);
+  REFUSES(clSetProgramSpecializationConstant, program, 0, 0, nullptr);
+  EXPECT_EQ(driver.clEnqueueSVMUnmap(nullptr, host.data(), NO_EVENTS), CL_INVALID_COMMAND_QUEUE);
 
   for (void* bad : bad_handles(CL_INVALID_EVENT)) {
     const std::array<cl_event, 2> events{event, static_cast<cl_event>(bad)};
