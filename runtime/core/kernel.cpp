@@ -142,7 +142,11 @@ LaunchArgument Kernel::take_argument(size_t index, size_t device, Command& comma
   Ref<Memory> held = argument.memory.lock<Memory>();
   if (!held) throw Error(CL_INVALID_KERNEL_ARGS, describe_argument(index, "has been released"));
   const Memory& memory = *held;
-  const bool written = parameter.written && (memory.flags() & CL_MEM_READ_ONLY) == 0;
+  // Programs do write to CL_MEM_READ_ONLY buffers. The flag is trusted only where it lets several
+  // devices keep their copies.
+  const bool stays_shared =
+      context().devices().size() > 1 && (memory.flags() & CL_MEM_READ_ONLY) != 0;
+  const bool written = parameter.written && !stays_shared;
   command.uses.push_back(
       {std::move(held), memory.range(), written ? Access::Update : Access::Read});
   const Storage* storage = &memory.contents().on_device[device].storage;

@@ -104,6 +104,18 @@ TEST_F(Maps, InitialContentsDoNotOverwriteWhatAMapWrote) {
   }
 }
 
+// OpenCL leaves this undefined, but a read shows the results, and so should a map.
+TEST_F(Maps, ShowWhatAKernelWroteToAReadOnlyBuffer) {
+  const Buffer blank = flagged(CL_MEM_READ_ONLY), ones = buffer(Words(kWords, 1));
+  launch(kernel(kKernels, "sum"), {kWords}, {}, blank, ones, ones);
+  EXPECT_TRUE(look_at(blank) == Words(kWords, 2));
+
+  const Buffer filled = flagged(CL_MEM_READ_ONLY | CL_MEM_ALLOC_HOST_PTR);
+  fill(filled, 2);
+  step(filled);
+  EXPECT_TRUE(look_at(filled) == Words(kWords, 7));
+}
+
 TEST_F(Maps, ASmallNewBufferIsZero) {
   for (const cl_mem_flags flags : {0, CL_MEM_ALLOC_HOST_PTR}) {
     fill(flagged(flags, 400), 5, CL_MAP_WRITE, 100);
