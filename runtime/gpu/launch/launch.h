@@ -15,6 +15,15 @@ namespace r600cl::runtime {
 
 class Batch;
 
+// Why a launch does not get a variant.
+enum class Objection : u8 {
+  OverlappingBuffers,
+  UnmetAssumption,
+  TooManyRegisters,
+  NoRoomForMarks,
+  NotProvenShort,
+};
+
 // A launch whose addresses are all assigned, and how far it has been recorded.
 struct Launch {
   struct Texture {
@@ -25,6 +34,7 @@ struct Launch {
 
   std::shared_ptr<const compiler::Kernel> kernel;
   const compiler::Variant* variant = nullptr;
+  std::vector<Objection> objections{};  // to each of the kernel's variants before that one
   SharedObject code;
   u32 code_offset = 0;
 

@@ -59,7 +59,7 @@ Ticket Launcher::submit(const LaunchCommand& command, ProgramImage& image, Inter
     launch.why_untuned = why_not;
     provide_code(launch, image, command.kernel, disjoint);
   }
-  note_for_profile(launch, *image.program, whole, disjoint);
+  note_for_profile(launch, *image.program, whole);
 
   const compiler::Kernel& kernel = image.program->kernels[command.kernel];
   const Ticket ticket = submitter_.push(std::move(task), timing, inputs_);

@@ -1,5 +1,6 @@
 #include "runtime/gpu/launch/profile_notes.h"
 
+#include <algorithm>
 #include <mutex>
 #include <set>
 
@@ -46,7 +47,9 @@ std::string name_of(const Launch& launch) {
   return variant.is_preemptible ? name + ", preemptible" : name;
 }
 
-std::string why_unmet(const compiler::ParameterAssumption& assumed, const Launch& launch) {
+std::string why_unmet(const Variant& variant, const Launch& launch) {
+  const compiler::ParameterAssumption& assumed = *std::ranges::find_if_not(
+      variant.assumptions, [&](const auto& each) { return each.holds(launch.parameters); });
   std::string what = "a size or an offset of the launch";
   for (const compiler::Argument& argument : launch.kernel->arguments) {
     if (assumed.dword * sizeof(u32) - argument.offset < argument.size) {
@@ -62,28 +65,26 @@ std::string why_unmet(const compiler::ParameterAssumption& assumed, const Launch
                      assumed.min, assumed.max);
 }
 
-// Follows choose_variant.
-std::string why_passed_over(const Variant& variant, const Launch& launch, bool disjoint) {
-  if (variant.assumes_disjoint_buffers && !disjoint) return "a written buffer overlaps another";
-  for (const compiler::ParameterAssumption& assumed : variant.assumptions) {
-    if (!assumed.holds(launch.parameters)) return why_unmet(assumed, launch);
+std::string explain(Objection objection, const Variant& variant, const Launch& launch) {
+  switch (objection) {
+    case Objection::OverlappingBuffers: return "a written buffer overlaps another";
+    case Objection::UnmetAssumption: return why_unmet(variant, launch);
+    case Objection::TooManyRegisters:
+      return fmt::format("code with more registers takes work-groups of up to {}",
+                         variant.max_work_group_size);
+    case Objection::NoRoomForMarks:
+      return "local memory has no room left to track work-items that end early";
+    case Objection::NotProvenShort: return "the launch is not proven to be short";
   }
-  if (launch.header.work_group_size > variant.max_work_group_size) {
-    return fmt::format("code with more registers takes work-groups of up to {}",
-                       variant.max_work_group_size);
-  }
-  if (variant.has_local_marks && !launch.variant->has_local_marks) {
-    return "local memory has no room left to track work-items that end early";
-  }
-  return "the launch is not proven to be short";
+  return {};
 }
 
-std::string why_no_faster(const Launch& launch, bool disjoint) {
+std::string why_no_faster(const Launch& launch) {
   std::vector<std::string> reasons;
   if (!launch.why_untuned.empty())
     reasons.push_back(fmt::format("not tuned: {}", launch.why_untuned));
-  for (const Variant* better = launch.kernel->variants.data(); better != launch.variant; ++better) {
-    std::string reason = why_passed_over(*better, launch, disjoint);
+  for (size_t i = 0; i < launch.objections.size(); ++i) {
+    std::string reason = explain(launch.objections[i], launch.kernel->variants[i], launch);
     if (std::ranges::count(reasons, reason) == 0) reasons.push_back(std::move(reason));
   }
   return fmt::to_string(fmt::join(reasons, "; "));
@@ -92,7 +93,7 @@ std::string why_no_faster(const Launch& launch, bool disjoint) {
 }  // namespace
 
 void note_for_profile(Launch& launch, const compiler::Program& program,
-                      const compiler::LaunchHeader& whole, bool disjoint) {
+                      const compiler::LaunchHeader& whole) {
   static const bool is_wanted =
       !settings().sim_profile.empty() && ::access(notes_path().c_str(), W_OK) == 0;
   if (!is_wanted) return;
@@ -110,7 +111,7 @@ void note_for_profile(Launch& launch, const compiler::Program& program,
     code[1] = bytes_of(part->variant->lines);
     part->label = note("launch", {part->kernel->name, fmt::to_string(fmt::join(global, " x ")),
                                   fmt::to_string(fmt::join(local, " x ")), name_of(*part),
-                                  why_no_faster(*part, disjoint), note("code", code)});
+                                  why_no_faster(*part), note("code", code)});
   }
 }
 

@@ -3,6 +3,9 @@
 // comes first, and is taken where its worst case is proven to be short.
 #include "runtime/gpu/launch/variant_choice.h"
 
+#include <algorithm>
+#include <optional>
+
 #include "hardware/timing.h"
 #include "runtime/gpu/failure.h"
 
@@ -51,26 +54,40 @@ bool needs_no_preemption(const Launch& launch, const TimeLimits& limits) {
            fits(kFillsPerPiece * shape.estimated_resident_rounds)));
 }
 
+// Changes the launch as use_variant does.
+std::optional<Objection> try_variant(Launch& launch, const compiler::Variant& variant,
+                                     bool disjoint, u32 own_local_bytes, const GpuFacts& facts) {
+  // With no work-items and no parameters, a variant is asked only about the buffers.
+  if (!variant.serves(0, disjoint)) return Objection::OverlappingBuffers;
+  if (!variant.serves(0, disjoint, launch.parameters)) return Objection::UnmetAssumption;
+  if (!variant.serves(launch.header.work_group_size, disjoint)) return Objection::TooManyRegisters;
+  use_variant(launch, variant, own_local_bytes, facts);
+  if (launch.local_bytes > facts.chip->local_bytes()) return Objection::NoRoomForMarks;
+  if (variant.is_preemptible || needs_no_preemption(launch, facts.time_limits)) return std::nullopt;
+  return Objection::NotProvenShort;
+}
+
 }  // namespace
 
 void choose_variant(Launch& launch, bool disjoint, const GpuFacts& facts) {
   const u32 local_bytes = launch.local_bytes;
   launch.control =
       compiler::DispatchControl::for_work_group(launch.header.work_group_size, local_bytes);
-  const compiler::Variant* first = nullptr;
+  std::vector<Objection>& objections = launch.objections;
   for (const compiler::Variant& variant : launch.kernel->variants) {
-    if (!variant.serves(launch.header.work_group_size, disjoint, launch.parameters)) continue;
-    use_variant(launch, variant, local_bytes, facts);
-    if (launch.local_bytes > facts.chip->local_bytes()) continue;
-    if (variant.is_preemptible || needs_no_preemption(launch, facts.time_limits)) return;
-    if (first == nullptr) first = &variant;
+    const std::optional<Objection> objection =
+        try_variant(launch, variant, disjoint, local_bytes, facts);
+    if (!objection) return;
+    objections.push_back(*objection);
   }
-  if (first == nullptr) {
+
+  // A kernel without a long loop has no preemptible code, and then a variant needs no proof.
+  objections.erase(std::ranges::find(objections, Objection::NotProvenShort), objections.end());
+  if (objections.size() == launch.kernel->variants.size()) {
     throw GpuError({Failure::Kind::OutOfResources,
                     "a work-group of this size needs more registers than a SIMD has"});
   }
-  // The kernel has no long loop, and so no preemptible code.
-  use_variant(launch, *first, local_bytes, facts);
+  use_variant(launch, launch.kernel->variants[objections.size()], local_bytes, facts);
 }
 
 }  // namespace r600cl::runtime
