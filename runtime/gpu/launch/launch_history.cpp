@@ -16,7 +16,7 @@ constexpr u32 kMaxAlignment = 16;
 
 bool have_same_shape(const TuningKey& a, const TuningKey& b) {
   return a.disjoint == b.disjoint && a.local_bytes == b.local_bytes &&
-         std::equal(a.assumptions.begin(), a.assumptions.begin() + LaunchHistory::kSizes,
+         std::equal(a.assumptions.begin(), a.assumptions.begin() + kSizeDwords.size(),
                     b.assumptions.begin());
 }
 
@@ -27,9 +27,10 @@ Entry& recall(std::vector<Entry>& entries, const TuningKey& key, const Match& ma
   if (found == entries.end()) {
     if (entries.size() < kRemembered) entries.emplace_back();
     found = entries.end() - 1;
-    TuningKey room = std::move(found->key);
+    TuningKey reused = std::move(found->key);  // for its capacity
+    reused = key;
     *found = {};
-    found->key = std::move(room = key);
+    found->key = std::move(reused);
   }
   std::rotate(entries.begin(), found, found + 1);
   return entries.front();
@@ -49,7 +50,7 @@ void widen(ParameterAssumption& assumed, u32 value) {
 std::optional<TuningKey> LaunchHistory::note(const TuningKey& launch, bool wants_general) {
   if (builds_ == kMaxBuilds) return std::nullopt;
   Shape& shape = recall(shapes_, launch, have_same_shape);
-  for (size_t i = kSizes; i < launch.assumptions.size(); ++i)
+  for (size_t i = kSizeDwords.size(); i < launch.assumptions.size(); ++i)
     widen(shape.key.assumptions[i], launch.assumptions[i].min);
 
   Repeated& repeated = recall(launches_, launch, std::equal_to());

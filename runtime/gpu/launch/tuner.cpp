@@ -12,23 +12,8 @@
 namespace r600cl::runtime {
 namespace {
 
-using compiler::LaunchHeader;
-
 // A launch of fewer wavefronts on each SIMD leaves none to spare for sharing lanes.
 constexpr u64 kLargeWavefronts = 8;
-
-constexpr u32 dword_at(size_t offset) { return offset / sizeof(u32); }
-
-constexpr auto kHeaderDwords = [] {
-  constexpr u32 kDimension = dword_at(sizeof(LaunchHeader::Dimension));
-  constexpr u32 kLocal = dword_at(offsetof(LaunchHeader::Dimension, local_size));
-  constexpr u32 kGlobal = dword_at(offsetof(LaunchHeader, global_size));
-  constexpr u32 kOffset = dword_at(offsetof(LaunchHeader, global_offset));
-  // The sizes first, as LaunchHistory wants them.
-  return std::to_array({kLocal, kLocal + kDimension, kLocal + 2 * kDimension, kGlobal, kGlobal + 1,
-                        kGlobal + 2, dword_at(offsetof(LaunchHeader, work_dim)), kOffset,
-                        kOffset + 1, kOffset + 2});
-}();
 
 bool covers(const compiler::TuningKey& key, const Launch& launch, bool disjoint) {
   return key.disjoint == disjoint && key.local_bytes == launch.local_bytes &&
@@ -141,7 +126,8 @@ void Tuner::describe(const Launch& launch, bool disjoint) {
   const auto add = [&](u32 dword) {
     launch_.assumptions.push_back({dword, launch.parameters[dword], launch.parameters[dword]});
   };
-  std::ranges::for_each(kHeaderDwords, add);
+  std::ranges::for_each(kSizeDwords, add);
+  std::ranges::for_each(kOffsetDwords, add);
   std::ranges::for_each(launch.kernel->tunable.dwords, add);
 }
 

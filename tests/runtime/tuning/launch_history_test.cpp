@@ -13,8 +13,7 @@ constexpr u32 kSecond = 31;
 
 TuningKey launch(u32 size, u32 first, u32 second = 5) {
   TuningKey key;
-  for (u32 dword = 0; dword < LaunchHistory::kSizes; ++dword)
-    key.assumptions.push_back({dword, size, size});
+  for (const u32 dword : kSizeDwords) key.assumptions.push_back({dword, size, size});
   key.assumptions.push_back({kFirst, first, first});
   key.assumptions.push_back({kSecond, second, second});
   return key;
@@ -42,8 +41,8 @@ TEST(LaunchHistory, GeneralCodeKnowsOnlyWhatStaysTheSame) {
   EXPECT_FALSE(history.note(launch(64, 8), true));
   EXPECT_FALSE(history.note(launch(64, 32), true));
   const TuningKey key = history.note(launch(64, 12), true).value_or(TuningKey());
-  ASSERT_EQ(key.assumptions.size(), LaunchHistory::kSizes + 2);
-  EXPECT_EQ(key.assumptions[LaunchHistory::kSizes], (ParameterAssumption{kFirst, 0, 1 << 22, 4}));
+  ASSERT_EQ(key.assumptions.size(), kSizeDwords.size() + 2);
+  EXPECT_EQ(key.assumptions[kSizeDwords.size()], (ParameterAssumption{kFirst, 0, 1 << 22, 4}));
   EXPECT_EQ(key.assumptions.back(), (ParameterAssumption{kSecond, 5, 5}));
 }
 
