@@ -16,6 +16,7 @@
 
 #include "runtime/gpu/engine.h"
 #include "runtime/gpu/launch/launch.h"
+#include "runtime/gpu/submit/failure_log.h"
 #include "runtime/gpu/submit/transfer.h"
 
 namespace r600cl::runtime {
@@ -63,6 +64,10 @@ class Submitter {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
+  // Enough to keep the GPU busy. More would only make other programs wait behind us.
+  static constexpr size_t kMaxInFlight = 8;
+  static constexpr u64 kMaxFullBatchesInFlight = 2;
+
   struct Job {
     Task task;
     u64 ticket = 0;
@@ -81,26 +86,25 @@ class Submitter {
     std::optional<Failure> error;
   };
 
-  struct FailedTickets {
-    u64 first = 0;
-    u64 last = 0;
-    Failure failure;
-  };
-
+  u64 last_sent() const {
+    return in_flight_.empty() ? done_.load() : in_flight_.back().last_ticket;
+  }
   void advance() noexcept;
+
+  // recording.cpp
   bool record(Job& job) noexcept;
   bool record_part(Job& job) noexcept;
   void mark_recorded(u64 ticket) noexcept;
   bool open_batch() noexcept;
   void send() noexcept;
 
+  // retirement.cpp
   void retire() noexcept;
   void review(const Batch& batch) noexcept;
   std::optional<Failure> check_completion(const Submission& submission) noexcept;
   void fail_in_flight(const Failure& failure) noexcept;
   void fail_with_dependents(const Failure& failure) noexcept;
   void apply_failure() noexcept;
-  std::optional<Failure> failure_of_ticket(u64 ticket) const noexcept;
 
   void wait_locked(Lock& lock, u64 ticket) noexcept;
   void wait_for_oldest(Lock& lock) noexcept;
@@ -128,7 +132,7 @@ class Submitter {
   std::optional<u32> resets_;       // as many as have been accounted for
   std::optional<Failure> failing_;  // takes effect when nothing is in flight any more
   std::optional<Damage> damage_;
-  std::vector<FailedTickets> failures_;
+  FailureLog failures_;
   std::atomic<bool> has_failed_ = false;
 
   std::thread thread_;
