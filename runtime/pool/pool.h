@@ -154,23 +154,26 @@ class Pool {
  private:
   enum class Fit : u8 { Generous, Tight };
 
+  // placement.cpp
   bool touch(Blocks together, Blocks anywhere) noexcept;
   static u64 new_bytes(Blocks blocks);
   bool is_within_limits(Blocks together, Blocks anywhere) const;
   bool arrange(Blocks together, Blocks anywhere, Fit fit);
   bool gather(Blocks blocks, Fit fit);
   bool merge(Blocks blocks);
-  bool move_into(Slab& slab, Blocks blocks);
 
+  // slab_sizes.cpp
   Budget budget() const noexcept;
   u64 slab_for(u64 bytes) const noexcept;
   u64 generous_slab_for(Blocks blocks, u64 replaced_bytes) const noexcept;
   Slab* grow(u64 needed, u64 wanted);
   Slab* slab_to_shrink(u64 coming_bytes = 0) const noexcept;
   void shrink_slabs(u64 coming_bytes = 0);
+
+  // pool.cpp
+  bool move_into(Slab& slab, Blocks blocks);
   void evict(Slab& slab);
   void evict_oldest();
-
   void attach(Block& block, Slab& slab, u64 offset) noexcept;
   void detach(Block& block) noexcept;
   void release_if_unused(Slab& slab) noexcept;
