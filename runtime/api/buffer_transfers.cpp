@@ -119,7 +119,6 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue handle, cl_mem src, cl_mem dst,
   });
 }
 
-// From OpenCL 1.2.
 cl_int clEnqueueFillBuffer(cl_command_queue handle, cl_mem memory, const void* pattern,
                            size_t pattern_size, size_t offset, size_t size, cl_uint wait_count,
                            const cl_event* waits, cl_event* event) {

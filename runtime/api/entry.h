@@ -44,16 +44,6 @@ Ref<T> checked_beside(const Other& other, const void* handle) {
   return object;
 }
 
-template <class Body>
-cl_int guarded(Body body) noexcept {
-  try {
-    body();
-    return CL_SUCCESS;
-  } catch (const std::exception&) {
-    return current_error_code();
-  }
-}
-
 // Runs body(T&), holding the object so that no other thread can destroy it meanwhile.
 template <class T, class Body>
 cl_int with_even_inherited(const void* handle, Body body, const char* function) noexcept {

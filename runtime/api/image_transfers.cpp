@@ -19,10 +19,8 @@ Pitched host_side(const Image& image, const void* host, const Box& box, size_t r
 // In a buffer, texels are tightly packed.
 TransferSide buffer_side(Buffer& buffer, size_t offset, const Image& image, const Extent& extent) {
   require(image.parent() != &buffer, CL_INVALID_MEM_OBJECT, "the image lies over that very buffer");
-  TransferSide place = checked_range(buffer, offset, extent.bytes());
-  place.at.row_pitch = extent.row_bytes;
-  place.at.slice_pitch = extent.row_bytes * extent.rows;
-  return place;
+  checked_range(buffer, offset, extent.bytes());
+  return {buffer, Pitched::packed(extent, offset)};
 }
 
 }  // namespace

@@ -11,6 +11,22 @@
 namespace r600cl::runtime {
 namespace {
 
+// The wrapper of the calls that have no context, and so no error callback.
+template <class Body>
+cl_int guarded(Body body) noexcept {
+  try {
+    body();
+    return CL_SUCCESS;
+  } catch (const std::exception&) {
+    return current_error_code();
+  }
+}
+
+// NULL stands for our platform.
+void check_platform(cl_platform_id platform) {
+  if (platform != nullptr) checked<Platform>(platform);
+}
+
 void check_list_request(cl_uint room, const void* list, const cl_uint* count) {
   require(list == nullptr ? count != nullptr : room != 0, CL_INVALID_VALUE,
           "there is no place for the answer");
@@ -67,10 +83,6 @@ std::vector<Device*> devices_of_type(cl_device_type type) {
   }
   require(!found.empty(), CL_DEVICE_NOT_FOUND, "there is no device of that type");
   return found;
-}
-
-void check_platform(cl_platform_id platform) {
-  if (platform != nullptr) checked<Platform>(platform);
 }
 
 extern "C" {

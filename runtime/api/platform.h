@@ -28,7 +28,4 @@ cl_name_version name_with_version(std::string_view name, cl_version version);
 // Throws if the type is invalid, or if there is no such device.
 std::vector<Device*> devices_of_type(cl_device_type type);
 
-// NULL stands for our platform.
-void check_platform(cl_platform_id platform);
-
 }  // namespace r600cl::runtime

@@ -8,10 +8,10 @@ std::shared_ptr<const Gpu> Device::open() {
   const std::lock_guard lock(mutex_);
   std::shared_ptr<const Gpu>& gpu = gpus_[fork_depth()];
   if (!gpu) {
-    const GpuList found = find_gpus();
-    require(index_ < found.gpus.size() && found.gpus[index_]->facts().pci_id == facts_.pci_id,
+    const auto found = find_gpus();
+    require(index_ < found.size() && found[index_]->facts().pci_id == facts_.pci_id,
             CL_DEVICE_NOT_AVAILABLE, "the card could not be opened again after a fork");
-    gpu = found.gpus[index_];
+    gpu = found[index_];
   }
   return gpu;
 }
@@ -28,7 +28,7 @@ Platform& Platform::instance() {
 std::span<const Ref<Device>> Platform::devices() {
   static const auto* const devices = [] {
     auto found = std::make_unique<std::vector<Ref<Device>>>();
-    for (const auto& gpu : find_gpus().gpus) {
+    for (const auto& gpu : find_gpus()) {
       if (found->size() == kMaxDevices) break;
       found->push_back(make<Device>(found->size(), gpu));
       found->back()->publish();

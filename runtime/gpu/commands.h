@@ -32,6 +32,16 @@ struct Pitched {
   u64 row_pitch = 0;
   u64 slice_pitch = 0;
 
+  // Rows that follow each other without a gap.
+  static constexpr Pitched packed(const Extent& extent, u64 offset = 0) {
+    return {offset, extent.row_bytes, extent.row_bytes * extent.rows};
+  }
+
+  // `row` counts on from slice to slice.
+  constexpr u64 row_start(const Extent& extent, u64 row) const {
+    return offset + row % extent.rows * row_pitch + row / extent.rows * slice_pitch;
+  }
+
   bool operator==(const Pitched&) const = default;
 };
 

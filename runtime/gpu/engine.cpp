@@ -43,9 +43,9 @@ class Transfers {
     place({&source});
     if (is_in_place(source, read.from, read.destination, read.to))
       return state_.submitter.push(MarkerCommand{}, timing_, {&source.last_write, 1});
-    return state_.submitter.push(
-        Transfer::read(rows_of(source, read.from), read.destination, read.to, read.extent), timing_,
-        {&source.last_write, 1});
+    return state_.submitter.push(Transfer::read(DeviceMemory::rows_of(source, read.from),
+                                                read.destination, read.to, read.extent),
+                                 timing_, {&source.last_write, 1});
   }
 
   Ticket operator()(const WriteCommand& write) const {
@@ -53,9 +53,9 @@ class Transfers {
     place({&target});
     if (is_in_place(target, write.to, write.source, write.from))
       return overwrite(target, write.extent, MarkerCommand{});
-    return overwrite(
-        target, write.extent,
-        Transfer::write(write.source, write.from, rows_of(target, write.to), write.extent));
+    return overwrite(target, write.extent,
+                     Transfer::write(write.source, write.from,
+                                     DeviceMemory::rows_of(target, write.to), write.extent));
   }
 
   Ticket operator()(const CopyCommand& copy) const {
@@ -63,24 +63,21 @@ class Transfers {
     require_intact(source);
     Block& target = writable(*copy.destination, copy.extent);
     place({&source, &target});
-    return overwrite(
-        target, copy.extent,
-        Transfer::copy(rows_of(source, copy.from), rows_of(target, copy.to), copy.extent),
-        source.last_write);
+    return overwrite(target, copy.extent,
+                     Transfer::copy(DeviceMemory::rows_of(source, copy.from),
+                                    DeviceMemory::rows_of(target, copy.to), copy.extent),
+                     source.last_write);
   }
 
   Ticket operator()(const FillCommand& fill) const {
     Block& target = writable(*fill.destination, fill.extent);
     place({&target});
-    return overwrite(target, fill.extent,
-                     Transfer::fill(fill.pattern, rows_of(target, fill.to), fill.extent));
+    return overwrite(
+        target, fill.extent,
+        Transfer::fill(fill.pattern, DeviceMemory::rows_of(target, fill.to), fill.extent));
   }
 
  private:
-  static Transfer::Rows rows_of(const Block& block, const Pitched& at) {
-    return DeviceMemory::rows_of(block, at);
-  }
-
   static bool is_in_place(const Block& block, const Pitched& at, const void* host,
                           const Pitched& on_host) {
     const std::byte* own = DeviceMemory::host_address_of(block);

@@ -92,14 +92,12 @@ u32 Gpu::recent_resets() const noexcept try {
   return known_resets_;
 }
 
-GpuList find_gpus() {
+std::vector<std::shared_ptr<const Gpu>> find_gpus() {
   winsys::Cards cards = winsys::select_cards(settings().devices);
-  GpuList list{.reasons = std::move(cards.problems)};
-  for (auto& device : cards.devices) list.gpus.push_back(std::make_shared<Gpu>(std::move(device)));
-  if (list.gpus.empty()) {
-    for (const std::string& reason : list.reasons) log_message(reason);
-  }
-  return list;
+  if (cards.devices.empty()) std::ranges::for_each(cards.problems, log_message);
+  std::vector<std::shared_ptr<const Gpu>> gpus;
+  for (auto& device : cards.devices) gpus.push_back(std::make_shared<Gpu>(std::move(device)));
+  return gpus;
 }
 
 }  // namespace r600cl::runtime

@@ -68,13 +68,7 @@ class Gpu {
   mutable std::atomic<std::chrono::steady_clock::time_point> counted_at_;
 };
 
-struct GpuList {
-  std::vector<std::shared_ptr<const Gpu>> gpus;
-  std::vector<std::string> reasons;  // a sentence for each card that could not be used
-};
-
-// Opens the GPUs that the settings ask for, and starts no thread. If there are none, the reasons
-// are also logged. Call it once and keep the result.
-GpuList find_gpus();
+// Opens the GPUs that the settings ask for, and starts no thread. If none can be used, it logs why.
+std::vector<std::shared_ptr<const Gpu>> find_gpus();
 
 }  // namespace r600cl::runtime

@@ -5,7 +5,6 @@
 #include <new>
 
 #include "compiler/abi/abi.h"
-#include "runtime/gpu/gpu.h"
 
 namespace r600cl::runtime {
 

@@ -1,7 +1,6 @@
 #include "runtime/core/memory/memory.h"
 
 #include <cstring>
-#include <ranges>
 
 #include "support/settings.h"
 
@@ -25,12 +24,10 @@ bool has_unified_memory(const Context& context) {
 HostMemory packed_copy(const WriteCommand& write) {
   const Extent& extent = write.extent;
   HostMemory copy = allocate_host_memory(extent.bytes());
-  std::byte* to = copy.get();
-  for (u64 slice = 0; slice < extent.slices; ++slice) {
-    for (u64 row = 0; row < extent.rows; ++row, to += extent.row_bytes) {
-      const u64 offset = slice * write.from.slice_pitch + row * write.from.row_pitch;
-      std::memcpy(to, static_cast<const std::byte*>(write.source) + offset, extent.row_bytes);
-    }
+  const auto* source = static_cast<const std::byte*>(write.source);
+  for (u64 row = 0; row < extent.rows * extent.slices; ++row) {
+    std::memcpy(copy.get() + row * extent.row_bytes, source + write.from.row_start(extent, row),
+                extent.row_bytes);
   }
   return copy;
 }
@@ -105,7 +102,7 @@ void Memory::take_initial_contents() {
   }
   const HostMemory copy = packed_copy(upload);
   upload.source = copy.get();
-  upload.from = {0, extent.row_bytes, extent.row_bytes * extent.rows};
+  upload.from = Pitched::packed(extent);
   contents().initial = {upload, copy};
 }
 

@@ -5,10 +5,6 @@
 namespace r600cl::runtime {
 namespace {
 
-u64 row_start(const Pitched& at, const Extent& extent, u64 row) {
-  return at.offset + row % extent.rows * at.row_pitch + row / extent.rows * at.slice_pitch;
-}
-
 ByteRange along(const Box& box, size_t axis) {
   return {box.origin[axis], box.origin[axis] + box.size[axis]};
 }
@@ -53,8 +49,8 @@ bool share_bytes(const Pitched& first, const Pitched& second, const Extent& exte
   if (!bounds(first, extent).overlaps(bounds(second, extent))) return false;
   const u64 rows = extent.rows * extent.slices;
   for (u64 i = 0, j = 0; i < rows && j < rows;) {
-    const u64 one = row_start(first, extent, i);
-    const u64 other = row_start(second, extent, j);
+    const u64 one = first.row_start(extent, i);
+    const u64 other = second.row_start(extent, j);
     if (one + extent.row_bytes <= other) {
       ++i;
     } else if (other + extent.row_bytes <= one) {

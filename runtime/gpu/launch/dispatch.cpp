@@ -16,6 +16,9 @@ using compiler::LaunchHeader;
 // Draining the GPU and flushing its caches.
 constexpr u64 kDispatchNs = 5000;
 
+// The slab, the code, the private and return buffers, and the save area.
+constexpr size_t kObjectsBesideTextures = 5;
+
 bool wants_labels() {
   static const bool wanted = settings().debug.pm4 || !settings().sim_profile.empty();
   return wanted;
@@ -37,7 +40,7 @@ Batch::Needs needs_of(const Launch& launch, const CommandStream& stream) {
                    launch.samplers.size() * ComputeState::kSamplerWords,
           .staging_bytes =
               round_up(parameter_bytes(launch), pm4::kBlockBytes) + Transfer::kDwordStagingBytes,
-          .objects = 5 + launch.textures.size(),
+          .objects = kObjectsBesideTextures + launch.textures.size(),
           .unlisted_bytes = unlisted};
 }
 

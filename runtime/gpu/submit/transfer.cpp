@@ -154,12 +154,8 @@ u32 Transfer::record_part(Packets& packets) {
   Batch& batch = packets.batch();
   const u64 column = done_ % extent_.row_bytes;
   const u64 row = done_ / extent_.row_bytes;
-  const auto row_start = [&](const Pitched& side) {
-    return side.offset + row / extent_.rows * side.slice_pitch +
-           row % extent_.rows * side.row_pitch;
-  };
-  const u64 from = row_start(source_.at) + column;
-  const u64 to = row_start(destination_.at) + column;
+  const u64 from = source_.at.row_start(extent_, row) + column;
+  const u64 to = destination_.at.row_start(extent_, row) + column;
   u32 bytes = std::min<u64>(extent_.row_bytes - column, kMaxPacketBytes);
 
   if (kind_ == Kind::Fill) return record_fill(packets, to - column, column, bytes);
