@@ -3,7 +3,7 @@ r600cl_add_folders(pool gpu)
 r600cl_library(core FOLDERS core core/check core/memory core/printf core/queue
                USES r600cl_gpu r600cl_compiler_client r600cl_hardware Threads::Threads)
 
-r600cl_sources(entry_points api)
+r600cl_sources(entry_points api api/memory)
 add_library(r600cl_driver MODULE ${entry_points})
 target_link_libraries(r600cl_driver PRIVATE r600cl_core)
 target_precompile_headers(r600cl_driver REUSE_FROM r600cl_common_headers)

@@ -7,7 +7,7 @@
 #include "runtime/api/answer.h"
 #include "runtime/api/enqueue.h"
 #include "runtime/api/entry.h"
-#include "runtime/api/memory_checks.h"
+#include "runtime/api/memory/checks.h"
 #include "runtime/core/queue/transfers.h"
 
 namespace r600cl::runtime {

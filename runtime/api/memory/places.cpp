@@ -1,8 +1,8 @@
-#include "runtime/api/places.h"
+#include "runtime/api/memory/places.h"
 
 #include <fmt/core.h>
 
-#include "runtime/api/memory_checks.h"
+#include "runtime/api/memory/checks.h"
 #include "runtime/core/error.h"
 
 namespace r600cl::runtime {

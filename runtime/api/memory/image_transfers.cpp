@@ -1,7 +1,7 @@
 #include "runtime/api/enqueue.h"
 #include "runtime/api/entry.h"
-#include "runtime/api/memory_checks.h"
-#include "runtime/api/places.h"
+#include "runtime/api/memory/checks.h"
+#include "runtime/api/memory/places.h"
 #include "runtime/core/memory/texel.h"
 
 namespace r600cl::runtime {

@@ -4,7 +4,7 @@
 
 #include "runtime/api/answer.h"
 #include "runtime/api/entry.h"
-#include "runtime/api/memory_checks.h"
+#include "runtime/api/memory/checks.h"
 
 namespace r600cl::runtime {
 namespace {

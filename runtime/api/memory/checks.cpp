@@ -1,4 +1,4 @@
-#include "runtime/api/memory_checks.h"
+#include "runtime/api/memory/checks.h"
 
 #include <bit>
 #include <limits>
