@@ -1,5 +1,5 @@
-// The minima of table 4.3 of the OpenCL 1.1 specification. Each limit that the device reports must
-// reach its minimum, and is then used in full.
+// The minima of the OpenCL 3.0 specification's table of device queries. Each limit that the device
+// reports must reach its minimum, and is then used in full.
 #include <numeric>
 
 #include "tests/runtime/api/helpers.h"
@@ -134,8 +134,8 @@ TEST_F(Limits, AllTheSamplers) {
 }
 
 TEST_F(Limits, TheLongestSidesOfImages) {
-  expect_reaches_corner({limit<size_t>(CL_DEVICE_IMAGE2D_MAX_WIDTH, 8192), 2, 1});
-  expect_reaches_corner({2, limit<size_t>(CL_DEVICE_IMAGE2D_MAX_HEIGHT, 8192), 1});
+  expect_reaches_corner({limit<size_t>(CL_DEVICE_IMAGE2D_MAX_WIDTH, 16384), 2, 1});
+  expect_reaches_corner({2, limit<size_t>(CL_DEVICE_IMAGE2D_MAX_HEIGHT, 16384), 1});
   expect_reaches_corner({limit<size_t>(CL_DEVICE_IMAGE3D_MAX_WIDTH, 2048), 2, 2});
   expect_reaches_corner({2, limit<size_t>(CL_DEVICE_IMAGE3D_MAX_HEIGHT, 2048), 2});
   expect_reaches_corner({2, 2, limit<size_t>(CL_DEVICE_IMAGE3D_MAX_DEPTH, 2048)});
@@ -170,9 +170,7 @@ TEST_F(Limits, TheLargestConstantBuffer) {
 }
 
 TEST_F(Limits, AllTheLocalMemory) {
-  const std::string name = query<std::string>(clGetDeviceInfo, device(), CL_DEVICE_NAME);
-  const bool is_short = name.starts_with("AMD CAYMAN") || name.starts_with("AMD ARUBA");
-  const u32 words = limit<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE, is_short ? 32'640 : 32 * kKiB) / 4;
+  const u32 words = limit<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE, 32 * kKiB) / 4;
   const Kernel test = kernel(R"(
     kernel void test(global uint* out, local uint* all, uint words) {
       for (uint i = get_local_id(0); i < words; i += 256) all[i] = i;
