@@ -97,7 +97,7 @@ TEST_F(Limits, TheLargestAllocation) {
 
 TEST_F(Limits, AllTheImagesAtOnce) {
   const auto reads = limit<cl_uint>(CL_DEVICE_MAX_READ_IMAGE_ARGS, 128);
-  const auto writes = limit<cl_uint>(CL_DEVICE_MAX_WRITE_IMAGE_ARGS, 8);
+  const auto writes = limit<cl_uint>(CL_DEVICE_MAX_WRITE_IMAGE_ARGS, 64);
   std::string outputs, stores;
   for (u32 i = 0; i < writes; ++i) {
     outputs += fmt::format(", write_only image2d_t to{}", i);
