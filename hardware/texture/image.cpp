@@ -94,16 +94,17 @@ TexelPacking::RareType rare_type(const ChannelType& type) {
 }  // namespace
 
 std::span<const ImageFormat> image_formats() {
-  static const std::vector<ImageFormat> formats = [] {
+  // Never destroyed: the application may ask from its own exit handlers.
+  static const auto* const kFormats = [] {
     std::vector<ImageFormat> all;
     for (const ChannelOrder& order : kChannelOrders) {
       for (const ChannelType& type : kChannelTypes) {
         if (order.goes_with(type)) all.push_back({order.code, type.code});
       }
     }
-    return all;
+    return new std::vector(std::move(all));
   }();
-  return formats;
+  return *kFormats;
 }
 
 u32 texel_bytes(ImageFormat format) {

@@ -133,13 +133,21 @@ TEST_F(Process, StaticObjectsMayCallTheDriverDuringExit) {
   expect_clean_exit([] {
     static struct Late {
       std::optional<Session> cl;
+      cl_channel_order order = 0;
+
+      cl_channel_order first_order() const {
+        cl_image_format first{};
+        clGetSupportedImageFormats(cl->context(), 0, CL_MEM_OBJECT_IMAGE2D, 1, &first, nullptr);
+        return first.image_channel_order;
+      }
       ~Late() {
         const Buffer data = cl->buffer(Words{2});
         cl->launch(cl->kernel(kKernels, "step"), {1}, {}, data, 1U);
-        if (cl->read<u32>(data).front() != 7) _exit(1);
+        if (cl->read<u32>(data).front() != 7 || first_order() != order) _exit(1);
       }
     } late;  // made before the driver is loaded, and so destroyed after its statics would be
     late.cl.emplace().program(kKernels);
+    late.order = late.first_order();
   });
 }
 
