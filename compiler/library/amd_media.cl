@@ -23,10 +23,7 @@ BUILTIN uint amd_sad4(uint4 a, uint4 b, uint sum) {
   return amd_sad(a.w, b.w, amd_sad(a.z, b.z, amd_sad(a.y, b.y, amd_sad(a.x, b.x, sum))));
 }
 
-BUILTIN uint amd_pack(float4 v) {
-  const uint4 bytes = CAST(4, uint, v) & 0xFF;
-  return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
-}
+BUILTIN uint amd_pack(float4 v) { return __r600_pack(v.x, v.y, v.z, v.w); }
 
 // The back end makes one UBYTEn_FLT of each.
 #define UNPACK(byte)                                                      \

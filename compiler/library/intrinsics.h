@@ -85,6 +85,7 @@ __R600_PURE uint __r600_byte_align(uint high, uint low, uint bytes);  // BYTE_AL
 __R600_PURE uint __r600_lerp(uint a, uint b, uint round_up);          // LERP_UINT
 __R600_PURE uint __r600_sad(uint a, uint b, uint sum);                // SAD_ACCUM_UINT
 __R600_PURE uint __r600_sad_hi(uint a, uint b, uint sum);             // SAD_ACCUM_HI_UINT
+__R600_PURE uint __r600_pack(float x, float y, float z, float w);     // FLT_TO_UINT4
 
 // The texture unit. `resource`, `sampler` and `normalized` (0 or 1) are constants. The result is
 // four floats or integers, as the resource's format says. A 2D image ignores z.

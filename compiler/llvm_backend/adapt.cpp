@@ -26,6 +26,15 @@ Value* load_parameter(llvm::IRBuilder<>& builder, Value* offset) {
   return load;
 }
 
+Value* packed_bytes(llvm::IRBuilder<>& builder, llvm::CallInst& call) {
+  Value* packed = builder.getInt32(0);
+  for (const llvm::Use& real : call.args()) {
+    Value* byte = builder.CreateAnd(builder.CreateFPToUI(real, builder.getInt32Ty()), 0xFF);
+    packed = builder.CreateOr(packed, builder.CreateShl(byte, u64{8} * real.getOperandNo()));
+  }
+  return packed;
+}
+
 Value* translate(Intrinsic intrinsic, llvm::CallInst& call) {
   llvm::IRBuilder<> builder(&call);
   Value* a = call.getArgOperand(0);
@@ -68,6 +77,7 @@ Value* translate(Intrinsic intrinsic, llvm::CallInst& call) {
     case Intrinsic::MulUint24:
       return builder.CreateMul(builder.CreateAnd(a, 0xFF'FFFF),
                                builder.CreateAnd(call.getArgOperand(1), 0xFF'FFFF));
+    case Intrinsic::Pack: return packed_bytes(builder, call);
     default:
       throw frontend::ProgramError(
           "LLVM's back end cannot read images, and lacks some media operations");

@@ -46,8 +46,9 @@ struct AluOpInfo {
   static constexpr unsigned kSetsPredicate = 4;
   static constexpr unsigned kSpecial = 8;  // not a function of one lane's operands: no evaluate()
   static constexpr unsigned kNeedsFp64 = 16;  // only on Cypress, Hemlock, Cayman and Aruba
-  static constexpr unsigned kDotProduct = 32 | kSpecial;
-  static constexpr unsigned kDouble = 64 | kSpecial | kNeedsFp64;  // see slots.h and doubles.h
+  static constexpr unsigned kReduction = 32 | kSpecial;  // one result from four slots' operands
+  static constexpr unsigned kWide = 512;                 // slots.h lists its dwords
+  static constexpr unsigned kDouble = 64 | kWide | kSpecial | kNeedsFp64;  // see doubles.h
   static constexpr unsigned kRough = 128;  // it gives only an approximate high dword of a double
   static constexpr unsigned kGivesTruth = 256;  // all ones or zero
 
@@ -64,12 +65,13 @@ struct AluOpInfo {
   constexpr bool approximate() const { return (traits & kApproximate) != 0; }
   constexpr bool sets_predicate() const { return (traits & kSetsPredicate) != 0; }
   constexpr bool special() const { return (traits & kSpecial) != 0; }
-  constexpr bool is_dot_product() const { return (traits & kDotProduct) == kDotProduct; }
+  constexpr bool is_reduction() const { return (traits & kReduction) == kReduction; }
+  constexpr bool is_wide() const { return (traits & kWide) != 0; }
   constexpr bool is_double() const { return (traits & kDouble) == kDouble; }
   constexpr bool rough() const { return (traits & kRough) != 0; }
   constexpr bool gives_truth() const { return (traits & kGivesTruth) != 0; }
   // Whether each of its slots has operands of its own.
-  constexpr bool across_slots() const { return is_dot_product() || (is_double() && !rough()); }
+  constexpr bool across_slots() const { return is_reduction() || (is_double() && !rough()); }
   constexpr bool needs_fp64() const { return (traits & kNeedsFp64) != 0; }
 };
 
@@ -79,7 +81,8 @@ inline constexpr auto kAluOps = [] {
   constexpr unsigned kSetsPredicate = AluOpInfo::kSetsPredicate;
   constexpr unsigned kSpecial = AluOpInfo::kSpecial;
   constexpr unsigned kNeedsFp64 = AluOpInfo::kNeedsFp64;
-  constexpr unsigned kDotProduct = AluOpInfo::kDotProduct;
+  constexpr unsigned kReduction = AluOpInfo::kReduction;
+  constexpr unsigned kWide = AluOpInfo::kWide;
   constexpr unsigned kDouble = AluOpInfo::kDouble;
   constexpr unsigned kRough = AluOpInfo::kRough;
   constexpr unsigned kGivesTruth = AluOpInfo::kGivesTruth;

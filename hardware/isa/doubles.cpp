@@ -21,4 +21,9 @@ DoubleResults evaluate_double(AluOp op, const DoubleOperands& in, DoubleDenormal
   }
 }
 
+DoubleResults evaluate_wide(AluOp op, const DoubleOperands& in) {
+  if (op == AluOp::FltToUint4) return {pack_bytes({in[0], in[1], in[2], in[3]})};
+  return evaluate_double(op, in);
+}
+
 }  // namespace r600cl::hw

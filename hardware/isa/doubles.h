@@ -114,6 +114,9 @@ template <AluOp Op>
 // for doubles.
 DoubleResults evaluate_double(AluOp op, const DoubleOperands& in, DoubleDenormals denormals = {});
 
+// For any wide opcode, with denormal doubles kept.
+DoubleResults evaluate_wide(AluOp op, const DoubleOperands& in);
+
 // What silicon might give in place of a rough opcode's result: the least magnitude at `position`
 // -1 and the greatest at 1. The ends of the range, and what lies beyond them, are exact.
 constexpr u32 roughen(u32 high, float position) {

@@ -29,7 +29,17 @@ u32 evaluate(AluOp op, u32 a, u32 b, u32 c) {
   return function(a, b, c);
 }
 
-u32 dot_product(AluOp op, const std::array<u32, 2 * kChannels>& operands) {
+u32 pack_bytes(const std::array<u32, kChannels>& floats) {
+  u32 packed = 0;
+  for (unsigned byte = 0; byte < kChannels; ++byte) {
+    packed |= (evaluate(AluOp::FltToUint, floats[byte]) & 0xFF) << 8 * byte;
+  }
+  return packed;
+}
+
+u32 reduce(AluOp op, const std::array<u32, 2 * kChannels>& operands) {
+  if (op == AluOp::FltToUint4)
+    return pack_bytes({operands[0], operands[2], operands[4], operands[6]});
   const auto term = [&](size_t slot) {
     return evaluate(op == AluOp::Dot4 ? AluOp::Mul : AluOp::MulIeee, operands[2 * slot],
                     operands[2 * slot + 1]);

@@ -241,8 +241,11 @@ constexpr u32 count_lower_lanes(AluOp op, u32 mask, unsigned lane) {
   return std::popcount(lanes & ((u64{1} << lane) - 1));
 }
 
-// For info(op).is_dot_product(). Takes each slot's two operands, after their modifiers. Every slot
+// FLT_TO_UINT4: the low byte of each conversion, the first lowest. It does not saturate at 255.
+u32 pack_bytes(const std::array<u32, kChannels>& floats);
+
+// For info(op).is_reduction(). Takes each slot's two operands, after their modifiers. Every slot
 // gives the result.
-u32 dot_product(AluOp op, const std::array<u32, 2 * kChannels>& operands);
+u32 reduce(AluOp op, const std::array<u32, 2 * kChannels>& operands);
 
 }  // namespace r600cl::hw

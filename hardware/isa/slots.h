@@ -1,5 +1,5 @@
 // Instructions that fill several slots of an ALU group: Cayman's repeats, the lane count, and the
-// opcodes for doubles.
+// wide opcodes, which are those for doubles and FLT_TO_UINT4.
 //
 // Here an instruction reads and writes lists of dwords, in which a double is its low dword and then
 // its high one. Its results come out in neighbouring slots, and it is said to stand in the first.
@@ -17,6 +17,7 @@ inline constexpr unsigned kMaxOperandDwords = 6;
 inline constexpr unsigned kMaxResultDwords = 3;
 
 constexpr unsigned operand_dwords(AluOp op) {
+  if (op == AluOp::FltToUint4) return kChannels;
   if (!info(op).is_double()) return info(op).operands;
   if (op == AluOp::Flt32ToFlt64) return 1;
   if (op == AluOp::Ldexp64) return 3;  // a double and an integer
@@ -34,9 +35,10 @@ constexpr bool holds_sign(AluOp op, unsigned operand) {
   return operand % 2 == 1 || op == AluOp::Flt32ToFlt64;
 }
 
-// The vector slots in which an opcode for doubles can stand, as a mask.
-constexpr u32 double_slots(AluOp op, Isa isa) {
+// The vector slots in which a wide opcode can stand, as a mask.
+constexpr u32 result_slots(AluOp op, Isa isa) {
   if (info(op).slots(isa) == SlotClass::Trans) return 0;
+  if (op == AluOp::FltToUint4) return 0b1111;
   return info(op).rough() || op == AluOp::Frexp64 ? 0b0010 : 0b0101;
 }
 
@@ -56,12 +58,12 @@ struct SlotRole {
   static constexpr u8 kNone = 0xFF;
 
   AluOp op{};
-  std::array<u8, 3> operands{0, 1, 2};  // kNone for a source that is ignored
+  std::array<u8, kMaxSources> operands{0, 1, 2};  // kNone for a source that is ignored
   u8 result = kNone;
 };
 
 constexpr std::array<std::optional<SlotRole>, kSlots> expand(AluOp op, Isa isa, unsigned slot) {
-  using Operands = std::array<u8, 3>;
+  using Operands = std::array<u8, kMaxSources>;
   const auto double_operands = [&](unsigned at) -> Operands {
     if (info(op).rough()) return {1, 0};
     // One slot reads the low dwords, and the others the high ones.
@@ -76,6 +78,7 @@ constexpr std::array<std::optional<SlotRole>, kSlots> expand(AluOp op, Isa isa, 
     SlotRole& role = roles[at].emplace(SlotRole{op});
     if (op == AluOp::Mbcnt32loAccumPrevInt && at != slot) role.op = AluOp::Mbcnt32hiInt;
     if (info(op).is_double()) role.operands = double_operands(at);
+    if (op == AluOp::FltToUint4) role.operands = {static_cast<u8>(at)};
     if (at >= slot && at - slot < result_dwords(op)) role.result = static_cast<u8>(at - slot);
   }
   return roles;

@@ -37,6 +37,11 @@ Steps arithmetic_steps() {
                          hw::evaluate(SadAccumHiUint, a, c, b);
                 }),
        "Do LERP_UINT and SAD_ACCUM_UINT work as the manuals describe them?"},
+      {"pack",
+       computes("uint a = in[id];"
+                "out[id] = amd_pack((float4)(a & 255, (a >> 8 & 255) + 0.75f, a >> 16, id));",
+                [](u32 id) { return (input(id) & 0xFF'FFFF) | id << 24; }),
+       "Does FLT_TO_UINT4 truncate, and keep the low byte, as the manuals describe it?"},
       {"floats", computes("float x = id + n; out[id] = sqrt(x * x) + 6 * x / (2 * x) + 0.5f;",
                           [](u32 id) { return id + 10; })},
       {"int-to-float",

@@ -134,7 +134,7 @@ Known Values::known_result(const ir::Instruction& instruction) const {
                                                      : compiler::kMaxDispatchWorkGroups) -
                                 1);
           },
-          [](const ir::Alu64& alu) {
+          [](const ir::WideAlu& alu) {
             return hw::info(alu.op).gives_truth() ? Known(-1, 0) : Known();
           },
           [](const ir::Load& load) {

@@ -101,6 +101,7 @@ Components Translator::hardware_call(const llvm::CallInst& call) {
           ir::Atomic{{.object = kHostPortObject}, ir::AtomicOp::CompareExchange},
           {builder_.add(builder_.shift_left(in[0], 2), literal(kHostPortAddress)), in[1], in[2]},
           1);
+    case Intrinsic::Pack: return emit(ir::WideAlu{info->op}, {in[0], in[1], in[2], in[3]}, 1);
     case Intrinsic::TextureLoad:
       return emit(ir::Texture{hw::TexOp::Ld, fixed(0, 256)}, {in[1], in[2], in[3], ir::kFalse}, 4);
     case Intrinsic::TextureSample:

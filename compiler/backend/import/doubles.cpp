@@ -37,7 +37,7 @@ Scalar Translator::alu64(hw::AluOp op, const Components& in) {
   for (const Scalar& operand : in) {
     for (const ir::Operand word : operand.words) operands.push_back(word);
   }
-  const ir::Results results = builder_.emit(ir::Alu64{op}, operands, hw::result_dwords(op));
+  const ir::Results results = builder_.emit(ir::WideAlu{op}, operands, hw::result_dwords(op));
   return {32 * static_cast<u32>(results.size()), {results.begin(), results.end()}};
 }
 

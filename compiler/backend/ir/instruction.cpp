@@ -56,7 +56,7 @@ const Access* access_of(const Instruction& instruction) {
 }
 
 bool is_arithmetic(const Instruction& instruction) {
-  return instruction.is<Alu>() || instruction.is<Alu64>();
+  return instruction.is<Alu>() || instruction.is<WideAlu>();
 }
 
 bool is_poll(const Instruction& instruction) {

@@ -21,11 +21,11 @@ struct Alu {
   friend bool operator==(const Alu&, const Alu&) = default;
 };
 
-// One opcode for doubles. Its operands and results are the dwords that hardware/isa/slots.h lists.
-// It is no Alu, so that the algebra of single dwords never sees it.
-struct Alu64 {
+// One opcode for doubles, or FLT_TO_UINT4. Its operands and results are the dwords that
+// hardware/isa/slots.h lists. It is no Alu, so that the algebra of single dwords never sees it.
+struct WideAlu {
   hw::AluOp op{};
-  friend bool operator==(const Alu64&, const Alu64&) = default;
+  friend bool operator==(const WideAlu&, const WideAlu&) = default;
 };
 
 // What a work-item starts with in R0 and R1. Stands in the function's first block, once for each
@@ -184,9 +184,9 @@ struct Divide {
   friend bool operator==(const Divide&, const Divide&) = default;
 };
 
-using Operation =
-    std::variant<Alu, Alu64, Input, Fetch, Texture, Rat, Lds, Indexed, Clock, Barrier, WaitAck,  //
-                 Load, Store, Atomic, Fence, Divide>;
+using Operation = std::variant<Alu, WideAlu, Input, Fetch, Texture, Rat, Lds, Indexed, Clock,
+                               Barrier, WaitAck,  //
+                               Load, Store, Atomic, Fence, Divide>;
 using Operands = ShortList<Operand, hw::kMaxOperandDwords>;
 using Results = ShortList<Value, 4>;
 
@@ -231,14 +231,14 @@ struct Effects {
 };
 
 // An instruction with no effects may move anywhere within its block that its operands allow.
-// Only Alu, Alu64 and Divide may run where the source program would not have run it.
+// Only Alu, WideAlu and Divide may run where the source program would not have run it.
 Effects effects_of(const Instruction& instruction);
 
 // The access of a Load, Store or Atomic, or null.
 Access* access_of(Instruction& instruction);
 const Access* access_of(const Instruction& instruction);
 
-// Whether it is an Alu or an Alu64.
+// Whether it is an Alu or a WideAlu.
 bool is_arithmetic(const Instruction& instruction);
 
 // Whether it is a Fence that polls.

@@ -191,7 +191,7 @@ class Parser {
       return Atomic{access(space, 4), suffix_among<AtomicOp>(syntax::kAtomics)};
     }
     const hw::AluOp op = known(hw::find_alu_op(name), name);
-    return hw::info(op).is_double() ? Operation(Alu64{op}) : Alu{op};
+    return hw::info(op).is_wide() ? Operation(WideAlu{op}) : Alu{op};
   }
 
   void attribute(Operation& target) {

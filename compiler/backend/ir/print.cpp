@@ -36,7 +36,7 @@ std::string name_of(const Operation& operation) {
   return std::visit(
       Overloaded{
           [](const Alu& alu) { return std::string(hw::info(alu.op).name); },
-          [](const Alu64& alu) { return std::string(hw::info(alu.op).name); },
+          [](const WideAlu& alu) { return std::string(hw::info(alu.op).name); },
           [](const Input& input) {
             return fmt::format("{}.{}", syntax::kInputs.at(static_cast<size_t>(input.source)),
                                syntax::kDimensions.at(input.dimension));

@@ -101,8 +101,8 @@ class Validator {
               require(!alu.clamp || info.result != hw::AluType::Int, "an integer is clamped");
               return in == info.operands && out == 1;
             },
-            [&](const Alu64& alu) {
-              require(hw::info(alu.op).is_double(), "not an opcode for doubles");
+            [&](const WideAlu& alu) {
+              require(hw::info(alu.op).is_wide(), "not a wide opcode");
               return in == hw::operand_dwords(alu.op) && out == hw::result_dwords(alu.op);
             },
             [&](const Input& input) {
@@ -154,7 +154,7 @@ class Validator {
     require(has_right_shape(instruction), "the number of operands or results is wrong");
     std::optional<hw::AluOp> op;
     if (const auto* alu = instruction.as<Alu>()) op = alu->op;
-    if (const auto* alu = instruction.as<Alu64>()) op = alu->op;
+    if (const auto* alu = instruction.as<WideAlu>()) op = alu->op;
     for (u32 i = 0; i < instruction.operands.size(); ++i) {
       const bool has_sign = op && hw::holds_sign(*op, i);
       use(instruction.operands[i], has_sign, has_sign && hw::info(*op).operands < 3);

@@ -40,7 +40,7 @@ AluOp predicate_for(AluOp compare) {
 
 Kind kind_of(const ir::Operation& operation) {
   return std::visit(Overloaded{[](const ir::Alu&) { return Kind::Alu; },
-                               [](const ir::Alu64&) { return Kind::Alu; },
+                               [](const ir::WideAlu&) { return Kind::Alu; },
                                [](const ir::Input&) { return Kind::Input; },
                                [](const ir::Fetch&) { return Kind::Fetch; },
                                [](const ir::Texture&) { return Kind::Fetch; },

@@ -72,7 +72,7 @@ class Combiner {
   }
 
   void fold_signs_of_doubles(ir::Instruction& instruction) const {
-    const auto* alu = instruction.as<ir::Alu64>();
+    const auto* alu = instruction.as<ir::WideAlu>();
     // For the roots, Mesa puts ABS on the other dword, so it is not known which one counts.
     if (alu == nullptr || hw::info(alu->op).rough()) return;
     for (u32 i = 0; i < instruction.operands.size(); ++i) {

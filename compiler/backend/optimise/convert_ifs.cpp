@@ -35,7 +35,7 @@ constexpr u32 kForbidden = 1 << 20;
 
 u64 cost_of(const ir::Instruction& instruction, bool allows_loads) {
   if (!can_speculate(instruction)) return kForbidden;
-  if (const auto* wide = instruction.as<ir::Alu64>()) return slots_of(*wide);
+  if (const auto* wide = instruction.as<ir::WideAlu>()) return slots_of(*wide);
   const auto* alu = instruction.as<ir::Alu>();
   if (alu == nullptr) return allows_loads ? kLoadCost : kForbidden;
   return hw::info(alu->op).slots(hw::Isa::Evergreen) == hw::SlotClass::Trans ? kSlowOpCost : 1;

@@ -91,12 +91,12 @@ class Simplifier {
       replacements_[old[0].id] = algebra_.make(e.op, e.a, e.b, e.c);
       return;
     }
-    if (const auto* alu = instruction.as<ir::Alu64>();
+    if (const auto* alu = instruction.as<ir::WideAlu>();
         alu != nullptr && std::ranges::all_of(instruction.operands, &Operand::is_literal)) {
       hw::DoubleOperands in{};
       std::ranges::transform(instruction.operands, in.begin(),
                              [](Operand x) { return hw::modify_operand(x.bits, x.abs, x.neg); });
-      const hw::DoubleResults folded = hw::evaluate_double(alu->op, in);
+      const hw::DoubleResults folded = hw::evaluate_wide(alu->op, in);
       for (size_t i = 0; i < old.size(); ++i) replacements_[old[i].id] = ir::literal(folded[i]);
       return;
     }

@@ -10,7 +10,7 @@
 
 namespace r600cl::backend {
 
-inline u32 slots_of(ir::Alu64 alu) {
+inline u32 slots_of(ir::WideAlu alu) {
   return std::popcount(hw::slots_filled(alu.op, hw::Isa::Cayman, 0));
 }
 
@@ -19,7 +19,7 @@ inline bool can_speculate(const ir::Instruction& instruction) {
     // SIN and COS need an operand in range, and the condition may be what ensures that.
     return alu->op != hw::AluOp::Sin && alu->op != hw::AluOp::Cos;
   }
-  if (instruction.is<ir::Alu64>()) return true;
+  if (instruction.is<ir::WideAlu>()) return true;
   const auto* load = instruction.as<ir::Load>();
   return load != nullptr && load->access.space == ir::Space::Global && load->access.read_only &&
          load->access.offset % load->access.element_bytes == 0;

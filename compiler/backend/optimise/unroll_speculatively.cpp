@@ -34,7 +34,7 @@ size_t factor_for(const ir::Loop& loop) {
   if (block == nullptr || !std::holds_alternative<ir::Break>(loop.body.back())) return 1;
   size_t size = loop.results.size() + 1;
   for (const ir::Instruction& instruction : block->instructions) {
-    if (const auto* wide = instruction.as<ir::Alu64>()) {
+    if (const auto* wide = instruction.as<ir::WideAlu>()) {
       size += slots_of(*wide);
       continue;
     }

@@ -84,8 +84,8 @@ class Translator {
       if (!alu_group.slots[slot] || results[slot]) continue;
       if (info(alu_group.slots[slot]->op).is_double()) {
         compute_double(alu_group, slot, operands, results);
-      } else if (info(alu_group.slots[slot]->op).is_dot_product()) {
-        compute_dot_product(alu_group, slot, operands, results);
+      } else if (info(alu_group.slots[slot]->op).is_reduction()) {
+        compute_reduction(alu_group, slot, operands, results);
       } else {
         results[slot] = compute(*alu_group.slots[slot], operands[slot]);
       }
@@ -257,15 +257,15 @@ class Translator {
     }
   }
 
-  void compute_dot_product(const hw::AluGroup& alu_group, u32 slot,
-                           const std::array<Operands, hw::kSlots>& operands, SlotValues& results) {
+  void compute_reduction(const hw::AluGroup& alu_group, u32 slot,
+                         const std::array<Operands, hw::kSlots>& operands, SlotValues& results) {
     const AluOp op = alu_group.slots[slot]->op;
     require_slots(alu_group, slot, hw::slots_filled(op, plan_.program.isa, 0));
     for (u32 i = 0; i < 2 * hw::kChannels; ++i) {
       graph_.copy_to(place_of_row(row::kSlotOperands + i), operands[i / 2][i % 2]);
     }
     std::fill_n(results.begin(), hw::kChannels,
-                graph_.observe(code_of(Special::DotProduct), {}, static_cast<u8>(op)));
+                graph_.observe(code_of(Special::Reduction), {}, static_cast<u8>(op)));
   }
 
   void compute_double(const hw::AluGroup& alu_group, u32 slot,

@@ -13,7 +13,7 @@ enum class Special : u8 {
   ModifyOperand,      // of a; `detail` holds kAbs and kNeg
   ModifyResult,       // of a; `detail` holds the OutputModifier and kClamp
   CountLowerLanes,    // in a; `detail` is the AluOp
-  DotProduct,         // of row::kSlotOperands; `detail` is the AluOp
+  Reduction,          // of row::kSlotOperands; `detail` is the AluOp
   Double,             // from row::kSlotOperands to row::kSlotResults; `detail` is the AluOp
   ReadRelative,       // register b + a, of channel `detail`
   WriteRelative,      // the same gets c

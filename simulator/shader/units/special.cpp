@@ -6,11 +6,11 @@
 namespace r600cl::sim {
 namespace {
 
-u32 dot_product(hw::AluOp op, const u32* registers, u32 lane) {
+u32 reduce(hw::AluOp op, const u32* registers, u32 lane) {
   std::array<u32, 2 * hw::kChannels> operands{};
   u32 row = row::kSlotOperands;
   for (u32& operand : operands) operand = registers[place_of_row(row++) + lane];
-  return hw::dot_product(op, operands);
+  return hw::reduce(op, operands);
 }
 
 // Visits each row that some lanes address, with those lanes. It is null outside NUM_GPRS.
@@ -56,8 +56,8 @@ void run_special(const MicroOp& op, AluState& state) {
     const u32 last_lane = state.launch->chip.wave_lanes - 1;
     for (const u32 lane : lanes)
       result[lane] = hw::count_lower_lanes(opcode, a(lane), lane & last_lane);
-  } else if (op.code == code_of(Special::DotProduct)) {
-    for (const u32 lane : lanes) result[lane] = dot_product(opcode, state.registers, lane);
+  } else if (op.code == code_of(Special::Reduction)) {
+    for (const u32 lane : lanes) result[lane] = reduce(opcode, state.registers, lane);
   } else if (op.code == code_of(Special::ReadRelative)) {
     // Out of range, the hardware reads R0 and drops writes.
     for_each_relative_row(op, state, [&](const u32* row, LaneMask some) {

@@ -37,7 +37,7 @@ class Trial {
   explicit Trial(u32 seed, std::span<const std::string> skipped = {}, Fault fault = {})
       : random_(seed),
         kernel_(test::random_kernel(seed)),
-        options_{.family = ir::contains<ir::Alu64>(kernel_.body)
+        options_{.family = ir::contains<ir::WideAlu>(kernel_.body)
                                ? random_.pick({hw::Family::Cypress, hw::Family::Cayman})
                                : random_.pick(
                                      {hw::Family::Cedar, hw::Family::Cypress, hw::Family::Cayman}),

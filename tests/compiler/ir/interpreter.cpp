@@ -138,8 +138,8 @@ class Evaluator {
     out_[0] = hw::modify_result(result, {}, alu.clamp);
   }
 
-  void perform(const ir::Alu64& alu) {
-    std::ranges::copy(hw::evaluate_double(alu.op, in_), out_.begin());
+  void perform(const ir::WideAlu& alu) {
+    std::ranges::copy(hw::evaluate_wide(alu.op, in_), out_.begin());
     if (hw::info(alu.op).rough()) out_[0] = hw::roughen(out_[0], dispatch_.semantics.error);
   }
 

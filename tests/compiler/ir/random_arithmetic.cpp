@@ -137,7 +137,7 @@ Results RandomArithmetic::alu64(hw::AluOp op, std::initializer_list<Double> numb
     for (const Operand dword : number) operands.push_back(dword);
   }
   while (operands.size() > hw::operand_dwords(op)) operands.pop_back();
-  return b_.emit(Alu64{op}, operands, hw::result_dwords(op));
+  return b_.emit(WideAlu{op}, operands, hw::result_dwords(op));
 }
 
 RandomArithmetic::Double RandomArithmetic::double_expression(u32 depth) {

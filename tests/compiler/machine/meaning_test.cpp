@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include "compiler/backend/ir/text.h"
 #include "compiler/backend/ir/validate.h"
 #include "compiler/backend/machine/generate.h"
 #include "compiler/backend/machine/passes.h"
@@ -74,6 +75,29 @@ TEST(GeneratedCode, DoesWhatALargeFunctionMeans) {
 // In these, only the high dword of a double shares its location with the other arm of an if.
 TEST(GeneratedCode, KeepsBothDwordsOfADoubleInTheirArm) {
   for (const u32 seed : {10107, 10457, 11657}) check_functions(seed, 1, 200);
+}
+
+TEST(GeneratedCode, PacksBytesFromAnyOperandsIntoAnyChannel) {
+  const Launch launch = make_launch();
+  const ir::Function function = ir::parse(R"(
+    %x = local_id.x; %y = local_id.y; %g = group_id.x
+    %row = MULADD_UINT24 %g, 4, %y; %item = MULADD_UINT24 %row, 18, %x; %from = LSHL_INT %item, 4
+    %a, %e = fetch.32 %from resource=1 invariant; %b, %f = fetch.32 %from resource=1 offset=8 invariant
+    %c, %h = fetch.32 %from resource=1 offset=16 invariant
+    %d, %i = fetch.32 %from resource=1 offset=24 invariant
+    %near = UINT_TO_FLT %item
+    %p = FLT_TO_UINT4 %a, %b, %c, %d
+    %q = FLT_TO_UINT4 c[24], c[100], c[200], c[300]
+    %r = FLT_TO_UINT4 %near, 300.5, %near, |%a|
+    %s = FLT_TO_UINT4 2.5, 3.5, -%b, %p
+    %to = MULADD_UINT24 %item, 4, 4096; rat.STORE_RAW %to, %p, %q, %r, %s cacheless
+    %next = ADD_INT %to, 1024; rat.STORE_RAW %next, %a, %e cacheless
+    %last = ADD_INT %to, 2048; rat.STORE_RAW %last, %b, %f cacheless)");
+  for (const hw::Family family : {hw::Family::Cedar, hw::Family::Cypress}) {
+    const compiler::Variant variant = machine::generate(function, {.family = family});
+    EXPECT_TRUE(execute(variant, hw::chip_of(family), launch).slab ==
+                interpret(function, launch).slab);
+  }
 }
 
 TEST(GeneratedCode, DoesWhatLargeFunctionsMeanThoughTheySpill) {

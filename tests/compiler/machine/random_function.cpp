@@ -98,7 +98,7 @@ class Writer {
     }
     if (op == Ldexp64) operands.push_back(any());
     if (op == Flt32ToFlt64) operands.push_back(any_float(true));
-    return builder().emit(Alu64{op}, operands, hw::result_dwords(op));
+    return builder().emit(WideAlu{op}, operands, hw::result_dwords(op));
   }
 
   void doubles() {
@@ -109,7 +109,7 @@ class Writer {
     }
     // Of about 3. The shift hides the error of the approximation.
     const Operand rough =
-        builder().emit(Alu64{one_of({Recip64, Sqrt64})}, {any(), literal(0x40080000)}, 1)[0];
+        builder().emit(WideAlu{one_of({Recip64, Sqrt64})}, {any(), literal(0x40080000)}, 1)[0];
     visible_.push_back(alu(LshrInt, {rough, literal(8)}));
   }
 

@@ -120,6 +120,8 @@ TEST(AmdMediaOperations, AcrossAVectorAndWithConstants) {
   expect_right({
       {{kUint, "amd_sad4((uint4)(a, b, c, 0), (uint4)(b, c, a, a), c)"}, REFERENCE(c + sad(a, b) + sad(b, c) + sad(c, a) + sad(0, a))},
       {{kUint, "amd_pack((float4)(a & 255, b & 1023, 7.9f, c >> 24))"}, REFERENCE((a & 255) | (b & 255) << 8 | 7 << 16 | (c & 0xFF000000))},
+      {{kUint, "amd_pack((float4)(1.5f, 255.9f, 256, 0x1234)) + a"}, REFERENCE(0x3400FF01 + a)},
+      {{kUint, "amd_pack(-(float4)(-(float)(a >> 8), (int)(b | 0xFFFF0000), -3, -(float)(c & 511)))"}, REFERENCE((a >> 8 & 255) | (-b & 255) << 8 | 3 << 16 | c << 24)},
       {{kFloat, "(float)amd_bfe(a, 40, 8)"}, REFERENCE(hw::bits_of(byte(a, 1)))},
       {{kUint, "amd_bfe(a, 28, 8) + amd_bfe(b, 3, 32) + (amd_bfe(c, 33, 37) >> 1)"}, REFERENCE((a >> 28) + (c >> 2 & 15))},
       {{kInt, "amd_bfe((int)a, 28, 8) + amd_bfe((int)b, 3, 0)"}, REFERENCE(static_cast<i32>(a) >> 28)},

@@ -99,6 +99,10 @@ TEST(Opcodes, EdgeCases) {
   }
 }
 
+TEST(Opcodes, PackingTruncatesAndKeepsTheLowBytes) {
+  EXPECT_EQ(pack_bytes({bits_of(1.99F), bits_of(255), bits_of(0x1234), bits_of(0.5)}), 0x0034FF01);
+}
+
 TEST(Opcodes, HalvesConvertAsTheHostsDo) {
   for (u32 bits = 0; bits <= 0x7C00; ++bits) {
     const float value = std::bit_cast<_Float16>(static_cast<u16>(bits));

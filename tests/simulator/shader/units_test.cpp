@@ -135,6 +135,15 @@ TEST_P(Units, ADotProductTakesFourSlots) {
             for_each_item([](u32 id) { return hw::bits_of(float(id * id + 2 * id + 13)); }));
 }
 
+TEST_P(Units, FourSlotsPackAByteEach) {
+  code()
+      .alu(IntToFlt, x(2), kLocalId)
+      .alu(FltToUint4, x(3), x(2))
+      .also(FltToUint4, y(3), 0x12 + 0.75F);
+  code().also(FltToUint4, z(3), float{0x734}).also(FltToUint4, w(3), float{0xFE});
+  EXPECT_EQ(run_for(y(3)), for_each_item([](u32 id) { return 0xFE341200 | id; }));
+}
+
 TEST_P(Units, FetchesReadEachFormatInEachPattern) {
   using enum DataFormat;
   rig_.work_groups(1, 75);

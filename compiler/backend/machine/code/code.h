@@ -68,7 +68,7 @@ struct Operand {
 
 enum class Kind : u8 {
   // What ALU groups are made of.
-  Alu,  // or Alu64
+  Alu,  // or WideAlu
   Lds,
   SetPredicate,  // the PRED_SET of the If or Break that follows; it ends its block
   // MOVA_INT and a relative MOV, in ALU groups of their own. The ALU clause goes on.
@@ -111,9 +111,9 @@ struct Instruction {
   bool reads_clock() const {
     return !operands.empty() && operands[0] == Operand(hw::AluSource{hw::sel::kTimeLo});
   }
-  bool is_double() const { return std::holds_alternative<ir::Alu64>(operation); }
+  bool is_wide() const { return std::holds_alternative<ir::WideAlu>(operation); }
   hw::AluOp op() const {
-    if (is_double()) return std::get<ir::Alu64>(operation).op;
+    if (is_wide()) return std::get<ir::WideAlu>(operation).op;
     return kind == Kind::Lds ? hw::AluOp::LdsIdxOp : std::get<ir::Alu>(operation).op;
   }
   // Whether it is a MOV with no modifier.

@@ -8,7 +8,7 @@
 // values with such locations, so no value gets two demands. Coalescing removes the copies that it
 // can.
 //
-// The dwords of a double come out in neighbouring slots. Where coalescing may tie one of them to
+// The results of a wide opcode come out in certain slots. Where coalescing may tie one of them to
 // other values, they get their channels here; scheduling chooses for the rest.
 #include <algorithm>
 #include <bit>
@@ -99,13 +99,13 @@ class VectorCollector {
   u32 turn_ = 0;
 };
 
-void place_doubles(Code& code) {
-  if (std::ranges::none_of(code.instructions, &Instruction::is_double)) return;
+void place_wide_results(Code& code) {
+  if (std::ranges::none_of(code.instructions, &Instruction::is_wide)) return;
   const Uses uses(code);
   std::unordered_map<u32, u8> variables;  // the channels that they are likely to get, by register
   u32 turn = 0;
   for (const Instruction& instruction : code.instructions) {
-    const u32 slots = instruction.is_double() ? hw::double_slots(instruction.op(), code.isa()) : 0;
+    const u32 slots = instruction.is_wide() ? hw::result_slots(instruction.op(), code.isa()) : 0;
     if (slots == 0) continue;
     std::vector<std::pair<u32, Location>> copies;  // of which result, and to where
     for (u32 i = 0; i < instruction.results.size(); ++i) {
@@ -132,7 +132,7 @@ void place_doubles(Code& code) {
 
 void collect_vectors(Code& code, u32 budget) {
   VectorCollector(code, budget).run();
-  place_doubles(code);
+  place_wide_results(code);
 }
 
 }  // namespace r600cl::backend::machine

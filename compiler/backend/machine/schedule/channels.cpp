@@ -38,7 +38,7 @@ u8 Channels::choose(Value value, u32 allowed) const {
     if (!code_[user].in_alu_group()) continue;
     std::array<u32, kAnyChannel + 1> neighbours{};
     for_each_read(code_[user], [&](Value neighbour) {
-      costs[of(neighbour)] += ++neighbours[of(neighbour)] == kReadPorts && code_[user].is_double()
+      costs[of(neighbour)] += ++neighbours[of(neighbour)] == kReadPorts && code_[user].is_wide()
                                   ? kCrowdingCost
                                   : kNeighbourCost;
     });

@@ -109,7 +109,7 @@ void offer(SchedulerState& state, AluGroupBuilder& builder, std::span<const Cand
       if (state.ready.is_due(position) != due || builder.contains(position)) continue;
       const Instruction& instruction = state.code[position];
       if (instruction.kind == Kind::Lds && !state.lds.empty()) continue;
-      if (instruction.is_double() && !builder.has_slots_for(instruction.op())) continue;
+      if (instruction.is_wide() && !builder.has_slots_for(instruction.op())) continue;
       if (!readers_are_done(state, builder, position) ||
           (instruction.kind == Kind::SetPredicate && !may_test(state, builder))) {
         waited = true;
@@ -153,8 +153,8 @@ AluGroupBuilder fill_alu_group(SchedulerState& state, std::span<Candidate> candi
 Instruction as_issued(const SchedulerState& state, u32 id) {
   if (is_pop(id)) return state.lds.move_to_register(id - kFirstPopId);
   Instruction instruction = state.code[id];
-  if (instruction.is_double()) {
-    // Mesa never lets these read PV or PS, so nothing shows that they can.
+  if (instruction.is_wide()) {
+    // Mesa never lets doubles read PV or PS, so nothing shows that they can.
     const auto moved = state.moved_operands.find(id);
     if (moved != state.moved_operands.end()) instruction.operands = moved->second;
     return instruction;

@@ -34,7 +34,7 @@ class OpenClause {
     forwarded_.clear();
     for (const Instruction& instruction : alu_group) {
       filled |= slots_filled(instruction.op(), isa, instruction.slot);
-      if (instruction.is_double()) continue;  // Mesa keeps PV and PS away from doubles too
+      if (instruction.is_wide()) continue;  // Mesa keeps PV and PS away from doubles too
       for (const Value result : instruction.results)
         forwarded_.push_back({result, instruction.slot});
     }

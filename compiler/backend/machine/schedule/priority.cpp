@@ -27,7 +27,7 @@ struct Priority {
 };
 
 u32 forwarded_operands(const Instruction& instruction, const OpenClause& clause) {
-  if (instruction.is_double()) return 0;
+  if (instruction.is_wide()) return 0;
   u32 count = 0;
   for_each_read(instruction, [&](Value value) { count += clause.forwarding_slot(value) ? 1 : 0; });
   return count;

@@ -12,11 +12,11 @@ using Member = AluGroupBuilder::Member;
 u32 allowed_channels(const Member& member, u32 free_slots, hw::Isa isa) {
   if (member.channel != kAnyChannel) return 1U << member.channel;
   if (member.slot == hw::kTransSlot) return kVectorSlots;
-  const bool is_double = hw::info(member.op()).is_double();
-  const u32 slots = is_double ? hw::double_slots(member.op(), isa) : kVectorSlots;
+  const bool is_wide = hw::info(member.op()).is_wide();
+  const u32 slots = is_wide ? hw::result_slots(member.op(), isa) : kVectorSlots;
   if (!AluGroupBuilder::is_movable(member))
     return slots & slots_filled(member.op(), isa, member.slot);
-  return slots & free_slots & (is_double ? free_slots >> 1 : free_slots);
+  return slots & free_slots & (is_wide ? free_slots >> 1 : free_slots);
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ void assign_slots_and_channels(std::span<Instruction> alu_group, std::span<const
   // A pair of slots must be taken before a single instruction takes half of it.
   std::ranges::stable_sort(order, std::greater{}, [&](u32 i) {
     const ir::Results& results = alu_group[i].results;
-    return std::pair(alu_group[i].is_double(),
+    return std::pair(alu_group[i].is_wide(),
                      results.empty() ? 0 : channels.importance(results[0]));
   });
   for (const u32 i : order) {

@@ -25,7 +25,7 @@ struct SchedulerState {
   ReadyList ready{code, liveness.structure, graph, pressure};
   OpenClause clause;
   LdsQueue lds{code};
-  // By position: the operands of a double, if one of them has been copied to another channel.
+  // By position: the operands of a wide opcode, if one of them has been copied to another channel.
   std::unordered_map<u32, Operands> moved_operands;
 };
 

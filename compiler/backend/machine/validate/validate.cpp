@@ -170,15 +170,15 @@ class FormValidator {
     for (u32 i = 0; i < instruction.results.size(); ++i) {
       check(in_trans || instruction.slot + i == code_.location(instruction.results[i]).channel,
             "a vector slot writes another's channel");
-      if (!instruction.is_double()) computed_ |= 1U << instruction.slot;
+      if (!instruction.is_wide()) computed_ |= 1U << instruction.slot;
     }
-    check(!instruction.is_double() || in_trans ||
-              (hw::double_slots(instruction.op(), code_.isa()) >> instruction.slot & 1) != 0,
-          "a double cannot come out in that slot");
+    check(!instruction.is_wide() || in_trans ||
+              (hw::result_slots(instruction.op(), code_.isa()) >> instruction.slot & 1) != 0,
+          "a wide opcode cannot come out in that slot");
     for (const Operand operand : instruction.operands) {
       const std::optional<u32> slot = operand.forwarded_slot();
       check(!slot || (forwarded_ >> *slot & 1) != 0, "PV or PS holds no result");
-      check(!slot || !instruction.is_double(), "a double is read from PV or PS");
+      check(!slot || !instruction.is_wide(), "a wide opcode reads PV or PS");
     }
   }
 
