@@ -9,15 +9,40 @@ namespace {
 
 using enum Family;
 
+constexpr Chip kCedar{.family = Cedar,
+                      .name = "CEDAR",
+                      .llvm_cpu = "cedar",
+                      .simds_per_engine = 2,
+                      .pipes = 2,
+                      .wave_lanes = 32,
+                      .wave_slots = 192,
+                      .board = {"HD 5450", 0x68e0, 650, 12800, 512}};
+
+constexpr Chip kCypress{.family = Cypress,
+                        .name = "CYPRESS",
+                        .llvm_cpu = "cypress",
+                        .shader_engines = 2,
+                        .simds_per_engine = 10,
+                        .stack_entries = 512,
+                        .push_erratum = PushErratum::None,
+                        .has_fma = true,
+                        .has_vertex_cache = true,
+                        .board = {"HD 5870", 0x6898, 850, 153600, 1024}};
+
+constexpr Chip same_core(Chip chip, Family family, std::string_view name, Board board) {
+  chip.family = family;
+  chip.name = name;
+  chip.board = board;
+  return chip;
+}
+
+constexpr Chip in_apu(Chip chip) {
+  chip.is_apu = true;
+  return chip;
+}
+
 constexpr auto kChips = std::to_array<Chip>({
-    {.family = Cedar,
-     .name = "CEDAR",
-     .llvm_cpu = "cedar",
-     .simds_per_engine = 2,
-     .pipes = 2,
-     .wave_lanes = 32,
-     .wave_slots = 192,
-     .board = {"HD 5450", 0x68e0, 650, 12800, 512}},
+    kCedar,
     {.family = Redwood,
      .name = "REDWOOD",
      .llvm_cpu = "redwood",
@@ -32,35 +57,9 @@ constexpr auto kChips = std::to_array<Chip>({
      .push_erratum = PushErratum::None,
      .has_vertex_cache = true,
      .board = {"HD 5770", 0x68b8, 850, 76800, 1024}},
-    {.family = Cypress,
-     .name = "CYPRESS",
-     .llvm_cpu = "cypress",
-     .shader_engines = 2,
-     .simds_per_engine = 10,
-     .stack_entries = 512,
-     .push_erratum = PushErratum::None,
-     .has_fma = true,
-     .has_vertex_cache = true,
-     .board = {"HD 5870", 0x6898, 850, 153600, 1024}},
-    {.family = Hemlock,
-     .name = "HEMLOCK",
-     .llvm_cpu = "cypress",
-     .shader_engines = 2,
-     .simds_per_engine = 10,
-     .stack_entries = 512,
-     .push_erratum = PushErratum::None,
-     .has_fma = true,
-     .has_vertex_cache = true,
-     .board = {"HD 5970", 0x689c, 725, 128000, 1024}},
-    {.family = Palm,
-     .name = "PALM",
-     .llvm_cpu = "cedar",
-     .simds_per_engine = 2,
-     .pipes = 2,
-     .wave_lanes = 32,
-     .wave_slots = 192,
-     .is_apu = true,
-     .board = {"HD 6310", 0x9802, 492, 8500, 384}},
+    kCypress,
+    same_core(kCypress, Hemlock, "HEMLOCK", {"HD 5970", 0x689c, 725, 128000, 1024}),
+    in_apu(same_core(kCedar, Palm, "PALM", {"HD 6310", 0x9802, 492, 8500, 384})),
     {.family = Sumo,
      .name = "SUMO",
      .llvm_cpu = "sumo",

@@ -5,10 +5,12 @@
 
 namespace r600cl::hw {
 
-inline constexpr u32 kCyclesPerWavefront = 4;  // for one ALU group
+// The cycles for which one wavefront's instruction occupies its SIMD.
+inline constexpr u32 kAluGroupCycles = 4;
+inline constexpr u32 kFetchCycles = 16;
 
 constexpr u32 peak_operations_per_cycle(const Chip& chip) {
-  return chip.simds() * chip.wave_lanes / kCyclesPerWavefront * chip.alu_slots();
+  return chip.simds() * chip.wave_lanes / kAluGroupCycles * chip.alu_slots();
 }
 
 constexpr double peak_bytes_per_cycle(const Chip& chip) {

@@ -4,15 +4,13 @@
 #include <array>
 #include <cmath>
 
+#include "hardware/roofline.h"
+
 namespace r600cl::hw {
 namespace {
 
 constexpr u32 kGprsPerSimd = 248;  // of 256: the rest are clause temporaries
 constexpr u32 kGroupsPerSimd = 8;
-
-// The cycles for which one wavefront's instruction occupies its SIMD.
-constexpr double kAluGroupCycles = 4;
-constexpr double kFetchCycles = 16;
 
 // The shares of peak bandwidth that AMD's optimization guide reports for copies on Cypress.
 constexpr double kNarrowEfficiency = 0.63;

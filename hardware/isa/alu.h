@@ -14,6 +14,9 @@ namespace r600cl::hw {
 inline constexpr unsigned kChannels = 4;
 inline constexpr unsigned kTransSlot = 4;
 inline constexpr unsigned kSlots = 5;
+inline constexpr std::string_view kSlotNames = "xyzwt";
+inline constexpr unsigned kMaxSources = 3;  // of one slot
+inline constexpr unsigned kReadCycles = 3;  // in each, one register is read for each channel
 inline constexpr unsigned kMaxLiterals = 4;
 inline constexpr unsigned kGprs = 128;
 inline constexpr unsigned kFirstClauseTemporary = 124;  // these last until the clause ends
@@ -136,7 +139,7 @@ enum class PredicateSelect : u8 { Always = 0, WhereZero = 2, WhereOne = 3 };
 struct AluInstruction {
   AluOp op = AluOp::Nop;
   AluDestination dst{};
-  std::array<AluSource, 3> src{};
+  std::array<AluSource, kMaxSources> src{};
   bool write = false;  // Op2 only: see writes(). PV or PS gets the result regardless.
   bool clamp = false;  // to [0, 1], after omod
   OutputModifier omod = OutputModifier::None;

@@ -54,7 +54,7 @@ class InstructionChecker {
 
   void operator()(const FetchClause& clause) {
     (*this)(clause.control);
-    findings_.require(clause.control.address % 2 == 0 && !clause.fetches.empty() &&
+    findings_.require(clause.control.address % kFetchSlots == 0 && !clause.fetches.empty() &&
                           clause.fetches.size() <= kMaxFetchClauseLength,
                       Rule::FetchClauseShape);
     for (size_t i = 0; i < clause.fetches.size() && !findings_.first(); ++i) {
@@ -65,8 +65,7 @@ class InstructionChecker {
 
   void operator()(const RatWrite& write) {
     const MemoryAccess& access = write.access;
-    const bool cayman_only = write.op >= RatOp::StoreDword && write.op <= RatOp::StoreByte;
-    findings_.require(chip_.is_cayman() ? write.op != RatOp::StoreRaw : !cayman_only,
+    findings_.require(chip_.is_cayman() ? write.op != RatOp::StoreRaw : !is_cayman_store(write.op),
                       Rule::MissingOpcode, name(write.op));
     check_access(access);
     reserved(write.rat_index_mode == 0, "RAT_INDEX_MODE");

@@ -18,6 +18,7 @@ inline constexpr unsigned kMaxAluClauseSlots = 128;
 inline constexpr unsigned kMaxFetchClauseLength = 16;
 
 inline constexpr size_t kCfWords = 2;
+inline constexpr u32 kFetchSlots = kFetchWords / kCfWords;
 inline constexpr Bits kCfOpcode{1, 29, 22};
 inline constexpr Bits kCfAluOpcode{1, 29, 26};
 inline constexpr Bits kCfValidPixelMode = bit(1, 20);

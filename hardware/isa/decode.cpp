@@ -101,7 +101,7 @@ class Decoder {
       while (!rest.empty()) instruction.groups.push_back(take_group(rest));
     } else if constexpr (std::is_same_v<Instruction, FetchClause>) {
       const Control& control = instruction.control;
-      auto rest = claim(control.address, control.count * kFetchWords / kCfWords, length);
+      auto rest = claim(control.address, size_t{control.count} * kFetchSlots, length);
       for (; !rest.empty(); rest = rest.subspan(kFetchWords)) {
         instruction.fetches.push_back(decode_fetch(rest.template first<kFetchWords>()));
       }

@@ -11,7 +11,6 @@
 namespace r600cl::hw {
 namespace {
 
-constexpr std::string_view kSlotNames = "xyzwt";
 constexpr std::string_view kSelectNames = "xyzw01?_";
 constexpr unsigned kDeepestIndent = 24;
 

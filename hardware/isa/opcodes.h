@@ -98,6 +98,10 @@ constexpr unsigned access_count(LdsOp op) {
   return op == LdsOp::Read2Ret || op == LdsOp::WriteRel || op == LdsOp::Write2 ? 2 : 1;
 }
 
+constexpr bool is_cayman_store(RatOp op) {
+  return op >= RatOp::StoreDword && op <= RatOp::StoreByte;
+}
+
 inline constexpr u8 kReturnsBit = 0x20;
 constexpr bool returns(LdsOp op) { return (static_cast<u8>(op) & kReturnsBit) != 0; }
 constexpr bool returns(RatOp op) { return (static_cast<u8>(op) & kReturnsBit) != 0; }

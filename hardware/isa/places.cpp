@@ -16,7 +16,6 @@ void add_clause(std::vector<InstructionPlace>& places, u32 cf, const AluClause& 
 }
 
 void add_clause(std::vector<InstructionPlace>& places, u32 cf, const FetchClause& clause) {
-  constexpr u32 kFetchSlots = kFetchWords / kCfWords;
   for (u32 item = 0; item < clause.fetches.size(); ++item) {
     places.push_back({clause.control.address + item * kFetchSlots, cf, item});
   }

@@ -5,8 +5,7 @@
 namespace r600cl::hw {
 namespace {
 
-constexpr unsigned kCycles = 3;
-using Cycles = std::array<u8, 3>;  // by operand
+using Cycles = std::array<u8, kMaxSources>;  // by operand
 constexpr auto kVectorCycles =
     std::to_array<Cycles>({{0, 1, 2}, {0, 2, 1}, {1, 2, 0}, {1, 0, 2}, {2, 0, 1}, {2, 1, 0}});
 constexpr auto kTransCycles = std::to_array<Cycles>({{2, 1, 0}, {1, 2, 2}, {2, 1, 2}, {2, 2, 1}});
@@ -17,7 +16,7 @@ constexpr unsigned swizzle_count(unsigned slot) {
 }
 
 // By cycle and channel: 0 if the port is free, and otherwise what port_key() gives.
-using Ports = std::array<std::array<u16, kChannels>, kCycles>;
+using Ports = std::array<std::array<u16, kChannels>, kReadCycles>;
 
 u16 port_key(const AluSource& source) { return 1 + source.sel + (source.rel ? kGprs : 0); }
 
@@ -55,7 +54,7 @@ std::optional<Rule> reserve(Ports& ports, const AluInstruction& alu, unsigned sl
 
 // Most ALU groups that cannot be read fail this, which spares the search.
 bool has_enough_ports(const AluGroup& group) {
-  std::array<std::array<u16, kCycles>, kChannels> registers{};
+  std::array<std::array<u16, kReadCycles>, kChannels> registers{};
   for (const auto& alu : group.slots) {
     if (!alu) continue;
     for (const AluSource& source : alu->sources()) {

@@ -91,7 +91,6 @@ bool ends_program(const CfInstruction& instruction, Isa isa) {
 }
 
 void lay_out(Program& program) {
-  constexpr u32 kFetchSlots = kFetchWords / kCfWords;
   auto next = static_cast<u32>(program.cf.size());
   for (CfInstruction& instruction : program.cf) {
     if (auto* alu = std::get_if<AluClause>(&instruction)) {

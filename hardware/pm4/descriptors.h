@@ -100,7 +100,11 @@ struct BufferRat {
   }
 };
 
-// The size of a RAT's return buffer: a dword for each of 64 lanes of 256 wavefronts an engine.
-constexpr u32 return_buffer_bytes(u32 shader_engines) { return shader_engines * 256 * 64 * 4; }
+// A RAT's return buffer has a dword for each lane of each wavefront of each shader engine.
+inline constexpr u32 kReturnWavefrontsPerEngine = 256;
+inline constexpr u32 kReturnSlotsPerWavefront = 64;
+constexpr u32 return_buffer_bytes(u32 shader_engines) {
+  return shader_engines * kReturnWavefrontsPerEngine * kReturnSlotsPerWavefront * 4;
+}
 
 }  // namespace r600cl::hw::pm4

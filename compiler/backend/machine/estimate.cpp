@@ -5,6 +5,7 @@
 
 #include "compiler/abi/abi.h"
 #include "hardware/isa/stack.h"
+#include "hardware/roofline.h"
 #include "hardware/timing.h"
 
 namespace r600cl::backend::machine {
@@ -12,8 +13,6 @@ namespace {
 
 constexpr double kAssumedTripCount = 16;
 constexpr unsigned kMaxWeightedDepth = 8;
-constexpr double kAluGroupCycles = 4;
-constexpr double kFetchCycles = 16;
 // Another launch may be bound by another limit, so none is ever free.
 constexpr double kShareOfOtherLimits = 0.25;
 
@@ -50,19 +49,15 @@ double estimate_cycles(const hw::Program& program, const hw::Chip& chip, u32 gpr
     const size_t groups = clause != nullptr ? clause->groups.size() : 0;
     const bool waits =
         fetches != nullptr || (control != nullptr && control->op == hw::CfOp::WaitAck);
-    alu += weight * kAluGroupCycles * static_cast<double>(groups);
-    if (fetches != nullptr) fetch += weight * kFetchCycles * double(fetches->fetches.size());
+    alu += weight * hw::kAluGroupCycles * static_cast<double>(groups);
+    if (fetches != nullptr) fetch += weight * hw::kFetchCycles * double(fetches->fetches.size());
     latency += weight * static_cast<double>(hw::wavefront_cycles(groups, 1, waits ? 1 : 0));
   }
   // Occupancy: small work-groups and large ones are both common, and fill a SIMD differently.
-  double wavefronts = 0;
   const u32 stack = hw::safe_stack_size(chip, program);
-  for (const u32 work_items : {chip.wave_lanes, compiler::kMaxWorkGroupSize}) {
-    const u32 small = hw::occupancy(chip, {chip.wave_lanes, gprs, stack});
-    const u32 these = hw::occupancy(chip, {work_items, gprs, stack});
-    wavefronts += (these != 0 ? these : small) / 2.0;
-  }
-  latency /= std::max(wavefronts, 1.0);
+  const u32 small = hw::occupancy(chip, {chip.wave_lanes, gprs, stack});
+  const u32 large = hw::occupancy(chip, {compiler::kMaxWorkGroupSize, gprs, stack});
+  latency /= std::max((small + (large != 0 ? large : small)) / 2.0, 1.0);
   return std::max({alu, fetch, latency}) + alu + kShareOfOtherLimits * latency;
 }
 

@@ -10,16 +10,15 @@
 #include "compiler/abi/abi.h"
 #include "compiler/backend/machine/code/alu_encoding.h"
 #include "compiler/backend/machine/passes.h"
+#include "hardware/isa/atomics.h"
+#include "hardware/pm4/descriptors.h"
 
 namespace r600cl::backend::machine {
 namespace {
 
 using hw::AluOp;
 
-// The return buffer has a slot for each lane of each wavefront of each shader engine.
-constexpr u32 kWavefrontsPerEngine = 256;
-constexpr u32 kSlotsPerWavefront = 64;
-constexpr size_t kSlotOperand = 2;  // the y of the data
+constexpr size_t kSlotOperand = 1 + hw::kReturnSlotChannel;  // the data follows the index
 
 class Legaliser {
  public:
@@ -80,10 +79,12 @@ class Legaliser {
     // Its other half, MBCNT_32HI_INT in y, is implied.
     const Value lane = add(AluOp::Mbcnt32loAccumPrevInt, {ir::kTrue});
     code_.location(lane).channel = 0;
-    const Value wavefront = add(AluOp::MulAddUint24, {Operand(hw::AluSource{hw::sel::kSeId}),
-                                                      ir::literal(kWavefrontsPerEngine),
-                                                      Operand(hw::AluSource{hw::sel::kHwWaveId})});
-    slot_ = add(AluOp::MulAddUint24, {wavefront, ir::literal(kSlotsPerWavefront), lane});
+    const Value wavefront =
+        add(AluOp::MulAddUint24, {Operand(hw::AluSource{hw::sel::kSeId}),
+                                  ir::literal(hw::pm4::kReturnWavefrontsPerEngine),
+                                  Operand(hw::AluSource{hw::sel::kHwWaveId})});
+    slot_ =
+        add(AluOp::MulAddUint24, {wavefront, ir::literal(hw::pm4::kReturnSlotsPerWavefront), lane});
     return *slot_;
   }
 

@@ -62,8 +62,6 @@ struct Sources {
                                       const OperandLocations& registers);
 };
 
-inline constexpr u32 kMaxSources = 3;  // of one slot
-
 // Masks of slots. A vector slot writes its own channel, so the first is also that of all channels.
 inline constexpr u32 kVectorSlots = (1U << hw::kChannels) - 1;
 inline constexpr u32 kAllSlots = (1U << hw::kSlots) - 1;

@@ -8,7 +8,7 @@
 namespace r600cl::backend::machine {
 namespace {
 
-constexpr std::string_view kSlotNames = "xyzwt";
+using hw::kSlotNames;
 
 class Printer {
  public:

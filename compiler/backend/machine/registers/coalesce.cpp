@@ -179,9 +179,8 @@ class Coalescer {
     const Instruction& move = code_[position];
     u32 earlier = kNone;
     for (const Value result : move.results) {
-      const Location location = code_.location(result);
       const auto [writer, is_first] =
-          writers_.try_emplace(location.reg * 8 + location.channel, position);
+          writers_.try_emplace(code_.location(result).index(), position);
       if (!is_first) earlier = std::exchange(writer->second, position);
     }
     if (earlier == kNone || move.kind != Kind::Alu || move.op() != hw::AluOp::Mov ||

@@ -47,8 +47,9 @@ class AluGroupBuilder {
   hw::Isa isa_;
   Sources sources_;
   Members members_;
-  std::array<ir::ShortList<u32, 3>, hw::kChannels> registers_;  // those read, by channel
-  u32 filled_ = 0;                                              // with t, where that cannot be used
+  std::array<ir::ShortList<u32, hw::kReadCycles>, hw::kChannels>
+      registers_;   // those read, by channel
+  u32 filled_ = 0;  // with t, where that cannot be used
   bool ran_out_of_ports_ = false;
 };
 

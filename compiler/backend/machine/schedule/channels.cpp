@@ -12,8 +12,6 @@ constexpr i32 kNeighbourCost = 1;
 constexpr i32 kVariableCost = 8;
 constexpr i32 kCrowdingCost = 64;
 
-constexpr u32 kReadPorts = 3;  // of each channel
-
 }  // namespace
 
 Channels::Channels(Code& code, const Liveness& liveness, const std::vector<bool>& shares_location)
@@ -38,9 +36,9 @@ u8 Channels::choose(Value value, u32 allowed) const {
     if (!code_[user].in_alu_group()) continue;
     std::array<u32, kAnyChannel + 1> neighbours{};
     for_each_read(code_[user], [&](Value neighbour) {
-      costs[of(neighbour)] += ++neighbours[of(neighbour)] == kReadPorts && code_[user].is_wide()
-                                  ? kCrowdingCost
-                                  : kNeighbourCost;
+      costs[of(neighbour)] +=
+          ++neighbours[of(neighbour)] == hw::kReadCycles && code_[user].is_wide() ? kCrowdingCost
+                                                                                  : kNeighbourCost;
     });
   }
   u8 best = kAnyChannel;
@@ -56,7 +54,7 @@ std::optional<u32> Channels::crowded_operand(const Instruction& instruction) con
   std::array<u32, hw::kChannels> reads{};
   for (u32 i = 0; i < instruction.operands.size(); ++i) {
     const Operand operand = instruction.operands[i];
-    if (operand.is_value() && ++reads.at(of(operand.value())) > kReadPorts) return i;
+    if (operand.is_value() && ++reads.at(of(operand.value())) > hw::kReadCycles) return i;
   }
   return std::nullopt;
 }

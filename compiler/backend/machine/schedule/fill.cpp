@@ -40,7 +40,8 @@ bool can_pop_directly(const SchedulerState& state, const AluGroupBuilder& builde
   const bool ends_block = user.kind == Kind::SetPredicate && state.ready.due_count() == 1;
   if ((user.kind != Kind::Alu && !ends_block) || needs_scarce_slot(user, state.code.isa()))
     return false;
-  return user.operands.size() < kMaxSources || !state.lds.source_of(user.operands[kMaxSources - 1]);
+  return user.operands.size() < hw::kMaxSources ||
+         !state.lds.source_of(user.operands[hw::kMaxSources - 1]);
 }
 
 // Adds all users of the results in the mask `direct`, and a MOV for each result that has others.

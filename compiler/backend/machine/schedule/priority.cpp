@@ -66,7 +66,7 @@ void rank(std::span<Candidate> candidates, const SchedulerState& state, u32 urge
     const u32 urgent_slack = std::min(slack, urgency + 1);
     if (!spare_ports || slack == 0) return {.tier = Due, .slack = urgent_slack};
     return {.tier = SparesPorts,
-            .unforwarded = kMaxSources - forwarded_operands(instruction, state.clause),
+            .unforwarded = hw::kMaxSources - forwarded_operands(instruction, state.clause),
             .slack = urgent_slack};
   };
   for (Candidate& candidate : candidates) {

@@ -120,8 +120,8 @@ class Scheduler : private SchedulerState {
     end_clause();
   }
 
-  // The dwords of a wide opcode can be more than one channel has read ports for. Issues an ALU group that
-  // copies one such operand to the channel with the fewest, if a candidate has one.
+  // The dwords of a wide opcode can be more than one channel has read ports for. Issues an ALU
+  // group that copies one such operand to the channel with the fewest, if a candidate has one.
   bool move_crowded_operand() {
     for (const Candidate& candidate : candidates_) {
       Instruction user = as_issued(*this, candidate.position);

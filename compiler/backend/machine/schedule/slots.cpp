@@ -34,8 +34,7 @@ void assign_slots_and_channels(std::span<Instruction> alu_group, std::span<const
   // A pair of slots must be taken before a single instruction takes half of it.
   std::ranges::stable_sort(order, std::greater{}, [&](u32 i) {
     const ir::Results& results = alu_group[i].results;
-    return std::pair(alu_group[i].is_wide(),
-                     results.empty() ? 0 : channels.importance(results[0]));
+    return std::pair(alu_group[i].is_wide(), results.empty() ? 0 : channels.importance(results[0]));
   });
   for (const u32 i : order) {
     const Member& member = members[i];
