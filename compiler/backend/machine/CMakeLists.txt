@@ -1,2 +1,2 @@
-r600cl_library(backend_machine FOLDERS . code optimise registers schedule validate
+r600cl_library(backend_machine FOLDERS . code emit optimise registers schedule validate
                USES r600cl_backend_ir)
