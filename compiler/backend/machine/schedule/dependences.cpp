@@ -30,6 +30,16 @@ Dependences::Dependences(const Code& code, const Liveness& liveness)
       height(code.size(), 1),
       shares_location(code.value_count()),
       clobbers_other_path(code.value_count()) {
+  find_edges(code, liveness);
+  find_deadlines(code);
+  Lists<u32>::Entries due;
+  for (u32 position = 0; position < code.size(); ++position) {
+    if (code[position].in_alu_group()) due.emplace_back(deadline[position], position);
+  }
+  work = {static_cast<u32>(steps.size()), due};
+}
+
+void Dependences::find_edges(const Code& code, const Liveness& liveness) {
   std::vector<u32> residents(size_t{code.register_count()} * hw::kChannels);
   for (const Instruction& instruction : code.instructions) {
     for (const Value result : instruction.results) ++residents[code.location(result).index()];
@@ -85,7 +95,10 @@ Dependences::Dependences(const Code& code, const Liveness& liveness)
   }
   successors = {code.size(), edges};
   readers = {code.size(), overwritten};
+}
 
+// Backwards: work is due when its earliest successor is, and at the end of its block at the latest.
+void Dependences::find_deadlines(const Code& code) {
   auto step = static_cast<u32>(steps.size() - 1);
   u32 block_end = step;
   const auto require = [&](u32 position, u32 by, u32 groups) {
@@ -111,11 +124,6 @@ Dependences::Dependences(const Code& code, const Liveness& liveness)
       require(reader, deadline[position], height[position]);
     }
   }
-  Lists<u32>::Entries due;
-  for (u32 position = 0; position < code.size(); ++position) {
-    if (code[position].in_alu_group()) due.emplace_back(deadline[position], position);
-  }
-  work = {static_cast<u32>(steps.size()), due};
 }
 
 u32 Dependences::edges_between(u32 before, u32 after) const {

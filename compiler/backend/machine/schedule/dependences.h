@@ -35,6 +35,10 @@ struct Dependences {
 
   std::vector<bool> shares_location;  // by value: whether other values live there at other times
   std::vector<bool> clobbers_other_path;  // by value: whether the other arm of an if needs one
+
+ private:
+  void find_edges(const Code& code, const Liveness& liveness);
+  void find_deadlines(const Code& code);
 };
 
 }  // namespace r600cl::backend::machine
