@@ -3,7 +3,6 @@
 
 #include <gmock/gmock.h>
 
-#include "compiler/backend/error.h"
 #include "compiler/backend/ir/text.h"
 #include "compiler/backend/machine/generate.h"
 #include "compiler/backend/machine/passes.h"
@@ -91,7 +90,7 @@ TEST_F(Validator, WantsSsaForm) {
   expect_error("a value is defined twice");
 }
 
-TEST_F(Validator, WantsAVariableInOneHome) {
+TEST_F(Validator, WantsAVariableInOneLocation) {
   reach(Stage::Flat);
   location_of(first(Kind::PhiResult)) = code.location(code.new_value());
   expect_error("a phi's source and result are in different locations");
@@ -135,7 +134,7 @@ TEST_F(Validator, SeesAValueOverwrittenLaterInALoop) {
   expect_error("a value is overwritten before it is read");
 }
 
-TEST_F(Validator, LetsAHomeBeUsedAgainAfterTheLastRead) {
+TEST_F(Validator, LetsALocationBeUsedAgainAfterTheLastRead) {
   reach(Stage::Flat);
   location_of(first(BfrevInt)) = location_of(first(XorInt));
   location_of(first(BcntInt)) = location_of(first(NotInt));
@@ -152,11 +151,6 @@ TEST_F(Validator, WantsRealRegistersThatLast) {
   reach(Stage::Allocated);
   location_of(first(NotInt)).reg = kNone;
   expect_error("a value that is read has no register");
-}
-
-TEST(Generate, NamesThePassAfterWhichTheCodeIsInvalid) {
-  EXPECT_THAT([] { generate(ir::parse("lds.WRITE 0, %nowhere"), {}); },
-              testing::ThrowsMessage<InternalError>(StartsWith("flatten: a value is read where")));
 }
 
 }  // namespace

@@ -95,8 +95,10 @@ class Printer {
       case hw::sel::kPreviousScalar: return "PS";
       case hw::sel::kHwWaveId: return "HW_WAVE_ID";
       case hw::sel::kSeId: return "SE_ID";
+      case hw::sel::kTimeLo: return "TIME_LO";
+      case hw::sel::kLdsQueueAPop: return "pop";
       case hw::sel::kLdsQueueBPop: return "pop_b";
-      default: return "pop";
+      default: return fmt::format("SEL{}", source.sel);
     }
   }
 
