@@ -16,12 +16,10 @@ namespace r600cl::backend::machine {
 
 // Any function fits this many registers beside its indexed ones, by spilling.
 inline constexpr u32 kMinGprs = 16;
-// The others are clause temporaries, or not known to be safe.
-inline constexpr u32 kMaxGprs = 123;
 
 struct Target {
   hw::Family family{};
-  u32 max_gprs = kMaxGprs;  // from kMinGprs to kMaxGprs
+  u32 max_gprs = hw::kMaxGprs;  // at least kMinGprs
   Controls controls;
   std::string heading;  // of listings: the kernel and its variant
 };

@@ -42,7 +42,7 @@ constexpr std::string_view kDisjoint = "disjoint";
 constexpr std::string_view kGeneral = "general";
 
 u32 max_gprs_for(const hw::Chip& chip, u32 work_group_size) {
-  return std::min(kGprsPerWorkGroup / chip.budget_waves(work_group_size), machine::kMaxGprs);
+  return std::min(kGprsPerWorkGroup / chip.budget_waves(work_group_size), hw::kMaxGprs);
 }
 
 Variant generate(const ir::Function& function, const Options& options, std::string_view name,
