@@ -10,6 +10,7 @@
 namespace r600cl::hw {
 
 inline constexpr u32 kLineBytes = 64;  // of the caches
+inline constexpr u32 kMaxLocalBanks = 32;
 
 struct MemoryUnits {
   u32 channels = 0;          // a power of two

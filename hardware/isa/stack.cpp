@@ -5,14 +5,11 @@
 namespace r600cl::hw {
 namespace {
 
-// STACK_SIZE counts in fours of elements on every chip, although a row of the stack, which is what
-// a loop takes, has eight on the narrow ones.
-constexpr unsigned kElementsPerUnit = 4;
 constexpr unsigned row_elements(u32 lanes) { return 256 / lanes; }
 
 unsigned size_of(Nesting nesting, u32 lanes, unsigned spare) {
   return divide_up((nesting.loops * row_elements(lanes)) + nesting.pushes + spare,
-                   kElementsPerUnit);
+                   kStackElementsPerUnit);
 }
 
 }  // namespace

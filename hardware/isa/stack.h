@@ -9,6 +9,9 @@
 namespace r600cl::hw {
 
 inline constexpr unsigned kMaxStackSize = 255;  // the most that STACK_SIZE can say
+// STACK_SIZE counts in fours of elements on every chip, although a row of the stack, which is what
+// a loop takes, has eight on the narrow ones.
+inline constexpr unsigned kStackElementsPerUnit = 4;
 
 // The frames that are open at some point of a program.
 struct Nesting {

@@ -27,6 +27,8 @@ inline constexpr Field kSelectZ{"DST_SEL_Z", 11, 9};
 inline constexpr Field kSelectW{"DST_SEL_W", 14, 12};
 inline constexpr Field kType{"TYPE", 31, 30};  // word 7
 
+inline constexpr u32 kBufferSizeWord = 4;  // what GET_BUFFER_RESINFO gives
+
 // The words of a texture that take a relocation each.
 inline constexpr u32 kTextureBaseWord = 2;
 inline constexpr u32 kTextureMipWord = 3;

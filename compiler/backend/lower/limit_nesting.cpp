@@ -20,8 +20,6 @@
 namespace r600cl::backend {
 namespace {
 
-constexpr u32 kElementsPerEntry = 4;
-
 u32 size_for(const hw::Chip& chip, u32 loops) {
   return hw::safe_stack_size(chip, hw::Nesting{.loops = loops});
 }
@@ -30,7 +28,7 @@ u32 size_for(const hw::Chip& chip, u32 loops) {
 class Stack {
  public:
   explicit Stack(const hw::Chip& chip)
-      : row_(kElementsPerEntry * (size_for(chip, 1) - size_for(chip, 0))) {}
+      : row_(hw::kStackElementsPerUnit * (size_for(chip, 1) - size_for(chip, 0))) {}
 
   // Preemptible code may put an if around a node with a barrier.
   static u32 push(bool has_barrier) { return has_barrier ? 2 : 1; }
@@ -111,7 +109,7 @@ void limit(ir::Function& function, const Stack& stack, ir::Region& region, u32 a
 void limit_nesting(ir::Function& function, const hw::Chip& chip, u32 stack_size) {
   const Stack stack(chip);
   const size_t arrays = function.private_arrays.size();
-  const u32 elements = kElementsPerEntry * (stack_size - size_for(chip, 0));
+  const u32 elements = hw::kStackElementsPerUnit * (stack_size - size_for(chip, 0));
   limit(function, stack, function.body,
         std::max(elements, stack.reserve() + kPreemptionPushes) - kPreemptionPushes);
   if (function.private_arrays.size() != arrays) promote_arrays(function, arrays);

@@ -34,7 +34,7 @@ const Pass& pass_named(std::string_view name);
 // Sees the function after each pass.
 using Observer = std::function<void(const Pass&, const ir::Function&)>;
 
-// These validate the function after each pass, and throw InternalError with the pass's name.
+// These validate the function (see Controls), and throw InternalError with the pass's name.
 
 // What all of a kernel's variants share.
 void prepare(ir::Function& function, const Options& options, const Observer& observer = {});

@@ -11,8 +11,6 @@ namespace {
 using hw::Rule;
 using hw::Select;
 
-constexpr u32 kBufferSizeWord = 4;  // of a resource: what GET_BUFFER_RESINFO gives
-
 std::array<u32, 4> fetch_lane(const Launch& launch, const FetchStep& step, const BufferFetch& fetch,
                               u32 index) {
   const u32 resource = launch.plan.resources[step.resource];
@@ -46,7 +44,7 @@ void fetch_lanes(const Launch& launch, u32 number, u32* registers, LaneMask lane
   u32* destination = registers + step.destination;
   for (const u32 lane : LanesOf{lanes}) {
     if (instruction.op == hw::VertexOp::GetBufferResinfo && fetch.bound) {
-      const u32 size = launch.resources[step.resource]->words[kBufferSizeWord];
+      const u32 size = launch.resources[step.resource]->words[hw::pm4::resource::kBufferSizeWord];
       write_selected(destination, lane, instruction.dst.select, {size}, 1);
     } else {
       write_selected(destination, lane, fetch.select,

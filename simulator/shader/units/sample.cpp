@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hardware/timing.h"
+
 namespace r600cl::sim {
 namespace {
 
@@ -9,14 +11,13 @@ using hw::kLineBytes;
 
 constexpr u64 kWorkGroupsPerSample = 256;
 constexpr u32 kAccessesPerWavefront = 128;
-constexpr u32 kMaxBanks = 32;
 constexpr u32 kFreeTurns = 2;  // the cycles that half a wavefront spends in the ALU anyway
 
 // Different dwords of one bank take turns. So do atomics on one dword.
 u32 turns_for(std::initializer_list<const u32*> accesses, LaneMask lanes, u32 banks,
               bool is_atomic) {
-  std::array<std::array<u32, 2 * kMaxBanks>, kMaxBanks> dwords;
-  std::array<u32, kMaxBanks> turns{};
+  std::array<std::array<u32, 2 * hw::kMaxLocalBanks>, hw::kMaxLocalBanks> dwords;
+  std::array<u32, hw::kMaxLocalBanks> turns{};
   for (const u32* addresses : accesses) {
     for (const u32 lane : LanesOf{lanes}) {
       const u32 dword = addresses[lane] / 4;
@@ -79,7 +80,7 @@ void AccessSample::note_lds(u32 alu_group, const u32* addresses, LaneMask lanes,
     const auto turns = [&](std::initializer_list<const u32*> accesses) {
       return together != 0 ? turns_for(accesses, together, banks, is_atomic) : 0;
     };
-    if (is_second && banks == kMaxBanks) {
+    if (is_second && banks == hw::kMaxLocalBanks) {
       const u32* earlier = latest_addresses_.data();
       totals_.lds_stall_cycles += turns({earlier, addresses}) - turns({earlier});
     } else if (together != 0) {

@@ -275,13 +275,13 @@ class Sampler {
 
   void count_conflicts(const Numbers& addresses, const Lanes& active) {
     if (addresses.size() <= 1) return;
-    for_each_run(active, kLocalBanks, [&](const std::vector<u32>& lanes) {
+    for_each_run(active, hw::kMaxLocalBanks, [&](const std::vector<u32>& lanes) {
       std::vector<u32> dwords;
       for (const u32 lane : lanes) dwords.push_back(addresses[lane] / 4);
       std::ranges::sort(dwords);
       dwords.erase(std::ranges::unique(dwords).begin(), dwords.end());
-      std::array<u32, kLocalBanks> rows{};
-      for (const u32 dword : dwords) ++rows[dword % kLocalBanks];
+      std::array<u32, hw::kMaxLocalBanks> rows{};
+      for (const u32 dword : dwords) ++rows[dword % hw::kMaxLocalBanks];
       sample_.lds_stall_cycles +=
           weight_ * (std::max(std::ranges::max(rows), kLdsCycles) - kLdsCycles);
     });

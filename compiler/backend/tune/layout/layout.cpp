@@ -1,5 +1,7 @@
 #include "compiler/backend/tune/layout/layout.h"
 
+#include "hardware/timing.h"
+
 namespace r600cl::backend::tune {
 
 u32 frame_size(const BoundKernel& kernel, const Layout& layout) {
@@ -10,7 +12,7 @@ u32 frame_size(const BoundKernel& kernel, const Layout& layout) {
 // in different banks.
 u32 local_memory_stride(const BoundKernel& kernel, const Layout& layout) {
   const bool share_wavefronts =
-      layout.interleaves || volume(kernel.local) / volume(layout.factor) < kLocalBanks;
+      layout.interleaves || volume(kernel.local) / volume(layout.factor) < hw::kMaxLocalBanks;
   const u32 dwords = divide_up(kernel.local_bytes, 4);
   return 4 * (share_wavefronts && dwords != 0 ? dwords | 1 : dwords);
 }

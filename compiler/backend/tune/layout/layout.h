@@ -15,7 +15,6 @@
 
 namespace r600cl::backend::tune {
 
-inline constexpr u32 kLocalBanks = 32;
 inline constexpr u32 kWidestAccess = 16;  // in bytes
 
 // Moves each row of the core to the right, by
