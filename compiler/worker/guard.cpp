@@ -57,12 +57,20 @@ void on_signal(int number, siginfo_t* info, void*) {
 }
 
 // For each thread. The handler needs a stack of its own, as the thread's may be the fault.
-void watch_stack() {
-  thread_local std::array<char, 64 * kKiB> handler_stack;
-  const stack_t stack{.ss_sp = handler_stack.data(), .ss_size = handler_stack.size()};
-  sigaltstack(&stack, nullptr);
-  stack_top = static_cast<const char*>(__builtin_frame_address(0));
-}
+class HandlerStack {
+ public:
+  HandlerStack() {
+    const stack_t stack{.ss_sp = bytes_.data(), .ss_size = bytes_.size()};
+    sigaltstack(&stack, &earlier_);
+    stack_top = static_cast<const char*>(__builtin_frame_address(0));
+  }
+  HandlerStack(const HandlerStack&) = delete;
+  ~HandlerStack() { sigaltstack(&earlier_, nullptr); }
+
+ private:
+  std::vector<char> bytes_ = std::vector<char>(64 * kKiB);
+  stack_t earlier_{};
+};
 
 void catch_failures() {
   struct sigaction action{};
@@ -96,7 +104,7 @@ void set_timer(u32 seconds) {
 void run_guarded(int socket, const std::function<void()>& work) {
   keep_heap();
   llvm::thread(std::optional<unsigned>(kStackBytes), [&] {
-    watch_stack();
+    const HandlerStack stack;
     catch_failures();
     work();
     _exit(0);
@@ -116,7 +124,7 @@ void run_on_threads(u32 count, const std::function<void()>& work) {
   std::vector<llvm::thread> others;
   for (u32 i = 1; i < count; ++i) {
     others.emplace_back(std::optional<unsigned>(kStackBytes), [&] {
-      watch_stack();
+      const HandlerStack stack;
       work();
     });
   }
