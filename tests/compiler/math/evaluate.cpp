@@ -53,6 +53,7 @@ Real Format::value_of(u64 bits) const {
 }
 
 Real Format::ulp(Real value) const {
+  if (!std::isfinite(value)) return std::numeric_limits<Real>::infinity();
   return std::ldexp(1.0L, std::ilogb(std::max(std::fabs(value), least_normal)) + 1 - digits);
 }
 
