@@ -22,9 +22,8 @@ constexpr auto kClangFlags = std::to_array<std::string_view>({
     "-cl-kernel-arg-info",
 });
 
-// OpenCL C 3.0 is 2.0 with the features that the chips lack made optional.
 constexpr auto kVersions = std::to_array<std::pair<std::string_view, unsigned>>(
-    {{"CL1.0", 100}, {"CL1.1", 110}, {"CL1.2", 120}, {"CL2.0", 300}, {"CL3.0", 300}});
+    {{"CL1.0", 100}, {"CL1.1", 110}, {"CL1.2", 120}, {"CL2.0", 200}, {"CL3.0", 300}});
 
 // These ask for what happens anyway, or only give leave.
 constexpr auto kIdleFlags = std::to_array<std::string_view>(

@@ -12,6 +12,7 @@ namespace r600cl::frontend {
 namespace {
 
 constexpr unsigned kOpenClC11 = 110;
+constexpr unsigned kOpenClC20 = 200;
 
 // What the device offered when binaries had format 1. This list never grows.
 constexpr auto kExtensionsOfFormat1 = std::to_array<std::string_view>({
@@ -34,6 +35,8 @@ std::vector<std::string> dialect_arguments(const compiler::BuildOptions& options
   const bool for_opencl_1_1 = recipe.for_opencl_1_1;
   const unsigned version =
       options.version.value_or(for_opencl_1_1 ? kOpenClC11 : compiler::kDefaultLanguageVersion);
+  // OpenCL C 3.0 is 2.0 with the features that the chips lack made optional, so it serves for both.
+  const bool is_3_0 = version >= kOpenClC20;
   using Names = std::span<const std::string_view>;
   const Names offered =
       for_opencl_1_1 ? Names(kExtensionsOfFormat1) : compiler::kLanguageExtensions;
@@ -41,11 +44,11 @@ std::vector<std::string> dialect_arguments(const compiler::BuildOptions& options
       fmt::format("-cl-ext=-all,+cl_clang_storage_class_specifiers,+{}", fmt::join(offered, ",+"));
   if (has_doubles(options, recipe)) {
     extensions += fmt::format(",+{}", fmt::join(compiler::kDoubleExtensions, ",+"));
-    if (version == kOpenClC30) extensions += ",+__opencl_c_fp64";
+    if (is_3_0) extensions += ",+__opencl_c_fp64";
   }
   const std::string device = fmt::format("-D__OPENCL_VERSION__={}",
                                          for_opencl_1_1 ? kOpenClC11 : compiler::kOpenClVersion);
-  if (version == kOpenClC30) {
+  if (is_3_0) {
     extensions += ",+__opencl_c_images";
     if (std::ranges::count(offered, "cl_khr_3d_image_writes") != 0) {
       extensions += ",+__opencl_c_3d_image_writes";

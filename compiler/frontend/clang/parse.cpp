@@ -179,6 +179,8 @@ Parsed parse(compiler::Recipe& recipe, const compiler::BuildOptions& options, bo
   if (first.module || !has_doubles(options, recipe) || !limit.allows_repeat()) return first;
   // The host has seen that the device has doubles, and would pass them to a kernel of floats.
   if (first.has_double_arguments) return first;
+  // OpenCL C 3.0 demands that a feature's macro tell what the device has.
+  if (options.version == kOpenClC30) return first;
 
   compiler::BuildOptions without_doubles = options;
   without_doubles.allows_doubles = false;

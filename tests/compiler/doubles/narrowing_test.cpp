@@ -166,6 +166,15 @@ TEST(ProgramsOfDoubles, FailWithTheirOwnErrors) {
               testing::AllOf(HasSubstr("'missing'"), Not(HasSubstr("cl_khr_fp64"))));
 }
 
+TEST(ProgramsOfDoubles, AlwaysSeeTheirFeatureMacroInOpenClC3) {
+  const std::string source = "#ifdef __opencl_c_fp64\n#error\n#endif\nkernel void k() {}";
+  const Session cl;
+  EXPECT_THROW(cl.program(source, "-cl-std=CL3.0"), OpenClError);
+  EXPECT_NO_THROW(cl.program(source, "-cl-std=CL3.0 -cl-ext=-cl_khr_fp64"));
+  // The C++ bindings pass this unasked.
+  EXPECT_NO_THROW(cl.program(source_of("r = sqrt(2)"), "-cl-std=CL2.0"));
+}
+
 TEST(ProgramsOfDoubles, DoNotFallBackToFloatsInTheirArguments) {
   const std::string types =
       "#ifdef cl_khr_fp64\ntypedef double real; typedef double2 pair;\n"
