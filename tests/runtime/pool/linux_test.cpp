@@ -59,8 +59,9 @@ class Linux : public Memory {
     const auto round = [&] {
       for (Marked& buffer : buffers) {
         with_shared_buffer ? step({&buffer, &shared}) : step({&buffer});
+        // More batches in flight than before would need a new one, which Linux counts as a move.
+        cl.finish();
       }
-      cl.finish();
     };
     round();
     const u64 moved = card.bytes_moved();
