@@ -1,5 +1,6 @@
 #include "compiler/binary/container.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -72,9 +73,9 @@ std::vector<u8> seal(std::span<const u8> payload, u32 version) {
   const Header header{.version = version,
                       .payload_bytes = static_cast<u32>(payload.size()),
                       .checksum = checksum(payload, version)};
-  std::vector<u8> bytes(sizeof header);
+  std::vector<u8> bytes(sizeof header + payload.size());
   std::memcpy(bytes.data(), &header, sizeof header);
-  bytes.insert(bytes.end(), payload.begin(), payload.end());
+  std::ranges::copy(payload, bytes.begin() + sizeof header);
   return bytes;
 }
 

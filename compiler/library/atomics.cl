@@ -1,6 +1,9 @@
 // The 32-bit atomics, under OpenCL 1.1's names and those of the older extensions.
 #include "compiler/library/intrinsics.h"
 
+// Clang 19 takes SPIR for a target without atomics, though it emits them all the same.
+#pragma clang diagnostic ignored "-Watomic-alignment"
+
 #define BINARY(name, builtin, space, Type)                        \
   __R600_OVERLOAD Type name(volatile space Type* p, Type value) { \
     return builtin(p, value, __ATOMIC_RELAXED);                   \
