@@ -9,8 +9,10 @@ r600cl_guest_test(endless LONG CHIPS cedar cayman RADEON lockup_timeout=20 ENVIR
 # The simulator refuses an access out of range; with those rules off it goes on, as a card does.
 r600cl_test_program(wild_pointers_test SOURCES wild_pointers_test.cpp USES r600cl_harness)
 r600cl_card_test(wild_pointers.refused CHIPS cedar COMMAND $<TARGET_FILE:wild_pointers_test>)
+# These kernels race, and so would the simulator's threads, which ThreadSanitizer reports.
 r600cl_card_test(wild_pointers CHIPS cedar cayman COMMAND $<TARGET_FILE:wild_pointers_test>
-                 ENVIRONMENT R600CL_SIM_STRICT=0 R600CL_SIM_ALLOW=out-of-range,lds-address,gpr-range)
+                 ENVIRONMENT R600CL_SIM_THREADS=1 R600CL_SIM_STRICT=0
+                             R600CL_SIM_ALLOW=out-of-range,lds-address,gpr-range)
 
 r600cl_test_program(missing_compiler_test SOURCES missing_compiler_test.cpp USES r600cl_harness)
 r600cl_card_test(missing_compiler CHIPS cedar COMMAND $<TARGET_FILE:missing_compiler_test>)
