@@ -30,9 +30,11 @@ GpuFacts facts_of(const winsys::DeviceInfo& info) {
   const u64 whole_gart = std::bit_ceil(info.gart_bytes);
   const u64 memory =
       info.chip->is_apu ? std::min(whole_gart, host_memory_for_gpus()) : info.vram_bytes;
+  // Programs halve this where memory is unified, and hashcat then still needs over 256 MiB.
+  const u64 share = info.chip->is_apu ? memory / 16 * 9 : memory / 2;
   // Every object must be able to pass through the GART. Three quarters of it leave room in a slab
   // for the other buffers of a launch.
-  const u64 usual = std::min(memory / 2, whole_gart / 4 * 3);
+  const u64 usual = std::min(share, whole_gart / 4 * 3);
   const u64 largest =
       std::min(std::max(usual, memory / kMaxBuffersToFillMemory), whole_gart / 8 * 7);
   return {.chip = info.chip,

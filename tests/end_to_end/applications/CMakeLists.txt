@@ -31,8 +31,7 @@ r600cl_card_test(pyopencl.all LONG OUTSIDE CHIPS cedar cayman COMMAND ${here}/py
 r600cl_card_test(ffmpeg OUTSIDE CHIPS cedar COMMAND ${here}/ffmpeg_test.py convolution overlay)
 r600cl_card_test(ffmpeg.all LONG OUTSIDE CHIPS cedar cayman COMMAND ${here}/ffmpeg_test.py)
 
-r600cl_card_test(hashcat OUTSIDE CHIPS cypress COMMAND ${here}/hashcat_test.py md5)
-r600cl_card_test(hashcat.md5 LONG OUTSIDE CHIPS palm COMMAND ${here}/hashcat_test.py md5)
+r600cl_card_test(hashcat OUTSIDE CHIPS cypress palm COMMAND ${here}/hashcat_test.py md5)
 r600cl_card_test(hashcat.all LONG OUTSIDE CHIPS cypress cayman COMMAND ${here}/hashcat_test.py)
 
 r600cl_card_test(darktable LONG OUTSIDE CHIPS cypress cayman COMMAND ${here}/darktable_test.py)
