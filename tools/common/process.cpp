@@ -24,7 +24,7 @@ int checked(int result) {
 
 int wait_for(pid_t child) {
   int status = 0;
-  checked(waitpid(child, &status, 0));
+  checked(TEMP_FAILURE_RETRY(waitpid(child, &status, 0)));
   return status;
 }
 
