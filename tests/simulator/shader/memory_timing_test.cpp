@@ -139,6 +139,7 @@ TEST(PublishedRate, CopyOnTheCompletePath) {
   test.address(1);
   test.code.move(x(5), z(2)).rat(hw::RatOp::NopRtn, 5, 4).acknowledged().wait_ack();
   test.code.fetch(3, kReturned, z(4)).rat(hw::RatOp::StoreRaw, 2, 3);
+  test.code.last<hw::RatWrite>().access.mask = 1;
   expect_within(10, "complete path", test.rate(8, 2400), 18);
 }
 
