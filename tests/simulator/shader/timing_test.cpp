@@ -14,12 +14,13 @@ TEST(Counts, AreOfWavefrontsWhateverTheModeAndThreads) {
   for (const u32 threads : {0, 1, 3}) {
     Rig rig("cedar", threads == 0);
     rig.options.threads = threads;
+    rig.memory.resize(size_t{500} * 100);
     Code code(rig.chip);
-    code.alu(MulAddIeee, x(2), 0, 0, 0).also(Mov, y(2), 0).when(PredSetGeInt, kLocalId, 70);
-    code.fetch(3, kUncached, x(2))
-        .fetch(4, kUncached, x(2))
+    code.global_id(x(5), 100).also(MulAddIeee, y(2), 0, 0, 0).when(PredSetGeInt, kLocalId, 70);
+    code.fetch(3, kUncached, y(2))
+        .fetch(4, kUncached, y(2))
         .lds(hw::LdsOp::Or, 0, 0)
-        .store(0, 3)
+        .store(5, 3)
         .end();
     // Of each group's four wavefronts, two skip the body. 30 work-items run it.
     const hw::ExecutionCounts counts = rig.work_groups(500, 100).run(code.words()).counts;
