@@ -102,12 +102,10 @@ class Generator {
   compiler::Variant run() {
     const u32 peak = Liveness(base_.code).peak_pressure();
     const u32 gprs = target_.max_gprs - base_.code.indexed_registers;
-    // Large code cannot afford attempts that are likely to fail.
-    const bool is_large = base_.code.size() > kSearchWork;
-    const u32 capacity = is_large ? gprs * kLikelyValuesPerGpr : gprs * hw::kChannels;
-    if (peak <= capacity + (is_large ? gprs / 4 : kFreeValues)) search(peak);
+    const u32 capacity = is_large() ? gprs * kLikelyValuesPerGpr : gprs * hw::kChannels;
+    if (peak <= capacity + (is_large() ? gprs / 4 : kFreeValues)) search(peak);
     // The larger the code, the larger the steps by which its budget comes down.
-    u32 budget = std::min(peak, is_large ? capacity - kSpillValues : capacity);
+    u32 budget = std::min(peak, is_large() ? capacity - kSpillValues : capacity);
     for (u32 eighths = 7; !best_;) {
       if (budget <= kLeastSpillBudget) throw InternalError("allocate: spilling does not help");
       budget = std::max(budget * eighths / 8, kLeastSpillBudget);
@@ -143,11 +141,14 @@ class Generator {
     }
   }
 
+  // Such code cannot afford attempts that are likely to fail.
+  bool is_large() const { return base_.code.size() > kSearchWork; }
+
   void search(u32 peak) {
     u32 budget = std::max(peak + kFreeValues / 2, kLeastBudget);
     if (!consider({.strategy = {.budget = budget}})) {
       for (const u32 lower : {peak, peak * 3 / 4}) {
-        if (!best_ && base_.code.size() <= kSearchWork) consider({.strategy = {.budget = lower}});
+        if (!best_ && !is_large()) consider({.strategy = {.budget = lower}});
       }
       return;
     }

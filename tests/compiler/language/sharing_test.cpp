@@ -16,14 +16,14 @@ constexpr const char* kFunctions = R"(
   #define R4(i) R1(i) R1(i + 1) R1(i + 2) R1(i + 3)
   #define R16 R4(0) R4(0) R4(0) R4(0)
   #define R128 R16 R16 R16 R16 R16 R16 R16 R16
+  #ifdef WRITTEN_OUT
+    #define ROUNDS R128 R128 R128 R128
+  #else
+    #define ROUNDS _Pragma("nounroll") for (int i = 0; i < 128; ++i) { R4(0) }
+  #endif
   ulong mix(State* s, const uint* key, global const uint* salt) {
     s->v[3] += *salt;
-  #ifdef WRITTEN_OUT
-    R128 R128 R128 R128
-  #else
-    #pragma nounroll
-    for (int i = 0; i < 128; ++i) { R4(0) }
-  #endif
+    ROUNDS
     return upsample(s->v[0], s->v[2]);
   }
   #define MIX(state) sum += mix(&state, key, salt + id)
@@ -122,12 +122,7 @@ TEST(SharedFunctions, MayIndexTheirCallersArraysWithinBounds) {
       const uint key[2] = {table[*salt & 3], 9};
       #pragma nounroll
       for (int i = 4; i < 7; ++i) table[i] += table[i - 3] ^ s->v[0];
-      #ifdef WRITTEN_OUT
-        R128 R128 R128 R128
-      #else
-        #pragma nounroll
-        for (int i = 0; i < 128; ++i) { R4(0) }
-      #endif
+      ROUNDS
       return s->v[1];
     }
     #define STIR(state) sum += stir(&state, table + 1, salt + id)
