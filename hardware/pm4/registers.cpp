@@ -97,7 +97,7 @@ class Directory {
     add(kPaSuLineCntl);
     add(kDbDepthControl);
     add(kCbColorControl, {cb_color_control::kMode, cb_color_control::kRop3});
-    add(kSqLstmpRingItemsize);
+    add(kSqLstmpRingItemsize, {sq_lstmp_ring_itemsize::kDwords});
     add(kSqDynGprResourceLimit1,
         {sq_dyn_gpr_resource_limit_1::kPs, sq_dyn_gpr_resource_limit_1::kVs,
          sq_dyn_gpr_resource_limit_1::kGs, sq_dyn_gpr_resource_limit_1::kEs,

@@ -225,6 +225,9 @@ inline constexpr u32 kTriangles = 2;
 }  // namespace pa_su_sc_mode_cntl
 
 inline constexpr Register kSqLstmpRingItemsize{"SQ_LSTMP_RING_ITEMSIZE", 0x28830};
+namespace sq_lstmp_ring_itemsize {
+inline constexpr Field kDwords{"ITEMSIZE", 14, 0};
+}  // namespace sq_lstmp_ring_itemsize
 
 inline constexpr Register kSqDynGprResourceLimit1{"SQ_DYN_GPR_RESOURCE_LIMIT_1", 0x28838};
 namespace sq_dyn_gpr_resource_limit_1 {

@@ -142,7 +142,7 @@ u32 RegisterBindings::scratch_dwords() {
   }
   const u64 ring_bytes = u64{at_.registers[kSqLstmpRingSize]} * kBlockBytes;
   sized(address_in(kSqLstmpRingBase), ring_bytes, kSqLstmpRingSize);
-  const u32 dwords = at_.registers[kSqLstmpRingItemsize];
+  const u32 dwords = sq_lstmp_ring_itemsize::kDwords.get(at_.registers[kSqLstmpRingItemsize]);
   at_.options.require(ring_bytes >= u64{dwords} * 4 * at_.chip.wave_lanes * at_.chip.wave_slots,
                       Rule::ResourceSize, "the scratch ring cannot serve every resident lane");
   return dwords;

@@ -10,8 +10,7 @@ namespace {
 // The four rows of an element; null if it is out of range and that rule is switched off.
 Row* rows_of(const Launch& launch, Frame& frame, u32 element, u32 garbage,
              std::optional<u32> item) {
-  constexpr u32 kMaxDwords = 0x7FFF;  // what SQ_LSTMP_RING_ITEMSIZE can say
-  const u32 elements = std::min(launch.scratch_dwords, kMaxDwords) / 4;
+  const u32 elements = launch.scratch_dwords / 4;
   if (element >= elements) {
     launch.refuse(
         elements == 0 ? hw::Rule::Unbound : hw::Rule::OutOfRange,

@@ -32,6 +32,8 @@ std::vector<u32> machine_code(const hw::Chip& chip, Stream::Shader shader) {
                   RatWrite{.path = CfOp::MemRatCacheless,
                            .op = cayman ? RatOp::StoreDword : RatOp::StoreRaw,
                            .access = {.data_gpr = 2}}};
+  } else if (shader == Stream::Shader::Scratch) {
+    program.cf = {ScratchWrite{.array_base = 1, .access = {.indexed = false, .element_dwords = 4}}};
   } else {
     program.cf = {Control{.op = CfOp::LoopStartDx10, .address = 3}, adding,
                   Control{.op = CfOp::LoopEnd, .address = 1}};

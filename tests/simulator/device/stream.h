@@ -20,6 +20,7 @@ class Stream {
   enum class Shader : u8 {
     Add,  // adds kAddend, from a constant buffer, to each of the first dwords of `data`
     Endless,
+    Scratch,  // writes the second element, of four dwords, of each lane's scratch memory
   };
 
   explicit Stream(Rig& rig, Shader shader = Shader::Add);

@@ -37,6 +37,21 @@ Recipe with(const Register& reg, std::optional<u32> value, bool compute = true) 
   };
 }
 
+TEST(ScratchRing, GivesALaneWhatTheFieldOfItsItemSizeSays) {
+  const auto report_with = [](u32 item_size, u32 ring_bytes = 1 << 20) {
+    Rig rig("cedar", strict());
+    Stream stream(rig, Stream::Shader::Scratch);
+    const winsys::BufferObject ring = rig.gtt(ring_bytes);
+    stream.set_up().set(kSqLstmpRingBase, 0).relocate(ring, true);
+    stream.set(kSqLstmpRingSize, ring_bytes / kBlockBytes).set(kSqLstmpRingItemsize, item_size);
+    return stream.invalidate().bind().dispatch().finish().run();
+  };
+  EXPECT_EQ(report_with(8), "");
+  EXPECT_THAT(report_with(4), HasSubstr("a lane has 1"));
+  EXPECT_THAT(report_with(0x8004), HasSubstr("a lane has 1"));
+  EXPECT_THAT(report_with(8, winsys::kPageBytes), HasSubstr("every resident lane"));
+}
+
 TEST(UnsetState, OfEachRegisterOfARightStream) {
   for (const char* chip : {"cedar", "cayman"}) {
     Rig rig(chip, strict());
