@@ -85,6 +85,8 @@ std::pair<const ir::Function&, Variant> generate(const Specialisation& source,
 
 size_t size_of(const ir::Function& function) { return ir::size_of(function.body); }
 
+bool may_vary(const ir::Function& prepared) { return size_of(prepared) <= kLargestToVary; }
+
 // Adds code for work-groups of `size`, and for larger ones until the largest is served. Large code
 // leaves those to the general variant.
 void add_sizes(std::vector<Variant>& variants, Specialisation source, const Options& options,
@@ -172,7 +174,7 @@ std::vector<Specialisation> specialise(const ir::Function& prepared, const Optio
   };
 
   Specialisation latest = optimised({.name = kGeneral});
-  if (!options.controls.skips(kDisjoint) && size_of(prepared) <= kLargestToVary) {
+  if (!options.controls.skips(kDisjoint) && may_vary(prepared)) {
     lower_and_keep(std::move(latest));
     latest = optimised({.name = kDisjoint, .disjoint = true});
   }
@@ -234,8 +236,7 @@ Specialisation lowered(VariantKey key, ir::Function function, const Options& opt
 
 std::vector<Variant> make_variants(const ir::Function& prepared, const Options& options) {
   const std::vector<Specialisation> all = specialise(prepared, options);
-  const u32 least_size =
-      size_of(prepared) <= kLargestToVary ? kUsualWorkGroup : options.max_work_group_size;
+  const u32 least_size = may_vary(prepared) ? kUsualWorkGroup : options.max_work_group_size;
   std::vector<Variant> variants;
   for (size_t index = 0; index < all.size(); ++index)
     add_variants(variants, all, index, options, least_size);

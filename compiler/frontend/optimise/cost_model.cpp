@@ -6,6 +6,7 @@
 
 #include "compiler/frontend/compatibility.h"
 #include "compiler/frontend/intrinsics.h"
+#include "compiler/frontend/link/modules.h"
 
 namespace r600cl::frontend {
 namespace {
@@ -65,8 +66,7 @@ class IndexOrigin {
 bool unrolling_frees_array(const llvm::Loop& loop) {
   // A subroutine (sharing.h) has arrays of its own, and beside an inner loop their accesses are
   // cheap.
-  const bool is_in_subroutine = loop.getHeader()->getParent()->hasInternalLinkage();
-  if (is_in_subroutine && !loop.isInnermost()) return false;
+  if (!is_kernel(*loop.getHeader()->getParent()) && !loop.isInnermost()) return false;
   for (llvm::BasicBlock* block : loop.blocks()) {
     for (llvm::Instruction& instruction : *block) {
       auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);

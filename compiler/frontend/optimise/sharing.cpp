@@ -44,14 +44,15 @@ u64 size_of(llvm::Function& function, llvm::function_ref<u64(llvm::Function&)> s
   return size;
 }
 
-u64 min_saving_in(llvm::Function& kernel) {
+// `functions` are a kernel's reachable_functions().
+u64 min_saving_in(llvm::ArrayRef<llvm::Function*> functions) {
   llvm::DenseMap<llvm::Function*, u64> inlined;
-  for (llvm::Function* function : reachable_functions(kernel)) {
+  for (llvm::Function* function : functions) {
     const u64 size =
         size_of(*function, [&](llvm::Function& callee) { return inlined.at(&callee); });
     inlined[function] = size;
   }
-  return inlined.at(&kernel) > kHugeKernel ? kMinSavingInHugeKernel : kMinSaving;
+  return inlined.at(functions.back()) > kHugeKernel ? kMinSavingInHugeKernel : kMinSaving;
 }
 
 bool has_plain_signature(const llvm::Function& function) {
@@ -197,10 +198,9 @@ bool is_in_tight_loop(const llvm::CallBase* call) {
 }  // namespace
 
 Subroutines::Subroutines(const Kernel& kernel, std::function<void(llvm::Function&)> optimize)
-    : kernel_(kernel),
-      optimize_(std::move(optimize)),
-      min_saving_(min_saving_in(*kernel.function)) {
+    : kernel_(kernel), optimize_(std::move(optimize)) {
   const std::vector<llvm::Function*> functions = reachable_functions(*kernel.function);
+  min_saving_ = min_saving_in(functions);
   llvm::DenseMap<llvm::Function*, u64> copies{{kernel.function, 1}};
   for (llvm::Function* function : llvm::reverse(functions)) {
     const u64 own = copies[function];
@@ -280,10 +280,10 @@ std::vector<llvm::CallBase*> Subroutines::calls_to_inline(llvm::Function& subrou
 }
 
 bool Subroutines::inline_exceptions() {
-  min_saving_ = min_saving_in(*kernel_.function);
+  const std::vector<llvm::Function*> functions = reachable_functions(*kernel_.function);
+  min_saving_ = min_saving_in(functions);
   bool has_inlined = false;
-  const std::vector<llvm::Function*> subroutines = in_use();
-  for (llvm::Function* subroutine : llvm::reverse(subroutines)) {
+  for (llvm::Function* subroutine : llvm::reverse(llvm::drop_end(functions))) {
     const std::vector<llvm::CallBase*> calls = calls_to_inline(*subroutine);
     for (llvm::CallBase* call : llvm::reverse(calls)) inline_call(*call);
     has_inlined |= !calls.empty();

@@ -49,7 +49,7 @@ class Subroutines {
 
   const Kernel& kernel_;
   std::function<void(llvm::Function&)> optimize_;
-  u64 min_saving_;
+  u64 min_saving_ = 0;
   llvm::SmallPtrSet<llvm::Function*, 8> candidates_;
   std::map<std::pair<llvm::Function*, Aliases>, std::optional<Subroutine>> made_;
 };

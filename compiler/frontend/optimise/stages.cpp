@@ -7,6 +7,7 @@
 
 #include "compiler/frontend/compatibility.h"
 #include "compiler/frontend/intrinsics.h"
+#include "compiler/frontend/link/modules.h"
 
 namespace r600cl::frontend {
 namespace {
@@ -95,7 +96,7 @@ class Cutter {
   // A kernel's first stage runs before the loop. What it defines on every way there needs no slot.
   llvm::SmallPtrSet<BasicBlock*, 16> blocks_that_dominate_loop() const {
     llvm::SmallPtrSet<BasicBlock*, 16> blocks;
-    if (!function_.getReturnType()->isVoidTy()) return blocks;
+    if (!is_kernel(function_)) return blocks;
     const llvm::DominatorTree dominators(function_);
     BasicBlock* common = nullptr;
     for (BasicBlock* block : result_.stages.front().blocks) {
@@ -110,7 +111,7 @@ class Cutter {
 
   void find_inputs() {
     FlatStage& first = result_.stages.front();
-    if (!function_.getReturnType()->isVoidTy()) {
+    if (!is_kernel(function_)) {
       for (llvm::Argument& parameter : function_.args()) {
         if (!parameter.use_empty()) first.inputs[&parameter] = nullptr;
         mark_live(parameter, first);
