@@ -48,7 +48,8 @@ class Writer {
     const Operand x = input_of(draft_.function, {Source::LocalId, 0});
     const Operand y = input_of(draft_.function, {Source::LocalId, 1});
     const Operand group = input_of(draft_.function, {Source::GroupId, 0});
-    draft_.scope.window = draft_.b().add(draft_.b().multiply(y, header::local_size(0)), x);
+    own_window_ = draft_.b().add(draft_.b().multiply(y, header::local_size(0)), x);
+    draft_.scope.window = own_window_;
     const Operand first_window = draft_.b().multiply(group, literal(kGroupWindows));
     draft_.scope.values = {x, draft_.b().add(first_window, draft_.scope.window)};
     for (u32 dword = FirstNumber; dword < Stride; ++dword)
@@ -110,14 +111,18 @@ class Writer {
     draft_.b().emit(Barrier{}, {});
   }
 
+  // That takes barriers. And there is one spare window, so none lies beyond the next.
+  bool may_reach_next_window() const {
+    return draft_.scope.is_uniform && draft_.scope.window == own_window_;
+  }
+
   void use_next_window() {
-    const Operand own =
-        std::exchange(draft_.scope.window, draft_.b().add(draft_.scope.window, literal(1)));
+    draft_.scope.window = draft_.b().add(own_window_, literal(1));
     const std::vector<Pointer> own_pointers = std::exchange(draft_.scope.pointers, {});
     barrier();
     for (u32 i = 1 + random_.below(3); i > 0; --i) access();
     barrier();
-    draft_.scope.window = own;
+    draft_.scope.window = own_window_;
     draft_.scope.pointers = own_pointers;
   }
 
@@ -145,7 +150,7 @@ class Writer {
                                     : Condition{SetGtUint, {constant(Count), literal(3)}};
     const auto fill = [&] {
       statements(random_.below(3));
-      if (draft_.scope.is_uniform) use_next_window();
+      if (may_reach_next_window()) use_next_window();
       statements(random_.below(3));
     };
     draft_.branch(condition, random_.one_in(2), fill, true);
@@ -194,7 +199,7 @@ class Writer {
         const u32 roll = random_.below(12);
         if (roll == 0) {
           memory_.update_counter();
-        } else if (roll == 1 && draft_.scope.is_uniform) {
+        } else if (roll == 1 && may_reach_next_window()) {
           random_.one_in(2) ? use_next_window() : pass_to_next_item();
         } else {
           access();
@@ -217,6 +222,7 @@ class Writer {
   KernelDraft draft_{random_};
   RandomMemory memory_{random_, draft_};
   RandomLoops loops_{random_, draft_, memory_, [this](u32 count) { statements(count); }};
+  Operand own_window_;
   bool has_nest_ = false;
 };
 
