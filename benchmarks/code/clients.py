@@ -3,20 +3,19 @@ doubles"""
 import json
 import os
 import pathlib
-import re
-import shutil
 import sys
+from typing import Callable
 
 from measure import totals
 
 
-def operations():
+def operations() -> None:
     from opencv_operations import OPERATIONS
 
     print(*OPERATIONS, sep='\n')
 
 
-def opencv(*names):
+def opencv(*names: str) -> None:
     """Prints each operation's totals, or none if it went wrong. Stops after a failed launch."""
     from opencv_operations import OPERATIONS
     from opencv_test import fault_of
@@ -34,20 +33,15 @@ def launch_clpeak(name: str, scalar: type, items: int) -> None:
     """Launches one of clpeak's own kernels, on far fewer work-items than clpeak would."""
     import pyopencl
 
-    strings = pathlib.Path(shutil.which('clpeak')).read_bytes().split(b'\0')
-    source = next(text for text in strings if f'void {name}('.encode() in text).decode()
-    # LLVM's back end cannot build all of the other kernels.
-    start = source.index(f'__kernel void {name}(')
-    macros = re.findall(r'^\s*#\s*(?:define|undef).*', source[:start], re.MULTILINE)
-    kernel = source[start:].splitlines()[0]
+    from clpeak_kernels import clpeak_kernel
+
     queue = pyopencl.CommandQueue(pyopencl.create_some_context(interactive=False))
-    program = pyopencl.Program(queue.context, '\n'.join([*macros, kernel])).build('-cl-mad-enable')
     seed = scalar(1.3)
     sums = pyopencl.Buffer(queue.context, pyopencl.mem_flags.WRITE_ONLY, seed.nbytes * items)
-    getattr(program, name)(queue, (items,), (256,), sums, seed).wait()
+    clpeak_kernel(queue.context, name)(queue, (items,), (256,), sums, seed).wait()
 
 
-def clpeak():
+def clpeak() -> None:
     import numpy
 
     launch_clpeak('compute_sp_v16', numpy.float32, 1 << 14)
@@ -77,5 +71,5 @@ def doubles() -> None:
 
 
 if __name__ == '__main__':
-    clients = {client.__name__: client for client in (operations, opencv, clpeak, doubles)}
-    clients[sys.argv[1]](*sys.argv[2:])
+    clients: list[Callable[..., None]] = [operations, opencv, clpeak, doubles]
+    {client.__name__: client for client in clients}[sys.argv[1]](*sys.argv[2:])

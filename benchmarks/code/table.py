@@ -5,10 +5,12 @@ Kernels count only where both give the right result. --each lists every one of t
 """
 import concurrent.futures
 import os
+import pathlib
 import statistics
 import sys
 
 import measure
+from measure import Counts, Kernels, Setup
 
 CHIPS = ('cypress', 'cayman')
 SLOTS = 5  # of CYPRESS
@@ -19,19 +21,19 @@ GIGAHERTZ = 0.85  # of an HD 5870
 DOUBLES_PER_CYCLE = 20 * 16 * 2  # its peak: a multiply-add in each lane of each SIMD
 
 
-def measure_all(setup):
+def measure_all(setup: Setup) -> Kernels:
     return measure.workloads(setup) | measure.opencv(setup)
 
 
-def measure_peaks(setup):
+def measure_peaks(setup: Setup) -> Kernels:
     return measure.pyrit(setup) | measure.clpeak(setup) | measure.workloads(setup, 'sgemm')
 
 
-def row(what, ours, theirs, target, holds):
+def row(what: str, ours: str, theirs: str, target: str, holds: bool) -> None:
     print(f'{what:<62}{ours:>7}{theirs:>7}   {target:<15}{"" if holds else "MISSED"}')
 
 
-def compare(chip, own, llvm, each):
+def compare(chip: str, own: Kernels, llvm: Kernels, each: bool) -> None:
     ratios = {
         name: {count: own[name][count] / llvm[name][count] for count in ('groups', 'cycles')}
         for name in own
@@ -59,20 +61,20 @@ def compare(chip, own, llvm, each):
         print('Right only with LLVM\'s:', *lost)
 
 
-def groups_per_block(counts):
+def groups_per_block(counts: Counts) -> float:
     return counts['groups'] / counts['wavefronts'] / PYRIT_BLOCKS
 
 
-def multiply_adds_per_group(counts):
+def multiply_adds_per_group(counts: Counts) -> float:
     return counts['multiply_adds'] / counts['groups']
 
 
-def share_of_peak(counts):
+def share_of_peak(counts: Counts) -> float:
     busy = max(counts['groups'], GROUPS_PER_FETCH * counts['fetches'])
     return counts['multiply_adds'] / (SLOTS * busy)
 
 
-def peaks(own, llvm):
+def peaks(own: Kernels, llvm: Kernels) -> None:
     """Each is of a whole kernel, so its inner loop does a little better."""
     print('\nCYPRESS')
 
@@ -96,15 +98,16 @@ def double_peaks(rates: dict[str, float]) -> None:
     row('Modelled share of peak in DGEMM', f'{share:.0%}', '', 'at least 80%', share >= 0.8)
 
 
-def main(build, *options):
-    setups = [measure.Setup(build, chip, backend) for chip in CHIPS for backend in ('own', 'llvm')]
+def main(build: pathlib.Path, *options: str) -> None:
+    setups = [Setup(build, chip, backend) for chip in CHIPS for backend in ('own', 'llvm')]
     with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = {setup[1:]: found for setup, found in zip(setups, pool.map(measure_all, setups))}
+        results = dict(zip(setups, pool.map(measure_all, setups)))
     for chip in CHIPS:
-        compare(chip, results[chip, 'own'], results[chip, 'llvm'], '--each' in options)
+        own, llvm = (results[setup] for setup in setups if setup.chip == chip)
+        compare(chip, own, llvm, '--each' in options)
     peaks(*(measure_peaks(setup) for setup in setups if setup.chip == 'cypress'))
-    double_peaks(measure.doubles(measure.Setup(build, 'cypress', 'own')))
+    double_peaks(measure.doubles(Setup(build, 'cypress', 'own')))
 
 
 if __name__ == '__main__':
-    main(*sys.argv[1:])
+    main(pathlib.Path(sys.argv[1]), *sys.argv[2:])

@@ -2,15 +2,13 @@
 import ctypes
 import dataclasses
 import functools
-import pathlib
-import re
-import shutil
 from typing import Any, Callable
 
 import cv2
 import numpy as np
 import pyopencl as cl
 
+from clpeak_kernels import clpeak_kernel
 from job import Bench, Job, result
 
 CLPEAK_GROUP = 256
@@ -55,22 +53,11 @@ def clblast_gemm(bench: Bench) -> Job:
     return Job(run, expected, n**3, 3 * a.nbytes, 2e-5 * expected.max())
 
 
-def clpeak_kernel(bench: Bench, name: str) -> cl.Kernel:
-    """It is cut out of the program's text, as LLVM's back end cannot build all of the others."""
-    strings = pathlib.Path(shutil.which('clpeak') or 'clpeak').read_bytes().split(b'\0')
-    source = next(text for text in strings if f'void {name}('.encode() in text).decode()
-    start = source.index(f'__kernel void {name}(')
-    macros = [line for line in source[:start].splitlines() if line.lstrip().startswith('#')]
-    kernel = re.split(r'(?<=.)__kernel|\n', source[start:])[0]
-    program = cl.Program(bench.queue.context, '\n'.join([*macros, kernel])).build('-cl-mad-enable')
-    return cl.Kernel(program, name)
-
-
 def clpeak_float(bench: Bench) -> Job:
     """All sums but that of each work-group's first item overflow."""
     items = bench.pick(960, 20, 947) * CLPEAK_GROUP
     expected = np.where(np.arange(items) % CLPEAK_GROUP == 0, 0, np.inf)
-    kernel = clpeak_kernel(bench, 'compute_sp_v1')
+    kernel = clpeak_kernel(bench.queue.context, 'compute_sp_v1')
     return bench.launch(kernel, (items,), (CLPEAK_GROUP,), [result(expected), 1.3], 2048 * items, 0)
 
 
@@ -79,7 +66,7 @@ def clpeak_read(width: int, bench: Bench) -> Job:
     groups = bench.pick(4096, 64, 4000) // width
     values = bench.floats(groups, CLPEAK_READS, CLPEAK_GROUP, width)
     sums = values.sum(1).sum(-1).ravel()
-    kernel = clpeak_kernel(bench, f'global_bandwidth_v{width}_local_offset')
+    kernel = clpeak_kernel(bench.queue.context, f'global_bandwidth_v{width}_local_offset')
     launch = bench.launch(kernel, sums.shape, (CLPEAK_GROUP,), [values, result(sums)], 0)
     return dataclasses.replace(launch, moved_bytes=values.nbytes)
 

@@ -1,7 +1,6 @@
 """The share of the roofline that kernels reach on a simulated chip, in modelled cycles."""
 import argparse
 import json
-import os
 import pathlib
 import statistics
 import subprocess
@@ -9,10 +8,10 @@ import sys
 import tempfile
 from typing import Any, Iterator
 
+import simulated_card
+
 HERE = pathlib.Path(__file__).resolve().parent
 REPEATED_LAUNCH = 4  # the first to get code that was built for its arguments
-# LLVM converts floats in slot t, and divides rightly only if the reciprocal never errs upwards.
-LENIENCE = {'R600CL_SIM_ALLOW': 'conversion-slot', 'R600CL_SIM_APPROXIMATION': 'low'}
 SHARE_TARGETS = {  # on CYPRESS, at the usual size
     'gemm_naive': 0.3,
     'opencv_grey': 0.5,
@@ -44,19 +43,9 @@ def run_jobs(options: argparse.Namespace, backend: str, launches: int) -> Iterat
     with tempfile.TemporaryDirectory() as folder:
         profile = pathlib.Path(folder, 'profile')
         profile.touch()
-        environment = dict(
-            os.environ,
-            OCL_ICD_VENDORS=str(options.icd or options.build / 'vendors/r600cl.icd'),
-            R600CL_DEVICE=f'sim:{options.chip}',
-            R600CL_BACKEND=backend,
-            R600CL_TUNE='wait',
-            R600CL_SIM_PROFILE=str(profile),
-            R600CL_CACHE_DIR=folder,
-            OPENCV_OPENCL_CACHE_ENABLE='0',
-            PYOPENCL_NO_CACHE='1',
-            PYTHONWARNINGS='ignore',
-            **(LENIENCE if backend == 'llvm' else {}),
-        )
+        icd = options.icd or options.build / 'vendors/r600cl.icd'
+        environment = simulated_card.environment(icd, options.chip, backend, profile)
+        environment.update(R600CL_TUNE='wait', R600CL_CACHE_DIR=folder, PYTHONWARNINGS='ignore')
         command = [sys.executable, '-B', HERE / 'client.py', options.size, str(launches)]
         output = subprocess.check_output([*command, *options.names], env=environment, text=True)
     return (json.loads(line) for line in output.splitlines() if line.startswith('{'))
