@@ -13,6 +13,7 @@ add_test(NAME random.tuned COMMAND ${compare} 20 10 cypress cayman)
 add_test(NAME random.tuned.many COMMAND ${compare} 0 2000 cedar cypress cayman)
 set_tests_properties(random.tuned random.tuned.many PROPERTIES ENVIRONMENT R600CL_TUNE=force)
 set_tests_properties(random.many random.tuned.many random.all_chips random.preempted.many PROPERTIES LABELS long TIMEOUT 28800)
+set_tests_properties(random.tuned.many random.all_chips PROPERTIES DEPENDS random.many)  # for its builds
 
 # From this seed on, they use doubles.
 add_test(NAME random.doubles COMMAND ${compare} 1000000 5 cypress cayman)

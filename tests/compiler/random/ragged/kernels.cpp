@@ -5,9 +5,8 @@
 #include "tests/compiler/random/dice.h"
 
 namespace r600cl::test {
-namespace {
 
-constexpr const char* kSignature = R"(
+const char* const kRaggedPrelude = R"(
 #define AT(x, y) (offset + (z * height + (y)) * pitch + (x) * CHANNELS + c)
 #define INSIDE(x, y) ((x) >= 0 && (x) < width && (y) >= 0 && (y) < height)
 #define EACH_CHANNEL for (int c = 0; c < CHANNELS; ++c)
@@ -15,19 +14,24 @@ int mirror(int i, int n) {
   while ((uint)i >= n) i = i < 0 ? -i - 1 : 2 * n - i - 1;
   return i;
 }
-kernel void k(global const T* in, global T* out, global uint* counters, local uint* scratch,
-              int width, int height, int depth, int pitch, int offset, int radius) {
+)";
+
+namespace {
+
+constexpr const char* kParameters = R"((
+    global const T* in, global T* out, global uint* counters, local uint* scratch,
+    int width, int height, int depth, int pitch, int offset, int radius) {
 )";
 
 class Writer {
  public:
-  explicit Writer(u32 seed) : dice_(seed) {}
+  explicit Writer(u32 seed) : dice_(seed), kernel_{.name = fmt::format("k{}", seed)} {}
 
   RaggedKernel write() {
     const bool cooperates = dice_.one_in(3);
     choose_sizes(cooperates);
     choose_memory();
-    kernel_.source += kSignature;
+    kernel_.source += "kernel void " + kernel_.name + kParameters;
     name_ids(cooperates);
     if (!cooperates) {
       pixel_by_pixel();
@@ -36,7 +40,7 @@ class Writer {
     } else {
       reduction();
     }
-    kernel_.source += "}\n";
+    kernel_.source += "}\n#undef T\n#undef CHANNELS\n";
     return kernel_;
   }
 
@@ -70,7 +74,7 @@ class Writer {
     kernel_.numbers = {int(extent_[0]), int(extent_[1]), int(extent_[2]),
                        int(pitch),      int(offset),     int(dice_.below(3))};
     kernel_.buffer_bytes = size_t{bytes} * (offset + pitch * extent_[1] * extent_[2]);
-    kernel_.source = fmt::format("#define T {}\n#define CHANNELS {}", type, channels);
+    kernel_.source = fmt::format("#define T {}\n#define CHANNELS {}\n", type, channels);
   }
 
   void name_ids(bool cooperates) {

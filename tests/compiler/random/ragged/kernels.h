@@ -8,8 +8,12 @@
 
 namespace r600cl::test {
 
-// The kernel is `k(in, out, counters, scratch, width, height, depth, pitch, offset, radius)`.
+// What must stand once before the sources of any number of kernels.
+extern const char* const kRaggedPrelude;
+
+// The kernel is `NAME(in, out, counters, scratch, width, height, depth, pitch, offset, radius)`.
 struct RaggedKernel {
+  std::string name;
   std::string source;
   u32 dimensions = 1;
   std::array<size_t, 3> global{1, 1, 1};
