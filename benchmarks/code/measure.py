@@ -15,7 +15,7 @@ import simulated_card
 HERE = pathlib.Path(__file__).resolve().parent
 APPLICATIONS = HERE.parents[1] / 'tests' / 'end_to_end' / 'applications'
 PIGLIT = pathlib.Path('/usr/lib/x86_64-linux-gnu/piglit')
-COUNTS = ('wavefronts', 'groups', 'multiply_adds', 'fetches', 'cycles')
+COUNTS = ('wavefronts', 'groups', 'multiply_adds', 'cf_instructions', 'fetches', 'cycles')
 
 Counts = collections.Counter[str]
 Kernels = dict[str, Counts]
@@ -80,9 +80,9 @@ def doubles(setup: Setup) -> dict[str, float]:
     return {name: int(count) / kernels[name]['cycles'] for name, count in map(str.split, output)}
 
 
-def opencv(setup: Setup) -> Kernels:
+def opencv(setup: Setup, *names: str) -> Kernels:
     """Kernels are named OPERATION/KERNEL. A process that an operation spoils is replaced."""
-    left = run_child(setup, 'operations')[0]
+    left = list(names) or run_child(setup, 'operations')[0]
     kernels = {}
     while left:
         reports = [line for line in run_child(setup, 'opencv', *left)[0] if line.startswith('{')]

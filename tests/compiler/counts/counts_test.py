@@ -11,13 +11,14 @@ import pathlib
 import sys
 
 HERE = pathlib.Path(__file__).resolve().parent
+BENCHMARKS = HERE.parents[2] / 'benchmarks'
 COUNTS = ('groups', 'cf_instructions', 'fetches', 'cycles')
 OPERATIONS = ('add', 'bgr2hsv', 'sum', 'warp_affine', 'gaussian', 'median_3', 'gemm', 'transpose')
 ALLOWANCE = 0.02
 
 
 def measured(build, chip):
-    sys.path.append(str(HERE.parents[2] / 'benchmarks' / 'code'))
+    sys.path += [str(BENCHMARKS), str(BENCHMARKS / 'code')]
     measure = importlib.import_module('measure')
     setup = measure.Setup(pathlib.Path(build).resolve(), chip, 'own')
     peaks = measure.pyrit(setup) | measure.clpeak(setup)
