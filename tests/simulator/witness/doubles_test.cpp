@@ -47,8 +47,10 @@ TEST_F(Doubles, TakePairsOfSlots) {
   expect_formula("min(x, y)", [](double x, double y) { return std::min(x, y); });
   expect_formula("max(x, y)", [](double x, double y) { return std::max(x, y); });
   expect_formula("fract(x)", [](double x, double) { return x - std::floor(x); });
-  expect_formula("double(float(x))",
-                 [](double x, double) -> double { return static_cast<float>(x); });
+  // Mesa 26 folds double(float(x)) to x.
+  expect_formula("double(float(x) + float(y))", [](double x, double y) -> double {
+    return static_cast<float>(x) + static_cast<float>(y);
+  });
 }
 
 TEST_F(Doubles, AreMultipliedInFourSlots) {
