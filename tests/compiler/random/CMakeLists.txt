@@ -1,6 +1,5 @@
 # Random kernels, compared with PoCL. A third of them run in groups of 256.
-find_package(ZLIB REQUIRED)
-r600cl_test_program(random_kernels USES r600cl_harness ZLIB::ZLIB)
+r600cl_test_program(random_kernels USES r600cl_seeds)
 
 set(compare ${CMAKE_CURRENT_SOURCE_DIR}/compare ${PROJECT_BINARY_DIR} random_kernels)
 add_test(NAME random COMMAND ${compare} 0 10 cedar cayman)
@@ -22,4 +21,4 @@ add_test(NAME random.doubles.preempted COMMAND ${compare} 1001000 200 cypress ca
 set_tests_properties(random.doubles.preempted PROPERTIES ENVIRONMENT "${R600CL_PREEMPT_OFTEN}")
 set_tests_properties(random.doubles.many random.doubles.preempted PROPERTIES LABELS long TIMEOUT 28800)
 
-r600cl_add_folders(portable ragged)
+r600cl_add_folders(*)

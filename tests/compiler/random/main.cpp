@@ -1,7 +1,7 @@
-// random_kernels: see compared.h.
-#include "tests/compiler/random/compared.h"
+// random_kernels: see seeds/compared.h.
 #include "tests/compiler/random/expressions.h"
 #include "tests/compiler/random/generator.h"
+#include "tests/compiler/random/seeds/compared.h"
 
 namespace r600cl::test {
 namespace {
@@ -16,10 +16,7 @@ constexpr const char* kPrelude = R"(
 #endif
 )";
 
-std::string source_of(u32 seed) { return random_kernel(seed).source; }
-
-std::string run(const Session& cl, cl_program program, u32 seed) {
-  const RandomKernel random = random_kernel(seed);
+std::string run(const Session& cl, cl_program program, const RandomKernel& random, u32 seed) {
   Dice dice(~seed);
   const auto filled = [&](u32 count) {
     std::vector<u32> words(count);
@@ -45,10 +42,16 @@ std::string run(const Session& cl, cl_program program, u32 seed) {
   return checksums_of(cl, {&results, &mixed, &words, &more_words, &counters});
 }
 
+ComparedKernel generate(u32 seed) {
+  const RandomKernel random = random_kernel(seed);
+  return {random.source,
+          [=](const Session& cl, cl_program program) { return run(cl, program, random, seed); }};
+}
+
 }  // namespace
 }  // namespace r600cl::test
 
 int main(int argc, char** argv) {
   using namespace r600cl::test;
-  return run_compared({.prelude = kPrelude, .source = source_of, .run = run}, argc, argv);
+  return run_compared(kPrelude, generate, {argv + 1, argv + argc});
 }

@@ -1,5 +1,5 @@
 # Random kernels that are also C, compared with the same text compiled for the host.
-r600cl_test_program(portable_kernels USES r600cl_harness ${CMAKE_DL_LIBS})
+r600cl_test_program(portable_kernels USES r600cl_seeds ${CMAKE_DL_LIBS})
 target_compile_definitions(portable_kernels PRIVATE HOST_COMPILER="${CMAKE_CXX_COMPILER}")
 
 set(run COMMAND $<TARGET_FILE:portable_kernels>)

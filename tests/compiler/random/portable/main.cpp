@@ -1,7 +1,5 @@
-// portable_kernels KIND FIRST COUNT   runs the kernels of those seeds on the first device
-//                                     and on the host, and names those that differ
-// portable_kernels KIND SEED          prints the kernel
-// KIND is `graphs` or `aggregates`.
+// portable_kernels graphs|aggregates ARGUMENT...: runs kernels on the first device and on the host,
+// and names those that differ. ../seeds/batches.h has the other arguments.
 #include <map>
 
 #include <dlfcn.h>
@@ -9,6 +7,7 @@
 
 #include "tests/compiler/random/dice.h"
 #include "tests/compiler/random/portable/kernels.h"
+#include "tests/compiler/random/seeds/batches.h"
 #include "tests/harness/files.h"
 #include "tests/harness/opencl.h"
 
@@ -17,7 +16,6 @@ namespace {
 
 using Generator = std::string (*)(u32 seed);
 
-// Much of a build's time does not depend on its size.
 constexpr u32 kKernelsPerProgram = 20;
 // Of every so many programs, the last is built without optimising.
 constexpr u32 kProgramsPerPlainOne = 3;
@@ -105,48 +103,29 @@ bool agrees(const Session& cl, cl_program program, const Reference& reference, u
   return false;
 }
 
-// After an error, each kernel is tried alone, so that the report names the right one.
-u32 count_failures(Generator generate, u32 first, u32 count) {
+bool all_agree(Generator generate, u32 first, u32 count) {
   std::string source;
   for (u32 seed = first; seed < first + count; ++seed) source += generate(seed);
   const Reference reference(source, first, count);
   const bool is_plain = (first / kKernelsPerProgram + 1) % kProgramsPerPlainOne == 0;
-  u32 failures = 0;
-  try {
-    const Session cl;
-    const Program program = cl.program(source, is_plain ? "-w -cl-opt-disable" : "-w");
-    for (u32 seed = first; seed < first + count; ++seed)
-      failures += agrees(cl, program, reference, seed) ? 0 : 1;
-  } catch (const OpenClError& error) {
-    fmt::print("{} to {}: {}\n", first, first + count - 1, error.what());
-    failures = 0;
-    for (u32 i = 0; count > 1 && i < count; ++i) failures += count_failures(generate, first + i, 1);
-    return std::max(failures, 1U);
-  }
-  return failures;
+  const Session cl;
+  const Program program = cl.program(source, is_plain ? "-w -cl-opt-disable" : "-w");
+  bool agree = true;
+  for (u32 seed = first; seed < first + count; ++seed)
+    agree &= agrees(cl, program, reference, seed);
+  return agree;
 }
 
-int run(const std::vector<std::string>& words) {
+int run(std::span<char* const> arguments) {
   const std::map<std::string, Generator> kinds{{"graphs", random_graph},
                                                {"aggregates", random_aggregate}};
-  if (words.size() < 2 || words.size() > 3 || !kinds.contains(words[0])) {
-    fmt::print(stderr, "usage: portable_kernels graphs|aggregates SEED | FIRST COUNT\n");
+  if (arguments.empty() || !kinds.contains(arguments[0])) {
+    fmt::print(stderr, "expected graphs or aggregates\n");
     return 2;
   }
-  const Generator generate = kinds.at(words[0]);
-  const u32 first = std::stoul(words[1]);
-  if (words.size() == 2) {
-    fmt::print("{}", generate(first));
-    return 0;
-  }
-  const u32 end = first + std::stoul(words[2]);
-  u32 failures = 0;
-  for (u32 seed = first; seed < end; seed += kKernelsPerProgram) {
-    failures += count_failures(generate, seed, std::min(kKernelsPerProgram, end - seed));
-    std::fflush(stdout);
-  }
-  fmt::print("{} of {} {} failed\n", failures, end - first, words[0]);
-  return failures == 0 ? 0 : 1;
+  const Generator generate = kinds.at(arguments[0]);
+  return run_batches({kKernelsPerProgram, generate, std::bind_front(all_agree, generate)},
+                     arguments.subspan(1));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 # Stencils, tiles and reductions at awkward sizes, tuned with a random layout and compared with PoCL.
-r600cl_test_program(ragged_kernels SOURCES main.cpp kernels.cpp ../compared.cpp USES r600cl_harness ZLIB::ZLIB)
+r600cl_test_program(ragged_kernels USES r600cl_seeds)
 
 set(compare ${CMAKE_CURRENT_SOURCE_DIR}/../compare ${PROJECT_BINARY_DIR} ragged_kernels)
 add_test(NAME random.ragged COMMAND ${compare} 0 60 cypress cayman)

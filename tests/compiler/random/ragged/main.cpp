@@ -1,21 +1,14 @@
-// ragged_kernels: see ../compared.h.
+// ragged_kernels: see ../seeds/compared.h.
 #include <fmt/ranges.h>
 
-#include "tests/compiler/random/compared.h"
 #include "tests/compiler/random/dice.h"
 #include "tests/compiler/random/ragged/kernels.h"
+#include "tests/compiler/random/seeds/compared.h"
 
 namespace r600cl::test {
 namespace {
 
-std::string source_of(u32 seed) {
-  const RaggedKernel ragged = ragged_kernel(seed);
-  return fmt::format("{}// global {}, local {}, offset {}, numbers {}\n", ragged.source,
-                     ragged.global, ragged.local, ragged.global_offset, ragged.numbers);
-}
-
-std::string run(const Session& cl, cl_program program, u32 seed) {
-  const RaggedKernel ragged = ragged_kernel(seed);
+std::string run(const Session& cl, cl_program program, const RaggedKernel& ragged, u32 seed) {
   Dice dice(~seed);
   const auto filled = [&](size_t size) {
     std::vector<u8> bytes(size);
@@ -37,10 +30,17 @@ std::string run(const Session& cl, cl_program program, u32 seed) {
   return checksums_of(cl, {&out, &counters});
 }
 
+ComparedKernel generate(u32 seed) {
+  const RaggedKernel ragged = ragged_kernel(seed);
+  return {fmt::format("{}// global {}, local {}, offset {}, numbers {}\n", ragged.source,
+                      ragged.global, ragged.local, ragged.global_offset, ragged.numbers),
+          [=](const Session& cl, cl_program program) { return run(cl, program, ragged, seed); }};
+}
+
 }  // namespace
 }  // namespace r600cl::test
 
 int main(int argc, char** argv) {
   using namespace r600cl::test;
-  return run_compared({.prelude = kRaggedPrelude, .source = source_of, .run = run}, argc, argv);
+  return run_compared(kRaggedPrelude, generate, {argv + 1, argv + argc});
 }
