@@ -29,6 +29,15 @@ function(r600cl_test_program name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endfunction()
 
+# r600cl_python_program(PATH SCRIPT): build/PATH, which runs a script of this folder with the build as
+# its first argument. The script and its children can import the package `benchmarks`.
+function(r600cl_python_program path script)
+  set(python "env PYTHONPATH='${PROJECT_SOURCE_DIR}' /usr/bin/python3 -B")
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/${path}
+       CONTENT "#!/bin/sh\nexec ${python} '${CMAKE_CURRENT_SOURCE_DIR}/${script}' '${PROJECT_BINARY_DIR}' \"$@\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endfunction()
+
 # r600cl_test(NAME [SOURCES file...] [USES target...]): a GoogleTest program NAME_test, run as it is.
 function(r600cl_test name)
   r600cl_test_program(${name}_test ${ARGN})

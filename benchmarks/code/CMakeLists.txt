@@ -1,1 +1,1 @@
-r600cl_python_benchmark(code)
+r600cl_python_program(bench/code table.py)

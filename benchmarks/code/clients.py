@@ -6,7 +6,7 @@ import pathlib
 import sys
 from typing import Callable
 
-from measure import totals
+from benchmarks.code.measure import totals
 
 
 def operations() -> None:
@@ -33,7 +33,7 @@ def launch_clpeak(name: str, scalar: type, items: int) -> None:
     """Launches one of clpeak's own kernels, on far fewer work-items than clpeak would."""
     import pyopencl
 
-    from clpeak_kernels import clpeak_kernel
+    from benchmarks.clpeak_kernels import clpeak_kernel
 
     queue = pyopencl.CommandQueue(pyopencl.create_some_context(interactive=False))
     seed = scalar(1.3)

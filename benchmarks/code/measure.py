@@ -10,7 +10,7 @@ import sys
 import tempfile
 from typing import Iterable, NamedTuple
 
-import simulated_card
+from benchmarks import simulated_card
 
 HERE = pathlib.Path(__file__).resolve().parent
 APPLICATIONS = HERE.parents[1] / 'tests' / 'end_to_end' / 'applications'
@@ -46,7 +46,7 @@ def run(setup: Setup, *command: str | pathlib.Path) -> tuple[list[str], Kernels]
             R600CL_SIM_LOCKUP_MS='1000',
             OPENCL_LAYERS=f'{setup.build}/tests/end_to_end/applications/libcall_log.so',
             CALL_LOG=str(calls),
-            PYTHONPATH=f'{HERE.parent}:{APPLICATIONS}',
+            PYTHONPATH=f'{environment["PYTHONPATH"]}:{APPLICATIONS}',
         )
         environment.setdefault('R600CL_CACHE_DIR', f'{setup.build}/tests/cache')
         output = subprocess.run(command, env=environment, capture_output=True, text=True).stdout

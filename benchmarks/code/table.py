@@ -9,8 +9,8 @@ import pathlib
 import statistics
 import sys
 
-import measure
-from measure import Counts, Kernels, Setup
+from benchmarks.code import measure
+from benchmarks.code.measure import Counts, Kernels, Setup
 
 CHIPS = ('cypress', 'cayman')
 SLOTS = 5  # of CYPRESS

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 import pyopencl as cl
 
-from clpeak_kernels import clpeak_kernel
-from job import Bench, Job, result
+from benchmarks.clpeak_kernels import clpeak_kernel
+from benchmarks.roofline.job import Bench, Job, result
 
 CLPEAK_GROUP = 256
 CLPEAK_READS = 16  # of each work-item

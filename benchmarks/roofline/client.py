@@ -11,9 +11,8 @@ from typing import Any, TextIO
 
 import pyopencl as cl
 
-import applications
-import scalar
-from job import Bench, Job
+from benchmarks.roofline import applications, scalar
+from benchmarks.roofline.job import Bench, Job
 
 
 def total(profile: TextIO) -> dict[str, Any]:

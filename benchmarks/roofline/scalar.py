@@ -6,7 +6,7 @@ import numpy as np
 import pyopencl as cl
 from numpy.lib.stride_tricks import sliding_window_view
 
-from job import Bench, Job, Result, result
+from benchmarks.roofline.job import Bench, Job, Result, result
 
 LINE = (256,)
 SQUARE = (16, 16)

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from typing import Any, Iterator
 
-import simulated_card
+from benchmarks import simulated_card
 
 HERE = pathlib.Path(__file__).resolve().parent
 REPEATED_LAUNCH = 4  # the first to get code that was built for its arguments

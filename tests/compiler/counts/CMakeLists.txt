@@ -1,6 +1,6 @@
+r600cl_python_program(tests/counts counts_test.py)
 foreach(chip cypress cayman)
-  add_test(NAME counts.${chip}
-           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/counts_test.py ${PROJECT_BINARY_DIR} ${chip})
+  add_test(NAME counts.${chip} COMMAND ${PROJECT_BINARY_DIR}/tests/counts ${chip})
   set_tests_properties(counts.${chip} PROPERTIES LABELS outside)
 endforeach()
 

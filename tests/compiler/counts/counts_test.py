@@ -1,26 +1,23 @@
-#!/usr/bin/python3 -B
-"""counts_test.py BUILD_DIR CHIP [--update]
+"""build/tests/counts CHIP [--update]
 
 Fails if a kernel is wrong, or if its counts differ by more than 2% from those in CHIP.txt, so that
 a gain is recorded too. The counts do not depend on the host. After a change that improves them, or
 is worth its price, --update rewrites that file. It keeps every kernel that the file lists: delete
 the line of one that has gone for good.
 """
-import importlib
 import pathlib
 import sys
 
+from benchmarks.code import measure
+
 HERE = pathlib.Path(__file__).resolve().parent
-BENCHMARKS = HERE.parents[2] / 'benchmarks'
 COUNTS = ('groups', 'cf_instructions', 'fetches', 'cycles')
 OPERATIONS = ('add', 'bgr2hsv', 'sum', 'warp_affine', 'gaussian', 'median_3', 'gemm', 'transpose')
 ALLOWANCE = 0.02
 
 
 def measured(build, chip):
-    sys.path += [str(BENCHMARKS), str(BENCHMARKS / 'code')]
-    measure = importlib.import_module('measure')
-    setup = measure.Setup(pathlib.Path(build).resolve(), chip, 'own')
+    setup = measure.Setup(pathlib.Path(build), chip, 'own')
     peaks = measure.pyrit(setup) | measure.clpeak(setup)
     return measure.workloads(setup) | peaks | measure.opencv(setup, *OPERATIONS)
 
