@@ -1,7 +1,7 @@
-"""client.py SIZE LAUNCHES [PATTERN...]
+"""client.py SET SIZE LAUNCHES [PATTERN...]
 
-Runs on the card the jobs whose names match, each so many times. Prints a line of JSON for each,
-with the profile's totals for its first run and for its last.
+Runs on the card the set's jobs whose names match, each so many times. Prints a line of JSON for
+each, with the profile's totals for its first run and for its last.
 """
 import fnmatch
 import json
@@ -12,7 +12,11 @@ from typing import Any, TextIO
 import pyopencl as cl
 
 from benchmarks.roofline import applications, scalar
+from benchmarks.roofline.held_out import numeric, processing
 from benchmarks.roofline.job import Bench, Job
+
+SETS = {'tuned': scalar.JOBS | applications.JOBS, 'held-out': numeric.JOBS | processing.JOBS}
+SCATTERING = ('spmv', 'bfs', 'lennard_jones', 'binary_search')  # no code reaches their rooflines
 
 
 def total(profile: TextIO) -> dict[str, Any]:
@@ -39,12 +43,12 @@ def measure(job: Job, launches: int, profile: TextIO) -> dict[str, Any]:
     return counts | {'first': totals[0], 'repeated': totals[-1]}
 
 
-def main(size: str, launches: str, *patterns: str) -> None:
+def main(job_set: str, size: str, launches: str, *patterns: str) -> None:
     with open(os.environ['R600CL_SIM_PROFILE']) as profile:
-        for name, make in (scalar.JOBS | applications.JOBS).items():
+        for name, make in SETS[job_set].items():
             if not any(fnmatch.fnmatch(name, pattern) for pattern in patterns):
                 continue
-            report = {'name': name, 'scatters': name in scalar.SCATTERING}
+            report = {'name': name, 'scatters': name in SCATTERING}
             # A context of its own, so that a failure does not spoil the next job.
             queue = cl.CommandQueue(cl.create_some_context(interactive=False))
             try:

@@ -1,13 +1,16 @@
 """What a benchmark is, and how one kernel's launch is made into one."""
 import dataclasses
 import pathlib
-from typing import Any, Callable, Optional, Sequence, TypeVar
+from typing import Any, Callable, Optional, Sequence, TypeVar, Union
 
 import numpy as np
 import pyopencl as cl
 
 KERNELS = pathlib.Path(__file__).resolve().parent / 'kernels'
+LINE = (256,)
+SQUARE = (16, 16)
 T = TypeVar('T')
+Tolerance = Union[float, np.ndarray]  # for all elements, or for each
 
 
 @dataclasses.dataclass
@@ -18,10 +21,10 @@ class Job:
     expected: np.ndarray
     operations: int
     moved_bytes: int
-    tolerance: float = 0
+    tolerance: Tolerance = 0
 
     def gives(self, result: np.ndarray) -> bool:
-        if self.tolerance == 0:
+        if not np.any(self.tolerance):
             return np.array_equal(result, self.expected)
         return bool((abs(result.astype(np.float64) - self.expected) <= self.tolerance).all())
 
@@ -71,7 +74,7 @@ class Bench:
         group: Sequence[int],
         arguments: Sequence[Any],
         operations: int,
-        tolerance: Optional[float] = None,
+        tolerance: Optional[Tolerance] = None,
         moved_bytes: Optional[int] = None,
     ) -> Job:
         """The range is rounded up to whole groups. Floats may err by 2e-5 of the largest."""
@@ -101,3 +104,28 @@ class Bench:
             inputs = sum(array.nbytes for array in arguments if isinstance(array, np.ndarray))
             moved_bytes = inputs + out.before.nbytes * (2 if out.is_read else 1)
         return Job(run, out.after, operations, moved_bytes, tolerance)
+
+
+MakeJob = Callable[[Bench], Job]
+
+
+def adding_to(jobs: dict[str, MakeJob]) -> Callable[[MakeJob], MakeJob]:
+    """A decorator that enters a function in `jobs` under its name."""
+
+    def add(make: MakeJob) -> MakeJob:
+        jobs[make.__name__] = make
+        return make
+
+    return add
+
+
+def picture(bench: Bench, channels: int) -> np.ndarray:
+    return bench.bytes(*bench.pick((1080, 1920), (96, 128), (1077, 1913)), channels)
+
+
+def length(bench: Bench) -> int:
+    return bench.pick(1 << 20, 5120, 1000003)
+
+
+def grid(bench: Bench) -> tuple[int, int]:
+    return bench.pick((960, 1280), (64, 96), (957, 1273))

@@ -6,23 +6,23 @@ import numpy as np
 import pyopencl as cl
 from numpy.lib.stride_tricks import sliding_window_view
 
-from benchmarks.roofline.job import Bench, Job, Result, result
+from benchmarks.roofline.job import (
+    LINE,
+    SQUARE,
+    Bench,
+    Job,
+    Result,
+    adding_to,
+    grid,
+    length,
+    picture,
+    result,
+)
 
-LINE = (256,)
-SQUARE = (16, 16)
 GOLDEN_RATIO = 0x9E3779B9
 
 JOBS: dict[str, Callable[[Bench], Job]] = {}
-SCATTERING = ('spmv', 'bfs')  # no code could reach their rooflines
-
-
-def job(make: Callable[[Bench], Job]) -> Callable[[Bench], Job]:
-    JOBS[make.__name__] = make
-    return make
-
-
-def picture(bench: Bench, channels: int) -> np.ndarray:
-    return bench.bytes(*bench.pick((1080, 1920), (96, 128), (1077, 1913)), channels)
+job = adding_to(JOBS)
 
 
 def filter_picture(
@@ -106,14 +106,6 @@ def halve(bench: Bench) -> Job:
     colour = picture(bench, 3)
     pairs = colour[:-1:2].astype(np.int16) + colour[1::2]
     return filter_picture(bench, 'halve', [colour], (pairs[:, :-1:2] + pairs[:, 1::2] + 2) >> 2, 15)
-
-
-def length(bench: Bench) -> int:
-    return bench.pick(1 << 20, 5120, 1000003)
-
-
-def grid(bench: Bench) -> tuple[int, int]:
-    return bench.pick((960, 1280), (64, 96), (957, 1273))
 
 
 @job

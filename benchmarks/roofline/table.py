@@ -30,6 +30,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument('build', type=pathlib.Path, help=argparse.SUPPRESS)
     parser.add_argument('names', nargs='*', default=['*'], help='of kernels, with wildcards')
     parser.add_argument('--chip', default='cypress')
+    parser.add_argument('--set', default='tuned', choices=('tuned', 'held-out'))
     parser.add_argument('--size', default='usual', choices=('usual', 'small', 'ragged'))
     parser.add_argument('--no-llvm', action='store_true', help="leave out LLVM's back end")
     parser.add_argument('--icd', type=pathlib.Path, help="another build's r600cl.icd")
@@ -46,8 +47,9 @@ def run_jobs(options: argparse.Namespace, backend: str, launches: int) -> Iterat
         icd = options.icd or options.build / 'vendors/r600cl.icd'
         environment = simulated_card.environment(icd, options.chip, backend, profile)
         environment.update(R600CL_TUNE='wait', R600CL_CACHE_DIR=folder, PYTHONWARNINGS='ignore')
-        command = [sys.executable, '-B', HERE / 'client.py', options.size, str(launches)]
-        output = subprocess.check_output([*command, *options.names], env=environment, text=True)
+        command = [sys.executable, '-B', HERE / 'client.py', options.set, options.size]
+        command += [str(launches), *options.names]
+        output = subprocess.check_output(command, env=environment, text=True)
     return (json.loads(line) for line in output.splitlines() if line.startswith('{'))
 
 
@@ -147,7 +149,8 @@ def main() -> int:
     print(f'{options.chip.upper()}, {options.size} sizes, modelled')
     print_kernels(reports)
     right = [report for report in reports if 'error' not in report]
-    print_summary(right, (options.chip.lower(), options.size) == ('cypress', 'usual'))
+    has_targets = (options.chip.lower(), options.set, options.size) == ('cypress', 'tuned', 'usual')
+    print_summary(right, has_targets)
     return len(right) != len(reports)
 
 
