@@ -19,10 +19,12 @@ enum class MemorySpace : u8 { Private, Global, Constant, Local };
 
 // What a pointer may point into.
 struct CheckedObject {
-  std::string name;  // empty for one of the compiler's
+  std::string name{};  // empty for one of the compiler's
   MemorySpace space = MemorySpace::Private;
   u32 bytes = 0;                  // of a variable
   std::optional<u32> argument{};  // whose size only a launch knows
+
+  bool operator==(const CheckedObject&) const = default;
 };
 
 // In place of an object's number.
@@ -69,11 +71,15 @@ struct CheckSite {
   u32 alignment = 1;
   u32 object = kUnknownObject;
   SourceLine line{};
+
+  bool operator==(const CheckSite&) const = default;
 };
 
 struct Checks {
-  std::vector<CheckedObject> objects;
-  std::vector<CheckSite> sites;
+  std::vector<CheckedObject> objects{};
+  std::vector<CheckSite> sites{};
+
+  bool operator==(const Checks&) const = default;
 };
 
 }  // namespace r600cl::compiler

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "compiler/abi/checks.h"
 #include "compiler/abi/source_lines.h"
 #include "compiler/abi/time_bound.h"
 #include "compiler/abi/uniforms.h"
@@ -142,8 +142,6 @@ struct Variant {
   bool operator==(const Variant&) const = default;
 };
 
-struct Checks;
-
 // What tuning starts from (tuning.h).
 struct Tunable {
   std::string ir;  // the back end's, as text; empty if the kernel is not to be tuned
@@ -178,7 +176,7 @@ struct Kernel {
   Tunable tunable{};
   std::optional<Part> part{};
 
-  std::shared_ptr<const Checks> checks{};  // only in a checking build
+  std::optional<Checks> checks{};  // only in a checking build
 
   // What a short launch with usual arguments gets, or null if the work-group is too large.
   [[nodiscard]] const Variant* best_variant(std::uint32_t work_group_size,

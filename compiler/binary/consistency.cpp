@@ -71,6 +71,19 @@ void check(const Variant& variant, const Kernel& kernel) {
   require(variant.time.is_valid(parameter_bytes(kernel, variant) / 4), "time bound");
 }
 
+void check(const Checks& checks, const Kernel& kernel, const Program& program) {
+  for (const CheckedObject& object : checks.objects)
+    require(!object.argument || *object.argument < kernel.arguments.size(), "checked object");
+  for (const CheckSite& site : checks.sites) {
+    using enum CheckSite::Kind;
+    const bool is_left_open = site.kind != Declare && site.kind != Forget &&
+                              (site.object == kUnknownObject || site.object == kChosenObject);
+    require(is_left_open || site.object < checks.objects.size(), "object of a check");
+    require(site.units >= 1 && site.units <= kMaxUnits, "size of a checked access");
+    require(!site.line || site.line.file < program.sources.size(), "line of a check");
+  }
+}
+
 void check(const Kernel& kernel, const hw::Chip& chip) {
   require(kernel.parameter_bytes >= kFirstArgumentOffset && kernel.parameter_bytes % 4 == 0 &&
               kernel.parameter_bytes <= kMaxParameterBytes,
@@ -103,6 +116,7 @@ void check_consistency(const Program& program) {
   for (const Kernel& kernel : program.kernels) {
     require(!kernel.uses_constants || !program.constants.empty(), "size of constants");
     check(kernel, hw::chip_of(program.family));
+    if (kernel.checks) check(*kernel.checks, kernel, program);
     for (const Variant& variant : kernel.variants) {
       require(variant.lines.empty() || variant.lines.size() == variant.code.size() / 2,
               "line table");

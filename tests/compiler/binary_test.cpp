@@ -47,6 +47,17 @@ TEST(Binary, IsReadAtAnyAlignmentAndWrittenAgainTheSame) {
   EXPECT_EQ(write_binary(read_binary(std::span(shifted).subspan(1))), sample());
 }
 
+TEST(Binary, KeepsTextsThatHoldAZeroByte) {
+  const std::string text("a\0b", 3);
+  Binary binary = read_binary(sample());
+  Kernel& kernel = binary.program->kernels[0];
+  Argument& argument = kernel.arguments[0];
+  argument.name = argument.type_name = argument.type_qualifiers = argument.access = text;
+  kernel.part = Part{.description = text};
+  kernel.checks = Checks{.objects = {{.name = text}}};
+  EXPECT_TRUE(read_binary(write_binary(binary)) == binary);
+}
+
 TEST(Binary, IsRefusedWithAnyByteChangedOrCutOff) {
   ASSERT_EQ(check_binary(sample(), kChip), "");
   for (size_t i = 0; i < sample().size(); ++i) {
@@ -100,6 +111,15 @@ TEST(Binary, IsRefusedIfTheRuntimeWouldWriteOutOfBounds) {
   EXPECT_THAT(refusal([](Kernel& k) { k.variants[0].assumptions = {{.dword = 40}}; }),
               HasSubstr("limit"));
   EXPECT_THAT(refusal([](Kernel& k) { k.variants.clear(); }), HasSubstr("variants"));
+  EXPECT_THAT(refusal([](Kernel& k) { k.checks = Checks{.objects = {{.argument = 7}}}; }),
+              HasSubstr("checked object"));
+  EXPECT_THAT(
+      refusal([](Kernel& k) { k.checks = Checks{.sites = {{.kind = CheckSite::Kind::Declare}}}; }),
+      HasSubstr("object of a check"));
+  EXPECT_THAT(refusal([](Kernel& k) { k.checks = Checks{.sites = {{.line = {0, 1}}}}; }),
+              HasSubstr("line of a check"));
+  EXPECT_THAT(refusal([](Kernel& k) { k.checks = Checks{.sites = {{.units = 0}}}; }),
+              HasSubstr("checked access"));
 }
 
 TEST(Binary, OffersTheFirstVariantWhoseAssumptionsHold) {

@@ -1,13 +1,11 @@
-#include "compiler/abi/checks.h"
-
 #include "compiler/binary/stored/parts.h"
 
 namespace r600cl::compiler::stored {
 namespace {
 
 Offset<CheckedObject> write_object(Builder& out, const compiler::CheckedObject& object) {
-  return CreateCheckedObjectDirect(out, object.name.c_str(), static_cast<u8>(object.space),
-                                   object.bytes, object.argument);
+  return CreateCheckedObject(out, out.CreateString(object.name), static_cast<u8>(object.space),
+                             object.bytes, object.argument);
 }
 
 compiler::CheckedObject read_object(const CheckedObject& object) {
@@ -50,10 +48,10 @@ Offset<Checks> write_checks(Builder& out, const compiler::Checks& checks) {
   return CreateChecks(out, objects, write_structs(out, checks.sites, to_site));
 }
 
-std::shared_ptr<const compiler::Checks> read_checks(const Checks* checks) {
-  if (checks == nullptr) return nullptr;
-  return std::make_shared<compiler::Checks>(read_all(checks->objects(), read_object),
-                                            read_all(checks->sites(), read_site));
+std::optional<compiler::Checks> read_checks(const Checks* checks) {
+  if (checks == nullptr) return std::nullopt;
+  return compiler::Checks{read_all(checks->objects(), read_object),
+                          read_all(checks->sites(), read_site)};
 }
 
 }  // namespace r600cl::compiler::stored

@@ -15,6 +15,6 @@ compiler::SourceLine read_line(const SourceLine& line);
 
 // checks.cpp
 Offset<Checks> write_checks(Builder& out, const compiler::Checks& checks);
-std::shared_ptr<const compiler::Checks> read_checks(const Checks* checks);
+std::optional<compiler::Checks> read_checks(const Checks* checks);
 
 }  // namespace r600cl::compiler::stored

@@ -16,10 +16,13 @@ compiler::SourceFile read_source(const SourceFile& file) {
 }
 
 Offset<Argument> write_argument(Builder& out, const compiler::Argument& argument) {
-  return CreateArgumentDirect(out, argument.name.c_str(), static_cast<u8>(argument.kind),
-                              argument.offset, argument.size, argument.alignment, argument.slot,
-                              argument.written, argument.type_name.c_str(),
-                              argument.type_qualifiers.c_str(), argument.access.c_str());
+  const auto name = out.CreateString(argument.name);
+  const auto type_name = out.CreateString(argument.type_name);
+  const auto qualifiers = out.CreateString(argument.type_qualifiers);
+  const auto access = out.CreateString(argument.access);
+  return CreateArgument(out, name, static_cast<u8>(argument.kind), argument.offset, argument.size,
+                        argument.alignment, argument.slot, argument.written, type_name, qualifiers,
+                        access);
 }
 
 compiler::Argument read_argument(const Argument& argument) {
@@ -46,7 +49,8 @@ compiler::SamplerSlot read_sampler(const SamplerSlot& slot) {
 
 Offset<Part> write_part(Builder& out, const compiler::Part& part) {
   const WorkGroupSize groups(part.work_groups[0], part.work_groups[1], part.work_groups[2]);
-  return CreatePartDirect(out, &groups, part.local_bytes, part.weight, part.description.c_str());
+  return CreatePart(out, &groups, part.local_bytes, part.weight,
+                    out.CreateString(part.description));
 }
 
 compiler::Part read_part(const Part& part) {

@@ -331,7 +331,7 @@ void add_checks(Kernel& kernel, Importer& importer, Optimizer& optimizer) {
   inline_for_checks(*kernel.function);
   promote_safe_variables(*kernel.function, optimizer);
   fence_busy_waits(kernel);  // makes atomics of the volatile accesses that hand over a lock
-  kernel.info.checks = std::make_shared<compiler::Checks>(Instrumenter(kernel, importer).run());
+  kernel.info.checks = Instrumenter(kernel, importer).run();
 }
 
 }  // namespace r600cl::frontend
