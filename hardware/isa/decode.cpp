@@ -42,11 +42,18 @@ class Decoder {
 
   // Found before anything is stored, so that a large buffer of zeros costs no memory.
   size_t cf_length() {
+    size_t limit = slots_;
     for (address_ = 0; address_ < slots_; ++address_) {
-      if (!ends_program(decode_cf(), program_.isa)) continue;
-      // LLVM follows a store that ends the program with a NOP that does so again.
+      const CfInstruction instruction = decode_cf();
+      if (const auto* alu = std::get_if<AluClause>(&instruction))
+        limit = std::min<size_t>(limit, alu->address);
+      if (const auto* fetch = std::get_if<FetchClause>(&instruction))
+        limit = std::min<size_t>(limit, fetch->control.address);
+      if (!ends_program(instruction, program_.isa)) continue;
+      // LLVM follows a store that ends the program with a NOP that does so again. A clause can
+      // start with the same bits.
       const auto second_end = encode(Control{.end_of_program = true});
-      const bool twice = program_.isa == Isa::Evergreen && address_ + 1 < slots_ &&
+      const bool twice = program_.isa == Isa::Evergreen && address_ + 1 < limit &&
                          std::ranges::equal(slot(address_ + 1), second_end);
       return address_ + (twice ? 2 : 1);
     }
