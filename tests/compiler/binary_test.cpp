@@ -58,6 +58,15 @@ TEST(Binary, KeepsTextsThatHoldAZeroByte) {
   EXPECT_TRUE(read_binary(write_binary(binary)) == binary);
 }
 
+TEST(Binary, KeepsAllBitsOfALoopsCycles) {
+  Binary binary = read_binary(
+      build("kernel void k(global int* p, int n) { for (int i = 0; i < n; ++i) p[i] = i; }", "",
+            kChip)
+          .binary);
+  binary.program->kernels[0].variants[0].time.loops.at(0).cycles = 0x123456789A;
+  EXPECT_TRUE(read_binary(write_binary(binary)) == binary);
+}
+
 TEST(Binary, IsRefusedWithAnyByteChangedOrCutOff) {
   ASSERT_EQ(check_binary(sample(), kChip), "");
   for (size_t i = 0; i < sample().size(); ++i) {

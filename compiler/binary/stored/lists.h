@@ -18,7 +18,10 @@ auto write_tables(Builder& out, const std::vector<Item>& items, auto write_one) 
 
 template <class Item>
 auto write_structs(Builder& out, const std::vector<Item>& items, auto convert) {
-  std::vector<decltype(convert(items.front()))> structs;
+  using Struct = decltype(convert(items.front()));
+  static_assert(alignof(Struct) <= sizeof(flatbuffers::uoffset_t),
+                "the verifier checks a vector's alignment only as far as its length needs");
+  std::vector<Struct> structs;
   for (const Item& item : items) structs.push_back(convert(item));
   return out.CreateVectorOfStructs(structs);
 }

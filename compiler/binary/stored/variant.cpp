@@ -41,11 +41,17 @@ compiler::BoundTerm read_term(const BoundTerm& term) {
 }
 
 BoundLoop to_loop(const compiler::TimeBound::Loop& loop) {
-  return {loop.parent, loop.max_trips, loop.term, loop.unrolled, loop.cycles};
+  return {loop.parent,
+          loop.max_trips,
+          loop.term,
+          loop.unrolled,
+          static_cast<u32>(loop.cycles),
+          static_cast<u32>(loop.cycles >> 32)};
 }
 
 compiler::TimeBound::Loop read_loop(const BoundLoop& loop) {
-  return {loop.parent(), loop.max_trips(), loop.term(), loop.unrolled(), loop.cycles()};
+  return {loop.parent(), loop.max_trips(), loop.term(), loop.unrolled(),
+          (u64{loop.cycles_high()} << 32) | loop.cycles_low()};
 }
 
 Offset<TimeBound> write_time(Builder& out, const compiler::TimeBound& time) {
