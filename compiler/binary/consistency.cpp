@@ -79,7 +79,10 @@ void check(const Checks& checks, const Kernel& kernel, const Program& program) {
     const bool is_left_open = site.kind != Declare && site.kind != Forget &&
                               (site.object == kUnknownObject || site.object == kChosenObject);
     require(is_left_open || site.object < checks.objects.size(), "object of a check");
-    require(site.units >= 1 && site.units <= kMaxUnits, "size of a checked access");
+    require(site.kind != Forget || checks.objects[site.object].space == MemorySpace::Private,
+            "object of a check");
+    require(site.units >= 1 && site.units <= std::clamp(site.bytes, 1U, kMaxUnits),
+            "size of a checked access");
     require(!site.line || site.line.file < program.sources.size(), "line of a check");
   }
 }

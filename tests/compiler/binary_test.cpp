@@ -120,15 +120,25 @@ TEST(Binary, IsRefusedIfTheRuntimeWouldWriteOutOfBounds) {
   EXPECT_THAT(refusal([](Kernel& k) { k.variants[0].assumptions = {{.dword = 40}}; }),
               HasSubstr("limit"));
   EXPECT_THAT(refusal([](Kernel& k) { k.variants.clear(); }), HasSubstr("variants"));
-  EXPECT_THAT(refusal([](Kernel& k) { k.checks = Checks{.objects = {{.argument = 7}}}; }),
-              HasSubstr("checked object"));
-  EXPECT_THAT(
-      refusal([](Kernel& k) { k.checks = Checks{.sites = {{.kind = CheckSite::Kind::Declare}}}; }),
-      HasSubstr("object of a check"));
-  EXPECT_THAT(refusal([](Kernel& k) { k.checks = Checks{.sites = {{.line = {0, 1}}}}; }),
-              HasSubstr("line of a check"));
-  EXPECT_THAT(refusal([](Kernel& k) { k.checks = Checks{.sites = {{.units = 0}}}; }),
-              HasSubstr("checked access"));
+}
+
+TEST(Binary, IsRefusedIfTheCheckerWouldGoOutOfBounds) {
+  const auto refusal = [](const CheckedObject& object, const CheckSite& site) {
+    Binary binary = read_binary(sample());
+    binary.program->kernels[0].checks = Checks{{object}, {site}};
+    return check_binary(write_binary(binary), kChip);
+  };
+  using enum CheckSite::Kind;
+  EXPECT_EQ(refusal({}, {.kind = Forget, .object = 0}), "");
+  EXPECT_THAT(refusal({.argument = 7}, {}), HasSubstr("checked object"));
+  EXPECT_THAT(refusal({}, {.kind = Read, .object = 1}), HasSubstr("object of a check"));
+  for (const auto kind : {Declare, Forget})
+    EXPECT_THAT(refusal({}, {.kind = kind}), HasSubstr("object of a check"));
+  EXPECT_THAT(refusal({.space = MemorySpace::Global}, {.kind = Forget, .object = 0}),
+              HasSubstr("object of a check"));
+  EXPECT_THAT(refusal({}, {.line = {0, 1}}), HasSubstr("line of a check"));
+  for (const auto [units, bytes] : {std::pair<u8, u32>{0, 4}, {16, 4}, {17, 68}})
+    EXPECT_THAT(refusal({}, {.units = units, .bytes = bytes}), HasSubstr("checked access"));
 }
 
 TEST(Binary, OffersTheFirstVariantWhoseAssumptionsHold) {
