@@ -9,7 +9,7 @@ import numpy as np
 import pyopencl as cl
 
 from benchmarks.clpeak_kernels import clpeak_kernel
-from benchmarks.roofline.job import Bench, Job, result
+from benchmarks.roofline.job import Bench, Job, MakeJob, result
 
 CLPEAK_GROUP = 256
 CLPEAK_READS = 16  # of each work-item
@@ -71,11 +71,11 @@ def clpeak_read(width: int, bench: Bench) -> Job:
     return dataclasses.replace(launch, moved_bytes=values.nbytes)
 
 
-def opencv_job(*how: Any) -> Callable[[Bench], Job]:
+def opencv_job(*how: Any) -> MakeJob:
     return functools.partial(opencv, *how)
 
 
-JOBS: dict[str, Callable[[Bench], Job]] = {
+JOBS: dict[str, MakeJob] = {
     'opencv_grey': opencv_job(lambda image: cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), 3, 4),
     'opencv_rgb': opencv_job(lambda image: cv2.cvtColor(image, cv2.COLOR_BGR2RGB), 3, 0),
     'opencv_gaussian': opencv_job(lambda image: cv2.GaussianBlur(image, (7, 7), 1.5), 1, 14),

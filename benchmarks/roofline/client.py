@@ -1,7 +1,7 @@
-"""client.py SET SIZE LAUNCHES [PATTERN...]
+"""client.py SIZE LAUNCHES [PATTERN...]
 
-Runs on the card the set's jobs whose names match, each so many times. Prints a line of JSON for
-each, with the profile's totals for its first run and for its last.
+Runs on the card the jobs whose names match, each so many times. Prints a line of JSON for each,
+with the profile's totals for its first run and for its last.
 """
 import fnmatch
 import json
@@ -15,7 +15,8 @@ from benchmarks.roofline import applications, scalar
 from benchmarks.roofline.held_out import numeric, processing
 from benchmarks.roofline.job import Bench, Job
 
-SETS = {'tuned': scalar.JOBS | applications.JOBS, 'held-out': numeric.JOBS | processing.JOBS}
+HELD_OUT = numeric.JOBS | processing.JOBS
+JOBS = scalar.JOBS | applications.JOBS | HELD_OUT
 SCATTERING = ('spmv', 'bfs', 'lennard_jones', 'binary_search')  # no code reaches their rooflines
 
 
@@ -43,12 +44,12 @@ def measure(job: Job, launches: int, profile: TextIO) -> dict[str, Any]:
     return counts | {'first': totals[0], 'repeated': totals[-1]}
 
 
-def main(job_set: str, size: str, launches: str, *patterns: str) -> None:
+def main(size: str, launches: str, *patterns: str) -> None:
     with open(os.environ['R600CL_SIM_PROFILE']) as profile:
-        for name, make in SETS[job_set].items():
+        for name, make in JOBS.items():
             if not any(fnmatch.fnmatch(name, pattern) for pattern in patterns):
                 continue
-            report = {'name': name, 'scatters': name in SCATTERING}
+            report = {'name': name, 'scatters': name in SCATTERING, 'held_out': name in HELD_OUT}
             # A context of its own, so that a failure does not spoil the next job.
             queue = cl.CommandQueue(cl.create_some_context(interactive=False))
             try:

@@ -1,6 +1,6 @@
 """The launches of the kernels in kernels/, with results from NumPy and their operations' counts."""
 import functools
-from typing import Any, Callable, Sequence
+from typing import Any, Sequence
 
 import numpy as np
 import pyopencl as cl
@@ -11,6 +11,7 @@ from benchmarks.roofline.job import (
     SQUARE,
     Bench,
     Job,
+    MakeJob,
     Result,
     adding_to,
     grid,
@@ -21,7 +22,7 @@ from benchmarks.roofline.job import (
 
 GOLDEN_RATIO = 0x9E3779B9
 
-JOBS: dict[str, Callable[[Bench], Job]] = {}
+JOBS: dict[str, MakeJob] = {}
 job = adding_to(JOBS)
 
 

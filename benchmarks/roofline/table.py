@@ -1,5 +1,6 @@
 """The share of the roofline that kernels reach on a simulated chip, in modelled cycles."""
 import argparse
+import itertools
 import json
 import pathlib
 import statistics
@@ -30,7 +31,6 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument('build', type=pathlib.Path, help=argparse.SUPPRESS)
     parser.add_argument('names', nargs='*', default=['*'], help='of kernels, with wildcards')
     parser.add_argument('--chip', default='cypress')
-    parser.add_argument('--set', default='tuned', choices=('tuned', 'held-out'))
     parser.add_argument('--size', default='usual', choices=('usual', 'small', 'ragged'))
     parser.add_argument('--no-llvm', action='store_true', help="leave out LLVM's back end")
     parser.add_argument('--icd', type=pathlib.Path, help="another build's r600cl.icd")
@@ -47,9 +47,8 @@ def run_jobs(options: argparse.Namespace, backend: str, launches: int) -> Iterat
         icd = options.icd or options.build / 'vendors/r600cl.icd'
         environment = simulated_card.environment(icd, options.chip, backend, profile)
         environment.update(R600CL_TUNE='wait', R600CL_CACHE_DIR=folder, PYTHONWARNINGS='ignore')
-        command = [sys.executable, '-B', HERE / 'client.py', options.set, options.size]
-        command += [str(launches), *options.names]
-        output = subprocess.check_output(command, env=environment, text=True)
+        command = [sys.executable, '-B', HERE / 'client.py', options.size, str(launches)]
+        output = subprocess.check_output([*command, *options.names], env=environment, text=True)
     return (json.loads(line) for line in output.splitlines() if line.startswith('{'))
 
 
@@ -146,12 +145,14 @@ def main() -> int:
         sys.exit('roofline: no kernel has such a name')
     if options.save:
         options.save.write_text(json.dumps(reports, indent=1))
-    print(f'{options.chip.upper()}, {options.size} sizes, modelled')
-    print_kernels(reports)
-    right = [report for report in reports if 'error' not in report]
-    has_targets = (options.chip.lower(), options.set, options.size) == ('cypress', 'tuned', 'usual')
-    print_summary(right, has_targets)
-    return len(right) != len(reports)
+    is_usual = (options.chip.lower(), options.size) == ('cypress', 'usual')
+    for held_out, group in itertools.groupby(reports, lambda report: report['held_out']):
+        chosen, title = list(group), 'held out' if held_out else 'tuned on'
+        print(f'\nKernels {title}: {options.chip.upper()}, {options.size} sizes, modelled')
+        print_kernels(chosen)
+        right = [report for report in chosen if 'error' not in report]
+        print_summary(right, has_targets=is_usual and not held_out)
+    return any('error' in report for report in reports)
 
 
 if __name__ == '__main__':

@@ -1,17 +1,26 @@
 """The held-out kernels of linear algebra, neural networks, finance and physics."""
 import itertools
 import math
-from typing import Callable
 
 import numpy as np
 import pyopencl as cl
 from numpy.lib.stride_tricks import sliding_window_view
 
-from benchmarks.roofline.job import LINE, SQUARE, Bench, Job, Result, adding_to, length, result
+from benchmarks.roofline.job import (
+    LINE,
+    SQUARE,
+    Bench,
+    Job,
+    MakeJob,
+    Result,
+    adding_to,
+    length,
+    result,
+)
 
 RATE, VOLATILITY = 0.03, 0.3  # of the market, a year
 
-JOBS: dict[str, Callable[[Bench], Job]] = {}
+JOBS: dict[str, MakeJob] = {}
 job = adding_to(JOBS)
 
 

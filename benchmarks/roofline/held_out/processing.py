@@ -1,7 +1,6 @@
 """The held-out kernels of images, signals, text and sorting."""
 import binascii
 import zlib
-from typing import Callable
 
 import numpy as np
 import pyopencl as cl
@@ -11,6 +10,7 @@ from benchmarks.roofline.job import (
     SQUARE,
     Bench,
     Job,
+    MakeJob,
     adding_to,
     grid,
     length,
@@ -18,7 +18,7 @@ from benchmarks.roofline.job import (
     result,
 )
 
-JOBS: dict[str, Callable[[Bench], Job]] = {}
+JOBS: dict[str, MakeJob] = {}
 job = adding_to(JOBS)
 
 
