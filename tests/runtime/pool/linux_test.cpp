@@ -38,10 +38,29 @@ class Linux : public Memory {
   }
 
   // Of what was free when the test began.
-  u64 taken(Domain domain) const {
-    cl.finish();
+  u64 taken_now(Domain domain) const {
     const u64 now = card.bytes_in(domain);
     return now - std::min(now, domain == Domain::Vram ? vram_before : gart_before);
+  }
+
+  u64 taken(Domain domain) const {
+    cl.finish();
+    return taken_now(domain);
+  }
+
+  // The driver sees a batch end just before Linux's fence passes. An object that it closes in
+  // between is freed by a worker of Linux's (ttm_bo_release), so this waits, for Linux alone.
+  void expect_taken_below(u64 bound, std::initializer_list<Domain> domains) const {
+    cl.finish();
+    const auto sum = [&] {
+      u64 bytes = 0;
+      for (const Domain domain : domains) bytes += taken_now(domain);
+      return bytes;
+    };
+    for (int polls = 0; polls < 500 && sum() >= bound; ++polls) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    EXPECT_LT(sum(), bound);
   }
 
   // Divides four fifths of the free VRAM in these proportions.
@@ -114,7 +133,7 @@ TEST_F(Discrete, ANearlyEmptySlabShrinks) {
   const std::vector<Marked> small = make_all({kKiB});
   ASSERT_GE(taken(Domain::Vram), 200 * kMiB);
   large.reset();
-  EXPECT_LT(taken(Domain::Vram), 8 * kMiB);
+  expect_taken_below(8 * kMiB, {Domain::Vram});
   expect_intact(small);
 }
 
@@ -168,7 +187,8 @@ TEST_F(Apu, TakesLittleMoreThanItsBuffers) {
   std::vector<Marked> buffers;
   const auto expect_within_bounds = [&] {
     const u64 live = bytes_of(buffers);
-    EXPECT_LE(taken(Domain::Gtt) + taken(Domain::Vram), live / 4 * 5 + 32 * kMiB) << live;
+    SCOPED_TRACE(live);
+    expect_taken_below(live / 4 * 5 + 32 * kMiB, {Domain::Gtt, Domain::Vram});
   };
   for (const u64 bytes : {128 * kMiB, kKiB, 20 * kMiB, 64 * kMiB, 3 * kMiB, 20 * kMiB}) {
     buffers.push_back(make(bytes));
