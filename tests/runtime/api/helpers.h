@@ -113,8 +113,8 @@ inline Event enqueue_step(cl_command_queue queue, cl_kernel step, cl_mem buffer,
 
 // For what another thread brings about. The limit only keeps a failure from hanging.
 template <class Condition>
-bool eventually(Condition condition) {
-  const auto limit = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+bool eventually(Condition condition, std::chrono::seconds patience = std::chrono::minutes(1)) {
+  const auto limit = std::chrono::steady_clock::now() + patience;
   while (!condition()) {
     if (std::chrono::steady_clock::now() > limit) return false;
     std::this_thread::sleep_for(std::chrono::microseconds(200));

@@ -13,6 +13,7 @@
 #include "runtime/gpu/pm4/command_stream.h"
 #include "tests/harness/files.h"
 #include "tests/harness/ioctl_tap.h"
+#include "tests/runtime/api/helpers.h"
 #include "tests/runtime/pool/marked_buffers.h"
 #include "winsys/buffer_object.h"
 #include "winsys/discovery.h"
@@ -57,10 +58,8 @@ class Linux : public Memory {
       for (const Domain domain : domains) bytes += taken_now(domain);
       return bytes;
     };
-    for (int polls = 0; polls < 500 && sum() >= bound; ++polls) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    }
-    EXPECT_LT(sum(), bound);
+    EXPECT_TRUE(eventually([&] { return sum() < bound; }, std::chrono::seconds(5)))
+        << sum() << " bytes are taken, and the bound is " << bound;
   }
 
   // Divides four fifths of the free VRAM in these proportions.
